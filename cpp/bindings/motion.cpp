@@ -1,0 +1,7 @@
+#include "bindings/arrays.h"
+
+namespace vseg::bindings {
+
+void bind_motion(py::module_) {}
+
+}  // namespace vseg::bindings

@@ -1,0 +1,66 @@
+"""Find the moving objects in a video and cut them out, on a CPU, with no training."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from vseg.errors import VsegError
+
+if TYPE_CHECKING:
+    from vseg import models, rigidity
+    from vseg.clustering import cluster
+    from vseg.exporting import export
+    from vseg.propagation import propagate
+    from vseg.recognition import find, learn, open_model
+    from vseg.results import Frame, VideoObject
+    from vseg.runs import Run, open_run, save
+    from vseg.segmentation import Segmenter, segment
+    from vseg.tracking import Tracks, track
+
+__version__ = "0.1.0"
+__all__ = [
+    "Frame",
+    "Run",
+    "Segmenter",
+    "Tracks",
+    "VideoObject",
+    "VsegError",
+    "cluster",
+    "export",
+    "find",
+    "learn",
+    "models",
+    "open_model",
+    "open_run",
+    "propagate",
+    "rigidity",
+    "save",
+    "segment",
+    "track",
+]
+
+# Names load on first use, so that `vseg --help` does not wait for NumPy and OpenCV.
+_SUBMODULES = ("models", "rigidity")
+_EXPORTS = {
+    "clustering": ("cluster",),
+    "exporting": ("export",),
+    "propagation": ("propagate",),
+    "recognition": ("find", "learn", "open_model"),
+    "results": ("Frame", "VideoObject"),
+    "runs": ("Run", "open_run", "save"),
+    "segmentation": ("Segmenter", "segment"),
+    "tracking": ("Tracks", "track"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _SUBMODULES:
+            return import_module(f"vseg.{name}")
+        for module, names in _EXPORTS.items():
+            if name in names:
+                return getattr(import_module(f"vseg.{module}"), name)
+        raise AttributeError(f"module 'vseg' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,8 @@
+from . import evidence as evidence
+from . import masks as masks
+from . import models as models
+from . import motion as motion
+from . import tracks as tracks
+
+def simd_enabled() -> bool: ...
+def set_simd_enabled(enabled: bool) -> None: ...

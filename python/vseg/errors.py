@@ -1,0 +1,9 @@
+"""The errors that a user can cause."""
+
+
+class VsegError(Exception):
+    """A failure that the user can mend. Its one-line message names the file and the cause."""
+
+
+class DamagedInputError(VsegError):
+    """The input broke off part-way. The frames before the damage have been delivered."""
