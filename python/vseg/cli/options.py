@@ -1,0 +1,48 @@
+"""Arguments and options that several commands share.
+
+An option that defaults to None takes its value from the library, where each default is written
+once: pass it on through `given`.
+"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+Input = Annotated[Path, typer.Argument(metavar="INPUT", help="A video file or a folder of frames.")]
+Output = Annotated[
+    Path, typer.Option("--output", "-o", metavar="OUT", help="The folder to write to.")
+]
+Overwrite = Annotated[
+    bool,
+    typer.Option("--overwrite", help="Replace what vseg wrote there before. Other files stay."),
+]
+MovedInput = Annotated[
+    Path | None, typer.Option("--input", help="The run's video or frame folder, if it has moved.")
+]
+First = Annotated[int, typer.Option(help="Index of the first frame to read, from 0.")]
+Last = Annotated[int | None, typer.Option(help="Index of the last frame to read, included.")]
+Threads = Annotated[
+    int | None, typer.Option(help="The most threads to use. Default: one for each CPU.")
+]
+
+Lookahead = Annotated[
+    int | None,
+    typer.Option(help="Frames to see before deciding on one. More is steadier; 1 suits live use."),
+]
+Sensitivity = Annotated[
+    float | None, typer.Option(help="Higher finds fainter motion, and more false objects.")
+]
+MinArea = Annotated[int | None, typer.Option(help="The smallest object to report, in pixels.")]
+Ignore = Annotated[
+    Path | None,
+    typer.Option(metavar="MASK", help="A mask image of the region in which to find nothing."),
+]
+Preset = Annotated[
+    str | None, typer.Option(metavar="NAME", help="'fast' gives up some accuracy for speed.")
+]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that the user set."""
+    return {name: value for name, value in options.items() if value is not None}

@@ -1,0 +1,16 @@
+"""Read the videos, images and masks that people have, and write files that are whole or absent."""
+
+from vseg.io.atomic import atomic_path
+from vseg.io.clip import DEFAULT_FPS, SourceFrame
+from vseg.io.frame_arrays import copy_frame
+from vseg.io.source import Input, Source, open_source
+
+__all__ = [
+    "DEFAULT_FPS",
+    "Input",
+    "Source",
+    "SourceFrame",
+    "atomic_path",
+    "copy_frame",
+    "open_source",
+]

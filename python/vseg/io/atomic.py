@@ -1,0 +1,38 @@
+"""Write a file so that it is either whole or absent."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from vseg.errors import VsegError
+
+
+def partial_path(path: Path) -> Path:
+    """Where `path` is kept while it is being written."""
+    return path.with_name(f".{path.name}.part")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to write `path`, such as a full disk, into a `VsegError`."""
+    try:
+        yield
+    except OSError as error:
+        raise VsegError(f"{path}: cannot write: {error.strerror or error}") from error
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """Give a temporary path to write to, which replaces `path` if the block ends without error."""
+    with writing(path):
+        if path.is_dir():
+            raise VsegError(f"{path}: cannot write: it is a folder")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = partial_path(path)
+        try:
+            yield partial
+            partial.replace(path)
+        except BaseException:
+            with suppress(OSError):
+                partial.unlink()
+            raise
