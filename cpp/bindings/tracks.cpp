@@ -1,7 +1,52 @@
-#include "bindings/arrays.h"
+#include "bindings/points.h"
+#include "tracks/dense_tracker.h"
 
 namespace vseg::bindings {
 
-void bind_tracks(py::module_) {}
+using namespace pybind11::literals;
+
+void bind_tracks(py::module_ module) {
+  py::class_<TrackStore>(module, "TrackStore")
+      .def(py::init([](int history, int max_gap) { return TrackStore({history, max_gap}); }),
+           "history"_a, "max_gap"_a)
+      .def("__len__", &TrackStore::size)
+      .def(
+          "advance",
+          [](TrackStore& store, const Array<float>& points) { store.advance(to_points(points)); },
+          "points"_a)
+      .def(
+          "add",
+          [](TrackStore& store, const Array<float>& array) {
+            const Points points = to_points(array);
+            for (int i = 0; i < points.size(); ++i) store.add(points.x[i], points.y[i]);
+          },
+          "points"_a)
+      .def("ids", [](const TrackStore& store) { return copy_to_array(store.ids()); })
+      .def("ages", [](const TrackStore& store) { return copy_to_array(store.ages()); })
+      .def(
+          "positions",
+          [](const TrackStore& store, int ago) { return points_to_array(store.positions(ago)); },
+          "frames_ago"_a = 0);
+
+  py::class_<DenseTracker>(module, "DenseTracker")
+      .def(py::init([](int spacing) { return DenseTracker({spacing}); }), "spacing"_a)
+      .def(
+          "advance",
+          [](DenseTracker& tracker, const Array<float>& forward, const Array<float>& backward) {
+            const FlowView there = view_of<2>(forward, "forward");
+            const FlowView back = view_of<2>(backward, "backward");
+            require_same_size(there, back);
+            without_gil([&] { tracker.advance(there, back); });
+          },
+          "forward"_a, "backward"_a)
+      .def(
+          "seed",
+          [](DenseTracker& tracker, const Array<std::uint8_t>& grey) {
+            const ByteView view = view_of(grey, "grey");
+            without_gil([&] { tracker.seed(view); });
+          },
+          "grey"_a)
+      .def_property_readonly("store", &DenseTracker::store);
+}
 
 }  // namespace vseg::bindings

@@ -1,0 +1,43 @@
+// Finding the number of affine motions by splitting and merging (Zhao 2019, 6.2.2).
+#pragma once
+
+#include <vector>
+
+#include "motion/affine_em.h"
+
+namespace vseg {
+
+struct DivisiveOptions {
+  int max_groups = 8;
+  int min_size = 5;          // matches that seed a new group, and that it must keep
+  float max_ratio = 0.1f;    // of a group's own mean error to its error under another's motion
+  float noise_floor = 0.1f;  // px^2 added to both errors, so that noise alone splits nothing
+};
+
+// The mean squared residual of each group's matches under each group's motion.
+class GroupErrors {
+ public:
+  GroupErrors(const Matches& matches, const AffineGroups& groups);
+
+  float of(int group, int motion) const { return means_[group * count_ + motion]; }
+
+  // Near 0 when each group fits the other's motion far worse than its own; near 1 when either
+  // motion would do for the other group.
+  float likeness(int first, int second, float noise_floor) const;
+
+ private:
+  int count_;
+  std::vector<float> means_;
+};
+
+// Appends a group made of the worst-fitting matches of the group with the largest outliers, and
+// runs EM. Returns false, with `groups` unchanged, if the new group is not distinct from the rest.
+bool split_worst_group(const Matches& matches, const DivisiveOptions& options,
+                       const std::vector<float>& weights, AffineGroups& groups);
+
+// Runs EM from `labels`, merges groups that are alike, then splits for as long as that gives
+// distinct groups. Groups keep their indices, so one that was merged away has size 0.
+AffineGroups divide(const Matches& matches, std::vector<int> labels, int group_count,
+                    const DivisiveOptions& options);
+
+}  // namespace vseg

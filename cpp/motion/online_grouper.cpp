@@ -1,0 +1,135 @@
+#include "motion/online_grouper.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <tuple>
+
+namespace vseg {
+namespace {
+
+constexpr float kSwitchProbability = 1e-3f;  // a step; lets a track outlive a wrong past
+constexpr float kLikenessRate = 0.25f;       // weight of the newest step in the running mean
+constexpr float kMergeLikeness = 0.35f;      // well above the bar for a split, against flicker
+constexpr int kEmIterations = 2;
+
+}  // namespace
+
+OnlineGrouper::OnlineGrouper(Options options) {
+  if (options.max_groups < 1 || !(options.noise_floor > 0)) {
+    throw std::invalid_argument("max_groups and noise_floor must be positive");
+  }
+  divisive_.max_groups = options.max_groups;
+  divisive_.noise_floor = options.noise_floor;
+}
+
+void OnlineGrouper::update(const TrackStore& store) {
+  follow(store.origins());
+  std::vector<int> tracks;
+  const Matches matches = store.matches(1, tracks);
+  if (!tracks.empty() && std::all_of(tracks.begin(), tracks.end(),
+                                     [&](int track) { return labels_[track] == kNoGroup; })) {
+    add_group(tracks);
+  }
+  AffineGroups step = fit_groups(matches, tracks, kEmIterations);
+  while (split_worst_group(matches, divisive_, {}, step)) {
+    std::vector<int> members;
+    for (int i = 0; i < matches.size(); ++i) {
+      if (step.labels[i] == step.count() - 1) members.push_back(tracks[i]);
+    }
+    add_group(members);
+  }
+  update_beliefs(matches, tracks, step);
+  step = fit_groups(matches, tracks, 0);
+  merge_alike(GroupErrors(matches, step), step);
+  for (int group = int(groups_.size()) - 1; group >= 0; --group) {
+    groups_[group].size = int(std::count(labels_.begin(), labels_.end(), group));
+    if (groups_[group].size == 0) remove_group(group);
+  }
+  step = fit_groups(matches, tracks, 0);
+  const GroupErrors errors(matches, step);
+  for (int group = 0; group < step.count(); ++group) {
+    groups_[group].motion = step.motions[group];
+    groups_[group].error = errors.of(group, group);
+  }
+}
+
+void OnlineGrouper::follow(const std::vector<int>& origins) {
+  const auto gather = [&](auto& values, auto for_new_track) {
+    auto moved = std::decay_t<decltype(values)>(origins.size(), for_new_track);
+    for (std::size_t i = 0; i < origins.size(); ++i) {
+      if (std::size_t(origins[i]) < values.size()) moved[i] = values[origins[i]];
+    }
+    values = std::move(moved);
+  };
+  gather(labels_, kNoGroup);
+  for (auto& belief : beliefs_) gather(belief, 1.f / groups_.size());
+  for (MotionGroup& group : groups_) ++group.age;
+}
+
+// A member believes in the new group as much as in the one that it leaves.
+void OnlineGrouper::add_group(const std::vector<int>& members) {
+  std::vector<float> belief(labels_.size());
+  for (const int track : members) {
+    belief[track] = labels_[track] == kNoGroup ? 1 : confidence(track);
+    labels_[track] = int(groups_.size());
+  }
+  likeness_.emplace_back(groups_.size(), divisive_.max_ratio);
+  beliefs_.push_back(std::move(belief));
+  groups_.emplace_back().id = next_id_++;
+}
+
+void OnlineGrouper::remove_group(int group) {
+  groups_.erase(groups_.begin() + group);
+  beliefs_.erase(beliefs_.begin() + group);
+  likeness_.erase(likeness_.begin() + group);
+  for (std::size_t later = group; later < likeness_.size(); ++later) {
+    likeness_[later].erase(likeness_[later].begin() + group);
+  }
+  for (int& label : labels_) label -= label > group;
+}
+
+void OnlineGrouper::update_beliefs(const Matches& matches, const std::vector<int>& tracks,
+                                   const AffineGroups& step) {
+  for (int i = 0; i < matches.size(); ++i) {
+    const int track = tracks[i];
+    float total = 0, best = 0;
+    for (int group = 0; group < step.count(); ++group) {
+      float& belief = beliefs_[group][track];
+      const float residual = step.motions[group].squared_residual(matches, i);
+      belief = step.sizes[group] == 0
+                   ? 0
+                   : (belief + kSwitchProbability) / (residual + divisive_.noise_floor);
+      total += belief;
+      if (belief > best) std::tie(best, labels_[track]) = std::tie(belief, group);
+    }
+    if (!(total > 0)) continue;
+    for (auto& belief : beliefs_) belief[track] /= total;
+  }
+}
+
+void OnlineGrouper::merge_alike(const GroupErrors& errors, const AffineGroups& step) {
+  float closest = kMergeLikeness;
+  int kept = kNoGroup, dropped = kNoGroup;
+  for (int group = 0; group < step.count(); ++group) {
+    for (int earlier = 0; earlier < group; ++earlier) {
+      if (step.sizes[group] == 0 || step.sizes[earlier] == 0) continue;
+      float& likeness = likeness_[group][earlier];
+      const float now = std::min(errors.likeness(group, earlier, divisive_.noise_floor), 1.f);
+      likeness += kLikenessRate * (now - likeness);
+      if (likeness > closest) std::tie(closest, kept, dropped) = std::tie(likeness, earlier, group);
+    }
+  }
+  if (kept == kNoGroup) return;
+  if (step.sizes[dropped] > step.sizes[kept]) std::swap(kept, dropped);
+  for (std::size_t i = 0; i < labels_.size(); ++i) beliefs_[kept][i] += beliefs_[dropped][i];
+  std::replace(labels_.begin(), labels_.end(), dropped, kept);
+}
+
+AffineGroups OnlineGrouper::fit_groups(const Matches& matches, const std::vector<int>& tracks,
+                                       int iterations) const {
+  std::vector<int> labels(tracks.size());
+  for (std::size_t i = 0; i < tracks.size(); ++i) labels[i] = labels_[tracks[i]];
+  return affine_em(matches, std::move(labels), int(groups_.size()), {}, iterations);
+}
+
+}  // namespace vseg

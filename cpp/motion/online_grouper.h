@@ -1,0 +1,59 @@
+// Motion groups that follow a stream of tracks: AEM-b (Zhao 2019, 6.2.3).
+#pragma once
+
+#include <vector>
+
+#include "motion/divisive.h"
+#include "tracks/track_store.h"
+
+namespace vseg {
+
+struct MotionGroup {
+  int id = 0;       // counts up from 0, and is never used again
+  int size = 0;     // live tracks
+  int age = 0;      // frames since it split off
+  Affine motion;    // from the previous frame to the current one
+  float error = 0;  // mean squared residual of its tracks in this step, in px^2
+};
+
+// Each track holds a belief in each group, which Bayes' rule updates with every frame's motion.
+class OnlineGrouper {
+ public:
+  struct Options {
+    int max_groups = 8;
+    float noise_floor = 0.1f;  // px^2 of residual in one step that is put down to the tracker
+  };
+
+  explicit OnlineGrouper(Options options);
+
+  // Call once for each frame of the store, after its tracks have been advanced and added.
+  void update(const TrackStore& store);
+
+  // The live groups, oldest first.
+  const std::vector<MotionGroup>& groups() const { return groups_; }
+  // For each live track an index into groups(), or kNoGroup until the track has made a step.
+  const std::vector<int>& labels() const { return labels_; }
+  // The probability of the track's label; 0 without one.
+  float confidence(int track) const {
+    return labels_[track] == kNoGroup ? 0 : beliefs_[labels_[track]][track];
+  }
+
+ private:
+  void follow(const std::vector<int>& origins);
+  void add_group(const std::vector<int>& members);
+  void remove_group(int group);
+  void update_beliefs(const Matches& matches, const std::vector<int>& tracks,
+                      const AffineGroups& step);
+  void merge_alike(const GroupErrors& errors, const AffineGroups& step);
+  AffineGroups fit_groups(const Matches& matches, const std::vector<int>& tracks,
+                          int iterations) const;
+
+  DivisiveOptions divisive_;
+  std::vector<MotionGroup> groups_;
+  std::vector<std::vector<float>> beliefs_;   // [group][track]
+  std::vector<std::vector<float>> likeness_;  // [group][earlier group], averaged over time
+  std::vector<int> labels_;
+  int next_id_ = 0;
+};
+
+}  // namespace vseg
