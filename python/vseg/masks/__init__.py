@@ -1,0 +1,27 @@
+"""The mask stage that `segment`, `propagate` and `find` share: from evidence to finished frames."""
+
+from vseg._core.masks import (
+    ColourGrid,
+    barrier_distance,
+    carry,
+    carry_labels,
+    graph_cut,
+    measure_regions,
+    region_means,
+    round_trip_error,
+)
+from vseg.masks.labelling import ObjectState, finish_frame, label_objects
+
+__all__ = [
+    "ColourGrid",
+    "ObjectState",
+    "barrier_distance",
+    "carry",
+    "carry_labels",
+    "finish_frame",
+    "graph_cut",
+    "label_objects",
+    "measure_regions",
+    "region_means",
+    "round_trip_error",
+]

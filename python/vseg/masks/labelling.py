@@ -1,0 +1,60 @@
+"""From log-odds at the working size to labels and objects at the input's size."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from vseg._core.masks import graph_cut, measure_regions, upsample_labels
+from vseg.arrays import Field, Labels, Pixels
+from vseg.io import SourceFrame
+from vseg.results import Frame, VideoObject
+
+
+@dataclass(frozen=True, slots=True)
+class ObjectState:
+    """What a pipeline knows of an object beside its mask."""
+
+    motion: tuple[float, float] = (0.0, 0.0)
+    """Working pixels per frame."""
+    moving: bool = False
+    confidence: float = 1.0
+
+
+def label_objects(log_odds: Mapping[int, Field], lab: Pixels, smoothness: float) -> Labels:
+    """Cut out each object from its log-odds; a pixel in several goes to the likeliest."""
+    labels = np.zeros(lab.shape[:2], np.int32)
+    best = np.full(labels.shape, -np.inf, np.float32)
+    for label, evidence in log_odds.items():
+        won = graph_cut(evidence, lab, smoothness) & (evidence > best)
+        np.copyto(labels, label, where=won)
+        np.copyto(best, evidence, where=won)
+    return labels
+
+
+def finish_frame(
+    frame: SourceFrame, small: Pixels, labels: Labels, states: Mapping[int, ObjectState]
+) -> Frame:
+    """Fit `labels`, which lie on the RGB image `small`, to the frame's own edges and measure them.
+
+    Labels that already have the frame's size are kept as they are.
+    """
+    height, width = frame.image.shape[:2]
+    if labels.shape != (height, width):
+        labels = upsample_labels(labels, small, frame.image)
+    scale_x, scale_y = width / small.shape[1], height / small.shape[0]
+    objects = []
+    for label, region in measure_regions(labels).items():
+        state = states.get(label, ObjectState())
+        objects.append(
+            VideoObject(
+                id=label,
+                box=region.box,
+                area=region.area,
+                centroid=region.centroid,
+                motion=(state.motion[0] * scale_x, state.motion[1] * scale_y),
+                moving=state.moving,
+                confidence=state.confidence,
+            )
+        )
+    return Frame(frame.index, frame.time, frame.stem, frame.image, labels, tuple(objects))

@@ -1,0 +1,61 @@
+"""A thread pool in which the caller works too, so that `threads` is the number of busy threads."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import Any, Generic, Self, TypeVar
+
+from vseg.threads import serial_opencv
+
+T = TypeVar("T")
+
+
+class Task(Generic[T]):
+    def __init__(self, work: Callable[[], T]) -> None:
+        self._work = work
+        self.outcome: Future[T] = Future()
+
+    def run(self) -> None:
+        try:
+            with serial_opencv():
+                self.outcome.set_result(self._work())
+        except Exception as error:
+            self.outcome.set_exception(error)
+
+
+class Workers:
+    """Runs tasks in order of submission, on `threads - 1` threads and on whoever waits."""
+
+    def __init__(self, threads: int) -> None:
+        self._queue: deque[Task[Any]] = deque()
+        self._pool = ThreadPoolExecutor(threads - 1, "vseg") if threads > 1 else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def submit(self, work: Callable[..., T], *arguments: object) -> Task[T]:
+        task = Task(partial(work, *arguments))
+        self._queue.append(task)
+        if self._pool is not None:
+            self._pool.submit(self._run_next)
+        return task
+
+    def result(self, task: Task[T]) -> T:
+        while self._queue and not task.outcome.done():
+            self._run_next()
+        return task.outcome.result()
+
+    def close(self) -> None:
+        """Drop the tasks that have not started and wait for those that have."""
+        self._queue.clear()
+        if self._pool is not None:
+            self._pool.shutdown()
+
+    def _run_next(self) -> None:
+        with suppress(IndexError):  # Another thread took the last task.
+            self._queue.popleft().run()
