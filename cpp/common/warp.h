@@ -13,13 +13,18 @@ namespace vseg {
 class RowWarp {
  public:
   RowWarp(int height, int width)
-      : height_(height), width_(width), corner_(width), across_(width), down_(width), inside_(width) {}
+      : height_(height),
+        width_(width),
+        corner_(width),
+        across_(width),
+        down_(width),
+        inside_(width) {}
 
   // Aims at row `y` displaced by `flow`, which holds the row's x and y displacements in turn.
   void aim(int y, const float* __restrict flow) {
     const int width = width_, height = height_;
     int* __restrict corner = corner_.data();
-    float *__restrict across = across_.data(), *__restrict down = down_.data();
+    float* __restrict across = across_.data(), * __restrict down = down_.data();
     float* __restrict inside = inside_.data();
 #pragma omp simd
     for (int x = 0; x < width; ++x) {
@@ -42,7 +47,7 @@ class RowWarp {
     const float* __restrict upper = image.data;
     const float* __restrict lower = image.row(1);
     const int* __restrict corner = corner_.data();
-    const float *__restrict across = across_.data(), *__restrict down = down_.data();
+    const float* __restrict across = across_.data(), * __restrict down = down_.data();
     const auto blend = [&](int x, int c) {
       const int i = corner[x] * Channels + c;
       const float above = upper[i] + across[x] * (upper[i + Channels] - upper[i]);

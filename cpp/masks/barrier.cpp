@@ -57,8 +57,8 @@ class Paths {
       }
       for (int c = 0; c < 3; ++c) {
         const auto [low, high] = bounds(c);
-        std::uint8_t &own_low = base[(3 + c) * size + row + x];
-        std::uint8_t &own_high = base[(6 + c) * size + row + x];
+        std::uint8_t& own_low = base[(3 + c) * size + row + x];
+        std::uint8_t& own_high = base[(6 + c) * size + row + x];
         const std::uint8_t old_low = own_low, old_high = own_high;
         own_low = gain > 0 ? low : old_low;
         own_high = gain > 0 ? high : old_high;

@@ -19,8 +19,8 @@ class Neighbourhood {
   Neighbourhood(LabelView labels, ColourView small, int centre_y, int centre_x) {
     for (int k = 0; k < kSide * kSide; ++k) {
       const int y = centre_y + k / kSide - kReach, x = centre_x + k % kSide - kReach;
-      const int i = std::clamp(y, 0, labels.height - 1) * labels.width +
-                    std::clamp(x, 0, labels.width - 1);
+      const int i =
+          std::clamp(y, 0, labels.height - 1) * labels.width + std::clamp(x, 0, labels.width - 1);
       y_[k] = y, x_[k] = x, label_[k] = labels[i], present_[k] = 1;
       for (int c = 0; c < 3; ++c) colour_[c][k] = small.pixel(i)[c];
       if (std::find(choices_, choices_ + choice_count_, labels[i]) == choices_ + choice_count_) {
@@ -36,8 +36,8 @@ class Neighbourhood {
 #pragma omp simd
     for (int k = 0; k < kVoters; ++k) {
       const float apart = square(y_[k] - y) + square(x_[k] - x);
-      const float unlike =
-          square(colour_[0][k] - red) + square(colour_[1][k] - green) + square(colour_[2][k] - blue);
+      const float unlike = square(colour_[0][k] - red) + square(colour_[1][k] - green) +
+                           square(colour_[2][k] - blue);
       weights[k] = int(present_[k] * 1e7f * fast_exp(apart * (-0.5f / square(kSpatialSigma))) /
                        (1 + unlike * (1 / square(kColourSigma))));
     }
