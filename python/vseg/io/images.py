@@ -15,26 +15,8 @@ from vseg.errors import VsegError
 from vseg.io.limits import LIMITS, check_size
 
 IMAGE_SUFFIXES = frozenset(
-    [
-        ".apng",
-        ".avif",
-        ".bmp",
-        ".gif",
-        ".jfif",
-        ".jp2",
-        ".jpe",
-        ".jpeg",
-        ".jpg",
-        ".pbm",
-        ".pgm",
-        ".png",
-        ".pnm",
-        ".ppm",
-        ".tga",
-        ".tif",
-        ".tiff",
-        ".webp",
-    ]
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".jp2", ".png", ".apng", ".tif", ".tiff", ".webp", ".avif"}
+    | {".bmp", ".gif", ".tga", ".pbm", ".pgm", ".pnm", ".ppm"}
 )
 SENSOR_DEPTHS = (8, 10, 12, 14, 16, 24, 32)  # Bits that cameras put into a wider sample.
 

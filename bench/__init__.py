@@ -1,0 +1,1 @@
+"""Benchmarks. Run one from the checkout as `python -m bench.<name>`."""

@@ -1,0 +1,29 @@
+"""Score masks against ground truth, by the rules of the public benchmarks.
+
+Results and truths are (H, W) label arrays: 0 is background, and `VOID` in the truth marks pixels
+that are left out.
+"""
+
+from vseg.evaluation.clip_scores import (
+    ClipScore,
+    ObjectScore,
+    cdnet_f,
+    davis2016,
+    davis2017,
+    davis2017_guided,
+)
+from vseg.evaluation.frame_scores import VOID, boundary_f, jaccard, sqd, sqed
+
+__all__ = [
+    "VOID",
+    "ClipScore",
+    "ObjectScore",
+    "boundary_f",
+    "cdnet_f",
+    "davis2016",
+    "davis2017",
+    "davis2017_guided",
+    "jaccard",
+    "sqd",
+    "sqed",
+]
