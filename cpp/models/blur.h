@@ -1,0 +1,13 @@
+#pragma once
+
+#include "common/image.h"
+
+namespace vseg::models {
+
+// How far, in pixels, `gaussian_blur` spreads a value.
+int blur_radius(float sigma);
+
+// Convolves with a Gaussian of `sigma` pixels, taking everything outside the image as zero.
+Image<float> gaussian_blur(FloatView image, float sigma);
+
+}  // namespace vseg::models
