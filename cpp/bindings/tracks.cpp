@@ -1,3 +1,5 @@
+#include <pybind11/stl.h>
+
 #include "bindings/points.h"
 #include "tracks/dense_tracker.h"
 
@@ -29,13 +31,20 @@ void bind_tracks(py::module_ module) {
           "frames_ago"_a = 0);
 
   py::class_<DenseTracker>(module, "DenseTracker")
-      .def(py::init([](int spacing) { return DenseTracker({spacing}); }), "spacing"_a)
+      .def(py::init([](int spacing, float min_structure) {
+             DenseTracker::Options options;
+             options.spacing = spacing;
+             options.min_structure = min_structure;
+             return DenseTracker(options);
+           }),
+           "spacing"_a, "min_structure"_a = DenseTracker::Options().min_structure)
       .def(
           "advance",
-          [](DenseTracker& tracker, const Array<float>& forward, const Array<float>& backward) {
+          [](DenseTracker& tracker, const Array<float>& forward,
+             const std::optional<Array<float>>& backward) {
             const FlowView there = view_of<2>(forward, "forward");
-            const FlowView back = view_of<2>(backward, "backward");
-            require_same_size(there, back);
+            std::optional<FlowView> back;
+            if (backward) require_same_size(there, back.emplace(view_of<2>(*backward, "backward")));
             without_gil([&] { tracker.advance(there, back); });
           },
           "forward"_a, "backward"_a)

@@ -66,15 +66,15 @@ DenseTracker::DenseTracker(Options options) : options_(options), store_({options
   if (options.spacing < 1) throw std::invalid_argument("spacing must be 1 or more");
 }
 
-void DenseTracker::advance(FlowView forward, FlowView backward) {
+void DenseTracker::advance(FlowView forward, std::optional<FlowView> backward) {
   const Points& from = store_.positions();
   Points to(store_.size());
-  Occupancy occupancy(backward.height, backward.width, options_.spacing);
+  Occupancy occupancy(forward.height, forward.width, options_.spacing);
   for (int i = 0; i < store_.size(); ++i) {
     const auto [dx, dy] = sample(forward, from.x[i], from.y[i]);
     const float x = from.x[i] + dx, y = from.y[i] + dy;
-    if (!backward.contains(x, y)) continue;
-    const auto [back_x, back_y] = sample(backward, x, y);
+    if (!forward.contains(x, y)) continue;
+    const auto [back_x, back_y] = backward ? sample(*backward, x, y) : std::array{-dx, -dy};
     const float allowance = kRelativeTolerance * squared(dx, dy);
     const bool returns = squared(dx + back_x, dy + back_y) <= 2 * allowance + kRoundTripTolerance;
     const bool smooth =

@@ -1,6 +1,8 @@
 // Dense point tracks from optical flow, by the rules of Sundaram, Brox and Keutzer (2010).
 #pragma once
 
+#include <optional>
+
 #include "common/image.h"
 #include "tracks/track_store.h"
 
@@ -22,7 +24,8 @@ class DenseTracker {
   // Moves the tracks into the next frame. `forward` leads there from the current frame and
   // `backward` leads back. A track ends where it leaves the image, where the two flows disagree,
   // on a motion boundary, and where older tracks crowd it.
-  void advance(FlowView forward, FlowView backward);
+  // Without `backward`, nothing notices that a point is hidden.
+  void advance(FlowView forward, std::optional<FlowView> backward);
 
   // Starts a track in each empty cell of the grid where the current frame has structure.
   void seed(ByteView grey);

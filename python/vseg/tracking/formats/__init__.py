@@ -1,0 +1,73 @@
+"""Trajectory files, told apart by their suffix."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from vseg.errors import VsegError
+from vseg.io import atomic_path
+from vseg.tracking.formats import brox, matlab, npz, table
+from vseg.tracking.tracks import Tracks
+
+READERS: dict[str, Callable[[Path], Tracks]] = {
+    ".npz": npz.read,
+    ".npy": npz.read,
+    ".csv": table.read,
+    ".tsv": table.read,
+    ".txt": table.read,
+    ".dat": brox.read,
+    ".mat": matlab.read,
+}
+WRITERS: dict[str, Callable[[Tracks, Path], None]] = {
+    ".npz": npz.write,
+    ".csv": table.write,
+    ".dat": brox.write,
+}
+
+
+def read_tracks(path: Path) -> Tracks:
+    with reading(path):
+        return READERS[_suffix(path, READERS)](path)
+
+
+def write_tracks(tracks: Tracks, path: Path, overwrite: bool) -> None:
+    check_output(path, WRITERS, overwrite)
+    with atomic_path(path) as partial:
+        WRITERS[path.suffix.lower()](tracks, partial)
+
+
+def check_output(path: Path, suffixes: Collection[str], overwrite: bool) -> None:
+    """Refuse a file name before the work is done that would fill it."""
+    with _naming(path):
+        _suffix(path, suffixes)
+        if path.exists() and not overwrite:
+            raise VsegError("the file exists; pass --overwrite (overwrite=True) to replace it")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Name `path` in whatever goes wrong while it is read."""
+    with _naming(path):
+        try:
+            if path.stat().st_size == 0:
+                raise VsegError("the file is empty")
+            yield
+        except OSError as error:
+            raise VsegError(f"cannot read: {error.strerror or error}") from error
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise VsegError(f"line {line} is not UTF-8 text; save the file as UTF-8") from error
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except VsegError as error:
+        raise VsegError(f"{path}: {error}") from error
+
+
+def _suffix(path: Path, known: Collection[str]) -> str:
+    if path.suffix.lower() not in known:
+        raise VsegError(f"the name must end in {', '.join(known)}")
+    return path.suffix.lower()

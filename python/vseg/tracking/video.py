@@ -1,0 +1,61 @@
+"""`vseg.track`: from a clip to its motion data."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from vseg.errors import VsegError
+from vseg.io import Input, SourceFrame, open_source
+from vseg.threads import serial_opencv, thread_count
+from vseg.tracking import checks
+from vseg.tracking.tracks import Tracks
+
+Kind = Literal["dense", "sift", "lk"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrackOptions:
+    kind: Kind = "dense"
+    """Long tracks on a grid, sparse SIFT tracks, or Lucas-Kanade vectors of two frames each."""
+    spacing: int | None = None
+    """Pixels between the points of the grid. By default, a 60th of the shorter side."""
+    threads: int | None = None
+    """The most threads to use. By default, one for each CPU."""
+
+    def __post_init__(self) -> None:
+        if self.kind not in get_args(Kind):
+            raise VsegError(f"kind must be one of {', '.join(get_args(Kind))}, not {self.kind!r}")
+        if self.spacing is not None:
+            checks.count(self.spacing, "spacing")
+            if self.kind == "sift":
+                raise VsegError("spacing does not apply to SIFT tracks, which lie on no grid")
+        thread_count(self.threads)
+
+
+def track(input: Input, *, first: int = 0, last: int | None = None, **options: Any) -> Tracks:
+    """Follow points through a clip.
+
+    Args:
+        input: A video file, a folder of frames, or an iterable of RGB arrays.
+        first: Index of the first frame to read. Frames keep their index in the input.
+        last: Index of the last frame to read, included.
+        **options: The fields of `TrackOptions`.
+
+    Returns:
+        Tracks in the input's pixels, each seen in two frames or more.
+
+    Example:
+        >>> vseg.track("clip.mp4", kind="sift").write("tracks.npz")  # doctest: +SKIP
+    """
+    settings = TrackOptions(**options)
+    return track_frames(open_source(input, first=first, last=last), settings)
+
+
+def track_frames(frames: Iterable[SourceFrame], options: TrackOptions) -> Tracks:
+    from vseg.tracking.dense import dense_tracks
+    from vseg.tracking.sparse import lk_tracks, sift_tracks
+
+    with serial_opencv():
+        if options.kind == "dense":
+            return dense_tracks(frames, options.spacing, thread_count(options.threads))
+        return sift_tracks(frames) if options.kind == "sift" else lk_tracks(frames, options.spacing)
