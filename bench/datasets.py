@@ -84,7 +84,9 @@ def data_folder() -> Path:
     """The folder that `VSEG_DATA` names."""
     folder = os.environ.get("VSEG_DATA")
     if not folder or not Path(folder).is_dir():
-        raise SystemExit("set VSEG_DATA to the folder of the benchmark data; see DEVELOPERS.md")
+        raise SystemExit(
+            "set VSEG_DATA to the folder of the benchmark data; see docs/development.md"
+        )
     return Path(folder)
 
 

@@ -105,7 +105,7 @@ def demo_scene() -> Scene:
 
 
 def _placement(pose: Pose, size: tuple[int, int]) -> NDArray[np.float64]:
-    """The 3x3 map from the pixels of a picture of `size` to the world, with its centre at `pose`."""
+    """The 3x3 map from the pixels of a picture of `size`, centred at `pose`, to the world."""
     centre = (size[0] / 2, size[1] / 2)
     matrix = np.vstack([cv2.getRotationMatrix2D(centre, -pose.angle, 1), (0, 0, 1)])
     matrix[:2, 2] += (pose.x - centre[0], pose.y - centre[1])

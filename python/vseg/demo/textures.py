@@ -1,9 +1,11 @@
 """Random surfaces with detail at every scale, so that flow and features have a hold."""
 
 import colorsys
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from vseg.arrays import Field, Pixels
 
@@ -17,8 +19,8 @@ def ground(side: int, rng: np.random.Generator) -> Pixels:
     """A square of stony meadow that tiles the plane."""
     height = _noise((side, side), 2.0, rng)
     stops = np.linspace(-2, 2, len(GROUND_COLOURS))
-    image = np.dstack([np.interp(height, stops, channel) for channel in GROUND_COLOURS.T])
-    image = image.astype(np.uint8)
+    channels = [np.interp(height, stops, channel) for channel in GROUND_COLOURS.T]
+    image = np.dstack(channels).astype(np.uint8)
     for _ in range(side**2 // AREA_PER_STONE):
         _spot(image, rng.uniform(60, 190) + rng.uniform(-8, 8, 3), (2, 7), rng)
     return _grainy(image, rng)
@@ -37,7 +39,9 @@ def paint(width: int, height: int, hue: float, rng: np.random.Generator) -> Pixe
     return _grainy(image, rng)
 
 
-def _spot(image: Pixels, colour: Field, radii: tuple[int, int], rng: np.random.Generator) -> None:
+def _spot(
+    image: Pixels, colour: NDArray[Any], radii: tuple[int, int], rng: np.random.Generator
+) -> None:
     centre = rng.integers(image.shape[1::-1]).tolist()
     axes = rng.integers(*radii, size=2).tolist()
     cv2.ellipse(image, centre, axes, rng.uniform(0, 180), 0, 360, colour.tolist(), -1, cv2.LINE_AA)
