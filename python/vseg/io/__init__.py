@@ -3,14 +3,18 @@
 from vseg.io.atomic import atomic_path
 from vseg.io.clip import DEFAULT_FPS, SourceFrame
 from vseg.io.frame_arrays import copy_frame
+from vseg.io.masks import MaskInput, MaskReader, read_mask
 from vseg.io.source import Input, Source, open_source
 
 __all__ = [
     "DEFAULT_FPS",
     "Input",
+    "MaskInput",
+    "MaskReader",
     "Source",
     "SourceFrame",
     "atomic_path",
     "copy_frame",
     "open_source",
+    "read_mask",
 ]

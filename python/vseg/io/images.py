@@ -72,7 +72,7 @@ def is_deep(image: Image.Image) -> bool:
 def deep_samples(image: Image.Image, path: Path) -> NDArray[Any]:
     """The (H, W) or (H, W, 3) samples of a deep image, unscaled."""
     if not _is_deep_colour(image):
-        return np.nan_to_num(np.asarray(upright(image)), posinf=0, neginf=0)
+        return np.asarray(np.nan_to_num(np.asarray(upright(image)), posinf=0, neginf=0))
     import cv2
 
     # Pillow keeps only the high byte of colour samples, but it does notice truncation.
