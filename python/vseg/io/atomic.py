@@ -6,10 +6,17 @@ from pathlib import Path
 
 from vseg.errors import VsegError
 
+PARTIAL_SUFFIX = ".vseg-part"
+
 
 def partial_path(path: Path) -> Path:
     """Where `path` is kept while it is being written."""
-    return path.with_name(f".{path.name}.part")
+    return path.with_name(f".{path.name}{PARTIAL_SUFFIX}")
+
+
+def is_partial(path: Path) -> bool:
+    """Whether `path` is what a killed process left of a file."""
+    return path.suffix == PARTIAL_SUFFIX and path.is_file()
 
 
 @contextmanager

@@ -30,16 +30,17 @@ class FileClip:
         self.fps = DEFAULT_FPS
         self.length_hint: int | None = len(files)
         self.files = files
+        self.stems = _unique_stems(files)
         self._related = related
 
     def frames(self, first: int) -> Generator[SourceFrame, None, None]:
-        stems, white = _unique_stems(self.files), None
+        white = None
         for index, path in enumerate(self.files[first:], first):
             with open_image(path) as image:
                 if self._related and white is None and is_deep(image):
                     white = self._white_level()
                 pixels = to_rgb(image, path, white)
-            yield SourceFrame(index, index / self.fps, stems[index], pixels)
+            yield SourceFrame(index, index / self.fps, self.stems[index], pixels)
 
     def _white_level(self) -> float:
         return max(_probe(self.files[index], 0) for index in _probes(len(self.files)))

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from numpy.typing import NDArray
 
 from vseg.errors import DamagedInputError, VsegError
-from vseg.io.clip import Clip, SourceFrame
+from vseg.io.clip import Clip, SourceFrame, numbered_stem
 from vseg.io.frame_arrays import ArrayClip
 from vseg.io.image_clips import FileClip, PageClip, page_count
 from vseg.io.images import IMAGE_SUFFIXES, list_images
@@ -46,6 +46,13 @@ class Source:
     def file_name(self, index: int) -> str | None:
         """The name of a frame's own image file, if it has one."""
         return self.files[index].name if isinstance(self._clip, FileClip) else None
+
+    def expected_stems(self) -> Iterable[str]:
+        """The stems that the frames will have, as far as `length_hint` is right."""
+        indices = range(self.first, self.first + (self.length_hint or 0))
+        if isinstance(self._clip, FileClip):
+            return self._clip.stems[indices.start : indices.stop]
+        return map(numbered_stem, indices)
 
     def __iter__(self) -> Generator[SourceFrame, None, None]:
         count, shape = 0, None

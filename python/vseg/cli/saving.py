@@ -1,0 +1,48 @@
+"""Save results as the commands do: with a progress bar, and a summary at the end."""
+
+import time
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from vseg.cli.progress import with_progress
+from vseg.errors import DamagedInputError
+from vseg.results import Frame, Results
+from vseg.runs import Run, save
+
+
+def save_and_report(results: Results, out: Path, *, overwrite: bool) -> Run:
+    """Save the results and print the summary. A command may print further lines after it."""
+    ids: set[int] = set()
+    started = False
+
+    def watched() -> Generator[Frame, None, None]:
+        nonlocal started
+        bar = with_progress(results, results.source.length_hint, results.command)
+        with closing(bar):
+            for frame in bar:
+                started = True
+                ids.update(obj.id for obj in frame.objects)
+                yield frame
+
+    start = time.perf_counter()
+    try:
+        with closing(results):
+            run = save(replace(results, frames=watched()), out, overwrite=overwrite)
+    except DamagedInputError as error:
+        if not started:
+            raise
+        raise DamagedInputError(f"{error}; the frames before it are in {out}") from error
+    seconds = time.perf_counter() - start
+    print(
+        f"{counted(len(ids), 'object')} in {counted(len(run), 'frame')}, "
+        f"{seconds:.1f} s ({len(run) / seconds:.1f} frames/s)"
+    )
+    print(f"Wrote masks/, overlay.mp4, objects.csv and run.json to {out}")
+    return run
+
+
+def counted(count: int, noun: str) -> str:
+    """For example "1 frame" or "2 frames"."""
+    return f"{count} {noun}{'' if count == 1 else 's'}"
