@@ -8,7 +8,7 @@ from PIL import Image
 
 from vseg.errors import VsegError
 from vseg.io.clip import DEFAULT_FPS, SourceFrame, numbered_stem
-from vseg.io.images import deep_samples, is_deep, open_image, to_rgb, white_level
+from vseg.io.images import DECODING_ERRORS, deep_samples, is_deep, open_image, to_rgb, white_level
 from vseg.io.limits import check_size
 
 # Deep frames share one scale, so that brightness does not jump. This many frames, spread over
@@ -17,10 +17,13 @@ WHITE_LEVEL_PROBES = 8
 
 
 def page_count(path: Path) -> int:
-    """The number of frames in an image file."""
+    """The number of frames in an image file, up to and including one that is damaged."""
     with open_image(path) as image:
-        # The further pages of a phone's JPEG are previews and depth maps.
-        return 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+        try:
+            # The further pages of a phone's JPEG are previews and depth maps.
+            return 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+        except DECODING_ERRORS:
+            return image.tell() + 2
 
 
 class FileClip:

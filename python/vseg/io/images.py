@@ -21,7 +21,7 @@ IMAGE_SUFFIXES = frozenset(
 SENSOR_DEPTHS = (8, 10, 12, 14, 16, 24, 32)  # Bits that cameras put into a wider sample.
 
 # Pillow's plugins report damage in all of these ways.
-_DECODING_ERRORS = (OSError, SyntaxError, ValueError, EOFError, IndexError, TypeError, KeyError)
+DECODING_ERRORS = (OSError, SyntaxError, ValueError, EOFError, IndexError, TypeError, KeyError)
 
 
 def list_images(folder: Path) -> list[Path]:
@@ -51,8 +51,8 @@ def open_image(path: Path) -> Iterator[Image.Image]:
     except UnidentifiedImageError as error:
         cause = "it is damaged or not an image" if path.stat().st_size else "the file is empty"
         raise VsegError(f"{path}: cannot decode: {cause}") from error
-    except _DECODING_ERRORS as error:
-        cause = getattr(error, "strerror", None) or str(error)
+    except DECODING_ERRORS as error:
+        cause = getattr(error, "strerror", None) or f"it is truncated or damaged ({error})"
         raise VsegError(f"{path}: cannot read: {cause}") from error
 
 

@@ -7,12 +7,18 @@ from pathlib import Path
 import av
 import numpy as np
 from av.container import InputContainer
+from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
 from vseg.arrays import Pixels
 from vseg.errors import VsegError
 from vseg.io.clip import DEFAULT_FPS, SourceFrame, numbered_stem
 from vseg.io.limits import MAX_PIXELS, check_size
+from vseg.io.truncation import is_truncated
+
+DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS), "threads": "1"}
+TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")  # FFmpeg plays text files as video.
+MAX_STEP = 1.5  # Frame periods. A longer step after damage means that a frame is missing.
 
 
 class VideoClip:
@@ -31,39 +37,116 @@ class VideoClip:
         with self._open() as (container, stream):
             reformatter, start, time = VideoReformatter(), None, -1 / self.fps
             for index, frame in enumerate(self._decode(container, stream)):
+                if index == 0:
+                    matrix = _display_matrix(frame)
                 if start is None:
                     start = frame.time
                 stamp = time if frame.time is None or start is None else frame.time - start
                 time = stamp if stamp > time else time + 1 / self.fps
                 if index >= first:
-                    image = self._displayed(frame, stream, reformatter)
+                    image = _upright(self._to_rgb(frame, stream, reformatter), matrix)
                     yield SourceFrame(index, time, numbered_stem(index), image)
 
     @contextmanager
     def _open(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         try:
             # An absolute path, because FFmpeg takes "name:" for a protocol.
-            with av.open(str(self._path.absolute()), metadata_errors="replace") as container:
-                if not container.streams.video:
-                    raise VsegError(f"{self._path}: the file has no video stream")
-                stream = container.streams.video[0]
-                check_size(stream.width, stream.height, self._path)
-                stream.codec_context.thread_count = 1
-                stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
-                yield container, stream
+            url = str(self._path.absolute())
+            with av.open(url, options=dict(DECODER_OPTIONS), metadata_errors="replace") as file:
+                yield file, self._main_stream(file)
         except av.FFmpegError as error:
-            raise VsegError(f"{self._path}: cannot decode: {error.strerror}") from error
+            cause = error.strerror
+            if is_truncated(self._path):
+                cause = "the file is truncated"
+            elif isinstance(error, av.InvalidDataError | av.EOFError):
+                cause = "it is damaged or not a video"
+            raise VsegError(f"{self._path}: cannot decode: {cause}") from error
+
+    def _main_stream(self, container: InputContainer) -> av.VideoStream:
+        for stream in container.streams.video:
+            if stream.codec_context is None:
+                raise VsegError(f"{self._path}: cannot decode: its video codec is unknown")
+            cover_art = stream.disposition & Disposition.attached_pic
+            if not cover_art and stream.codec_context.name not in TEXT_CODECS:
+                check_size(stream.width or 1, stream.height or 1, self._path)
+                stream.codec_context.thread_count = 1
+                stream.codec_context.options = dict(DECODER_OPTIONS)
+                return stream
+        raise VsegError(f"{self._path}: the file has no video stream")
 
     def _decode(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
-        for packet in container.demux(stream):
-            if packet.is_corrupt:
-                raise VsegError(f"{self._path}: the file is truncated or damaged")
-            yield from packet.decode()
+        """Every frame up to the first one that is missing or patched up."""
+        damaged, previous = False, None
+        for frame in self._frames_and_damage(container, stream):
+            if frame is None:
+                damaged = True
+                continue
+            if frame.is_corrupt and previous is None and not frame.key_frame:
+                continue  # A recording that was cut in between key frames starts like this.
+            if frame.is_corrupt or (damaged and not self._follows(frame, previous)):
+                damaged = True
+                break
+            previous = frame
+            yield frame
+        if damaged:
+            cause = "truncated" if is_truncated(self._path) else "damaged"
+            raise VsegError(f"{self._path}: the file is {cause}")
 
-    def _displayed(
+    def _frames_and_damage(
+        self, container: InputContainer, stream: av.VideoStream
+    ) -> Iterator[av.VideoFrame | None]:
+        """None stands for damage, and is followed by the frames that the decoder still held."""
+        started = False
+        for packet in container.demux(stream):
+            if not packet.size:
+                continue
+            started |= packet.is_keyframe
+            try:
+                frames = None if packet.is_corrupt else packet.decode()
+            except av.InvalidDataError:
+                frames = None
+            if frames is None and started:
+                yield None
+                break
+            yield from frames or ()
+        else:
+            if is_truncated(self._path):
+                yield None
+        yield from stream.decode(_end_of_stream(stream))
+
+    def _follows(self, frame: av.VideoFrame, previous: av.VideoFrame | None) -> bool:
+        if previous is None or frame.time is None or previous.time is None:
+            return previous is None
+        return frame.time - previous.time < MAX_STEP / self.fps
+
+    def _to_rgb(
         self, frame: av.VideoFrame, stream: av.VideoStream, reformatter: VideoReformatter
     ) -> Pixels:
         width = round(frame.width * (stream.sample_aspect_ratio or 1))
         check_size(width, frame.height, self._path)
         rgb = reformatter.reformat(frame, width, frame.height, "rgb24", threads=1).to_ndarray()
-        return np.array(np.rot90(rgb, round(frame.rotation / 90)), np.uint8, order="C")
+        return np.asarray(rgb, np.uint8)
+
+
+def _end_of_stream(stream: av.VideoStream) -> "av.Packet[av.VideoStream]":
+    """An empty packet makes the decoder give up its frames, which take their time base from it."""
+    packet: av.Packet[av.VideoStream] = av.Packet()
+    packet.stream = stream
+    if stream.time_base:
+        packet.time_base = stream.time_base
+    return packet
+
+
+def _display_matrix(frame: av.VideoFrame) -> list[int]:
+    """The 2x2 part, which may mirror as well as turn; `frame.rotation` would miss that."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return [1, 0, 0, 1]
+    return [int(entry) for entry in np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]]]
+
+
+def _upright(image: Pixels, matrix: list[int]) -> Pixels:
+    a, b, c, d = matrix
+    if abs(b) > abs(a):
+        image, a, d = image.swapaxes(0, 1), c, b
+    return np.array(image[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1], order="C")

@@ -1,0 +1,195 @@
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+
+from vseg import VsegError
+from vseg.demo import Mover, Scene, glide
+from vseg.errors import DamagedInputError
+from vseg.io import open_source
+from vseg.io.video_writer import VideoWriter
+
+IMAGES = list(Scene([Mover(glide((30, 40), (6, 0)))], size=(160, 96), length=16, noise=4))
+QUICK = {
+    "libx264": {"crf": "14", "preset": "veryfast"},
+    "libx265": {"crf": "14", "preset": "ultrafast", "x265-params": "log-level=none"},
+    "libvpx-vp9": {"crf": "16", "b": "0", "cpu-used": "8", "deadline": "realtime"},
+    "mjpeg": {"qmin": "2", "qmax": "2"},
+}
+
+
+def encode(path, images=IMAGES, codec="libx264", pix_fmt="yuv420p", **how):
+    times = how.get("times", range(0, 40 * len(images), 40))
+    with av.open(str(path), "w", options=how.get("muxer", {})) as file:
+        sound = file.add_stream("aac", rate=8000, layout="mono") if how.get("audio") else None
+        if len(images):
+            stream = file.add_stream(codec, 25, QUICK.get(codec, {}) | how.get("encoder", {}))
+            stream.height, stream.width = images[0].shape[:2]
+            stream.pix_fmt, context = pix_fmt, stream.codec_context
+            context.time_base = Fraction(1, 1000 if "times" in how else 25)
+            context.sample_aspect_ratio = Fraction(how.get("aspect", 1))
+            context.colorspace = how.get("matrix", 2)
+            if "display" in how:
+                stream.set_display_rotation(how["display"][0], hflip=how["display"][1])
+            for image, time in zip(images, times, strict=True):
+                frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), "rgb24")
+                frame = frame.reformat(format=pix_fmt, dst_colorspace=how.get("matrix"))
+                frame.pts, frame.time_base = time, Fraction(1, 1000)
+                file.mux(stream.encode(frame))
+            file.mux(stream.encode())
+        if sound:
+            samples = av.AudioFrame.from_ndarray(np.zeros((1, 16000), "f"), "fltp", "mono")
+            samples.sample_rate, samples.pts = 8000, 0
+            file.mux(sound.encode(samples) + sound.encode())
+    return path
+
+
+def assert_shows(frames, images):
+    """Each frame is close to its own image, and closer than to any other."""
+    assert [frame.index for frame in frames] == list(range(len(images)))
+    for frame in frames:
+        errors = np.abs(np.array(images, int) - frame.image).mean(axis=(1, 2, 3))
+        assert errors.argmin() == frame.index
+        assert errors.min() < 7
+
+
+def read_until_error(path, cause):
+    frames = []
+    with pytest.raises(DamagedInputError, match=cause):
+        frames.extend(open_source(path))
+    return frames
+
+
+@pytest.mark.parametrize(
+    ("name", "how"),
+    [
+        ("plain.mp4", {}),
+        ("été à Zürich: 100%d.MP4", {}),
+        ("fragmented.mp4", {"muxer": {"movflags": "frag_keyframe+empty_moov"}}),
+        ("bt709.mp4", {"matrix": 1}),
+        ("longer_audio.mkv", {"audio": True}),
+        ("deep.mp4", {"codec": "libx265", "pix_fmt": "yuv420p10le"}),
+        ("vp9.webm", {"codec": "libvpx-vp9"}),
+        ("live.webm", {"codec": "libvpx-vp9", "muxer": {"live": "1"}}),
+        ("mjpeg.avi", {"codec": "mjpeg", "pix_fmt": "yuvj420p"}),
+        ("prores.mov", {"codec": "prores_ks", "pix_fmt": "yuv422p10le"}),
+        ("broadcast.ts", {}),
+        ("raw.h264", {}),
+    ],
+)
+def test_every_frame_comes_in_order(tmp_path, name, how):
+    frames = list(open_source(encode(tmp_path / name, **how)))
+    assert_shows(frames, IMAGES)
+    assert [frame.time for frame in frames] == pytest.approx(np.arange(16) / 25)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("turns", range(4))
+def test_frames_are_upright(tmp_path, turns, mirrored):
+    stored = [np.rot90(image[:, ::-1] if mirrored else image, -turns) for image in IMAGES[:3]]
+    path = encode(tmp_path / "phone.mov", stored, display=(90 * turns, mirrored))
+    assert_shows(list(open_source(path)), IMAGES[:3])
+
+
+def test_wide_pixels_are_stretched(tmp_path):
+    path = encode(tmp_path / "dv.mp4", [image[:, ::2] for image in IMAGES], aspect=2)
+    assert {frame.image.shape for frame in open_source(path)} == {(96, 160, 3)}
+
+
+def test_times_come_from_the_timestamps(tmp_path):
+    times = [40 * index + 120 * (index // 5) for index in range(16)]
+    frames = list(open_source(encode(tmp_path / "uneven.mp4", times=times), first=4, last=11))
+    assert [frame.stem for frame in frames] == [f"{index:05}" for index in range(4, 12)]
+    assert [frame.time * 1000 for frame in frames] == pytest.approx(times[4:12])
+
+
+@pytest.mark.parametrize("at_packet", [False, True])
+@pytest.mark.parametrize(
+    ("name", "how"),
+    [
+        ("a.mp4", {"muxer": {"movflags": "faststart"}}),
+        ("a.mkv", {}),
+        ("a.webm", {"codec": "libvpx-vp9"}),
+        ("a.avi", {"codec": "mjpeg", "pix_fmt": "yuvj420p"}),
+    ],
+)
+def test_a_truncated_file_gives_its_frames_and_an_error(tmp_path, name, how, at_packet):
+    path = encode(tmp_path / name, **how)
+    with av.open(path) as file:
+        cut = list(file.demux())[11]
+    path.write_bytes(path.read_bytes()[: cut.pos + (0 if at_packet else cut.size // 2)])
+    frames = read_until_error(path, "truncated")
+    assert 9 <= len(frames) <= 11
+    assert_shows(frames, IMAGES[: len(frames)])
+
+
+def test_damage_in_the_middle_is_not_patched_over(tmp_path):
+    path = encode(tmp_path / "a.mp4", encoder={"bf": "0"})
+    with av.open(path) as file:
+        hit = list(file.demux())[9]
+    data = bytearray(path.read_bytes())
+    data[hit.pos + 20 : hit.pos + hit.size] = bytes(hit.size - 20)
+    path.write_bytes(data)
+    assert_shows(read_until_error(path, "damaged"), IMAGES[:9])
+
+
+def test_a_recording_cut_between_key_frames_starts_at_the_next(tmp_path):
+    path = encode(tmp_path / "a.ts", encoder={"g": "8", "bf": "0"})
+    with av.open(path) as file:
+        start = list(file.demux())[3].pos
+    path.write_bytes(path.read_bytes()[start:])
+    assert_shows(list(open_source(path)), IMAGES[8:])
+
+
+def test_unusable_files_name_the_cause(tmp_path):
+    (tmp_path / "empty.mp4").touch()
+    (tmp_path / "text.mp4").write_text("not a video")
+    (tmp_path / "notes.txt").write_text("a line of text\n" * 2000)
+    (tmp_path / "cut.mp4").write_bytes(encode(tmp_path / "whole.mp4").read_bytes()[:3000])
+    (tmp_path / "huge.y4m").write_bytes(b"YUV4MPEG2 W12000 H12000 F25:1 C420\nFRAME\n" + bytes(99))
+    encode(tmp_path / "sound.mp4", [], audio=True)
+    encode(tmp_path / "one.mp4", IMAGES[:1])
+    causes = {
+        "missing.mp4": "no such file",
+        "empty.mp4": "is empty",
+        "text.mp4": "not a video",
+        "notes.txt": "video",
+        "cut.mp4": "truncated",
+        "huge.y4m": "too large",
+        "sound.mp4": "no video stream",
+        "one.mp4": "single frame",
+    }
+    for name, cause in causes.items():
+        with pytest.raises(VsegError, match=f"{name}.*{cause}"):
+            list(open_source(tmp_path / name))
+
+
+@pytest.mark.parametrize(("name", "count"), [("tree.avi", 68), ("box.mp4", 455)])
+def test_a_wrong_frame_count_in_a_healthy_file_is_no_damage(data, name, count):
+    assert sum(1 for _ in open_source(data / "clips" / name)) == count
+
+
+def test_the_writer_keeps_times_and_pads_odd_sides(tmp_path):
+    times = [5.0, 5.04, 5.2, 5.24]
+    with VideoWriter(tmp_path / "a.mp4", 25) as video:
+        for image, time in zip(IMAGES, times, strict=False):
+            video.write(image[:95, :159], time)
+    frames = list(open_source(tmp_path / "a.mp4"))
+    assert_shows(frames, IMAGES[:4])
+    assert [frame.time + 5 for frame in frames] == pytest.approx(times)
+
+
+def test_the_writer_fits_other_sizes_into_the_first(tmp_path):
+    with VideoWriter(tmp_path / "a.mp4", 25) as video:
+        video.write(IMAGES[0])
+        video.write(np.full((300, 100, 3), 255, np.uint8))
+    image = list(open_source(tmp_path / "a.mp4"))[1].image
+    assert image[:, :60].max() < 20 < 235 < image[:, 68:92].min()
+
+
+def test_a_failure_leaves_no_video(tmp_path):
+    with pytest.raises(ZeroDivisionError), VideoWriter(tmp_path / "a.mp4", 25) as video:
+        video.write(IMAGES[0])
+        raise ZeroDivisionError
+    assert not list(tmp_path.iterdir())
