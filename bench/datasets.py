@@ -15,6 +15,7 @@ from PIL import Image
 
 from vseg.arrays import Labels, Pixels
 from vseg.evaluation import VOID
+from vseg.evaluation.folders import read_cdnet_truth
 
 DAVIS_12 = (
     "blackswan",
@@ -43,8 +44,6 @@ GUESTS_AND_HOSTS = (
 COMPOSED_LENGTH = 40  # Frames.
 GUEST_SPEED = 10  # Pixels a frame, leftwards.
 HOST_ID, GUEST_ID = 1, 2
-
-CDNET_MOVING, CDNET_LEFT_OUT = 255, (85, 170)  # Grey levels; the rest is background or shadow.
 
 T = TypeVar("T")
 
@@ -180,8 +179,7 @@ def _cdnet(name: str) -> Clip:
         number = int(file.stem.removeprefix("in"))
         if not first <= number <= last:
             return np.full(shape, VOID, np.int32)
-        grey = _read(root / "groundtruth" / f"gt{number:06d}.png", "L")
-        return np.where(np.isin(grey, CDNET_LEFT_OUT), VOID, grey == CDNET_MOVING).astype(np.int32)
+        return read_cdnet_truth(root / "groundtruth" / f"gt{number:06d}.png")
 
     frames = _mapped(files, lambda file: _read(file, "RGB"))
     return Clip(name, frames, _mapped(files, truth), root / "input")

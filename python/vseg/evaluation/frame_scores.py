@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from vseg.arrays import Mask
 from vseg.errors import VsegError
+from vseg.windows import window_around
 
 VOID = -1
 """The label of truth pixels that are left out of a score."""
 
 BOUNDARY_TOLERANCE = 0.008  # Share of the image diagonal, as in DAVIS.
 EDGE_SIGMA = 5.0  # Pixels; the width of the edge region in Thirde (2007), section 3.4.3.
+EDGE_REACH = 21  # Pixels; just past the Gaussian's kernel, which ends at four sigmas.
 
 LabelArray: TypeAlias = NDArray[Any]
 """(H, W) ids of any integer type, or a boolean mask."""
@@ -66,16 +68,17 @@ def sqed(result: LabelArray, truth: LabelArray) -> float:
     short of it. The frame's border is no boundary, and a truth without any gives `sqd`.
     """
     check_shapes(result, truth)
-    weights = np.zeros(truth.shape, np.float32)
-    for label in np.unique(truth[truth >= 0]):
-        region = truth == label
-        interior = cv2.erode(region.view(np.uint8), np.ones((3, 3), np.uint8))
-        boundary = (region & (interior == 0)).astype(np.float32)
-        weights[region] = cv2.GaussianBlur(boundary, (0, 0), EDGE_SIGMA)[region]
-    total = weights.sum(dtype=np.float64)
-    if total == 0:
-        return sqd(result, truth)
-    return float(1 - weights[result != truth].sum(dtype=np.float64) / total)
+    neighbours = np.ones((3, 3), np.uint8)
+    edges = cv2.morphologyEx(truth.astype(np.float32), cv2.MORPH_GRADIENT, neighbours) > 0
+    window = window_around(edges, EDGE_REACH)
+    total = wrong = 0.0
+    for label in np.unique(truth[edges & (truth >= 0)]):
+        region = truth[window] == label
+        boundary = (region & edges[window]).astype(np.float32)
+        weights = cv2.GaussianBlur(boundary, (0, 0), EDGE_SIGMA)
+        total += weights[region].sum(dtype=np.float64)
+        wrong += weights[region & (result[window] != label)].sum(dtype=np.float64)
+    return float(1 - wrong / total) if total else sqd(result, truth)
 
 
 def _boundary(mask: Mask) -> Mask:
@@ -87,10 +90,7 @@ def _boundary(mask: Mask) -> Mask:
 
 def _share_near(points: Mask, targets: Mask, radius: int) -> float:
     """The share of `points` that lie within `radius` of a target."""
-    left, top, width, height = cv2.boundingRect(points.astype(np.uint8))
-    window = np.s_[
-        max(top - radius, 0) : top + height + radius, max(left - radius, 0) : left + width + radius
-    ]
+    window = window_around(points, radius)
     offsets = np.arange(-radius, radius + 1)
     disk = offsets[:, None] ** 2 + offsets**2 <= radius**2
     reach = cv2.dilate(targets[window].astype(np.uint8), disk.view(np.uint8))

@@ -16,6 +16,7 @@ from vseg.io.images import open_image, upright
 from vseg.io.limits import check_size
 from vseg.io.mask_colours import SAME_COLOUR, Colours, Painting, distance, is_crisp, is_grey
 from vseg.io.palette import MAX_ID, VOC_PALETTE, VOID_ID
+from vseg.io.png import SIGNATURE_KEY
 
 MaskInput: TypeAlias = str | PathLike[str] | NDArray[Any] | Image.Image
 """An image or its file, or an (H, W), (H, W, 3) RGB or (H, W, 4) RGBA array."""
@@ -60,11 +61,15 @@ class MaskReader:
         raise VsegError(f"a mask must be a path or a NumPy array, not {type(mask).__name__}")
 
     def _from_image(self, image: Image.Image, name: str) -> Labels:
+        if SIGNATURE_KEY in image.info and image.mode.startswith(("P", "I")):
+            return np.array(image, np.int32)  # vseg wrote it, so its values are ids.
         image = upright(image)
         if image.mode == "P" and _indices_are_ids(image):
             return self._from_ids(np.asarray(image))
         if image.mode.startswith(("I", "F", "1")):
             return self._from_array(np.asarray(image), name)
+        if image.mode == "L" and not image.has_transparency_data:
+            return self._from_grey(np.asarray(image), name)
         pixels = np.asarray(image.convert("RGBA" if image.has_transparency_data else "RGB"))
         return self._from_picture(pixels, name)
 
@@ -79,7 +84,7 @@ class MaskReader:
             array.dtype == np.uint8 and peak >= INVISIBLE and not is_crisp(array)
         ):
             grey = (array >> 8 if peak > 255 else array).astype(np.uint8)
-            return self._from_picture(np.dstack([grey] * 3), name)
+            return self._from_grey(grey, name)
         return self._from_ids(array)
 
     def _from_ids(self, ids: NDArray[Any]) -> Labels:
@@ -92,13 +97,19 @@ class MaskReader:
         image, alpha = pixels[..., :3], pixels[..., 3:]
         if alpha.size and not (opaque := alpha[..., 0] > alpha.max() // 2).all():
             return self._from_layer(image, opaque)
-        grey = image[..., 0]
-        if (image == grey[..., None]).all():
-            levels = np.flatnonzero(np.bincount(grey.ravel()))
-            if _levels_are_ids(levels, grey):
-                return self._from_ids(grey)
-            if len(levels) == 2:
-                return np.asarray(grey == levels[1], np.int32)
+        if (image == image[..., :1]).all():
+            return self._from_grey(image[..., 0], name)
+        return self._from_colours(image, name)
+
+    def _from_grey(self, grey: Pixels, name: str) -> Labels:
+        levels = np.flatnonzero(np.bincount(grey.ravel()))
+        if _levels_are_ids(levels, grey):
+            return self._from_ids(grey)
+        if len(levels) == 2:
+            return np.ascontiguousarray(grey == levels[1], np.int32)
+        return self._from_colours(np.dstack([grey] * 3), name)
+
+    def _from_colours(self, image: Pixels, name: str) -> Labels:
         painting = mask_colours.separate_paints(image)
         if painting is None:
             raise VsegError(f"{name} looks like a photo; a mask has flat colours on black")

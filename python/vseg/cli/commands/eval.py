@@ -1,0 +1,52 @@
+"""`vseg eval`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vseg.cli.tables import print_table
+
+
+def command(
+    result: Annotated[
+        Path,
+        typer.Argument(metavar="RESULT", help="A run, a folder of masks, or a folder of those."),
+    ],
+    truth: Annotated[
+        Path,
+        typer.Argument(metavar="TRUTH", help="A folder of true masks, or a data set's folder."),
+    ],
+    rule: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="davis2016, davis2017, davis2017-guided or cdnet. "
+            "Default: cdnet for its layout, otherwise davis2016.",
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+) -> None:
+    """Score a result against ground truth."""
+    _score_masks(result, truth, rule, as_json)
+
+
+def _score_masks(result: Path, truth: Path, rule: str | None, as_json: bool) -> None:
+    from vseg.cli.progress import with_progress
+    from vseg.evaluation.folders import pair_clips
+    from vseg.evaluation.rules import default_rule, mean_scores, score_clip
+
+    clips = pair_clips(result, truth)
+    rule = rule or default_rule(clips)
+    scored = with_progress(clips, len(clips), "eval", "clips")
+    scores = {clip.name: score_clip(clip, rule) for clip in scored}
+    mean = mean_scores(list(scores.values()))
+    if as_json:
+        print(json.dumps({"rule": rule, "clips": scores, "mean": mean}, indent=2))
+        return
+    columns = list(next(iter(scores.values())))
+    rows = [*scores.items(), (f"mean of {len(clips)}", mean)] if len(clips) > 1 else scores.items()
+    print_table(
+        [f"clip ({rule})", *columns], [[name, *map(row.get, columns)] for name, row in rows]
+    )
