@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -128,9 +129,9 @@ class VideoClip:
         return np.asarray(rgb, np.uint8)
 
 
-def _end_of_stream(stream: av.VideoStream) -> "av.Packet[av.VideoStream]":
+def _end_of_stream(stream: av.VideoStream) -> Any:
     """An empty packet makes the decoder give up its frames, which take their time base from it."""
-    packet: av.Packet[av.VideoStream] = av.Packet()
+    packet = av.Packet()
     packet.stream = stream
     if stream.time_base:
         packet.time_base = stream.time_base

@@ -120,7 +120,10 @@ class ProResWriter(VideoWriter):
     def _convert(self, image: Pixels) -> av.VideoFrame:
         frame = av.VideoFrame.from_ndarray(image, "rgba")
         return frame.reformat(
-            format="yuva444p10le", dst_colorspace="ITU709", dst_color_range=ColorRange.MPEG
+            format="yuva444p10le",
+            dst_colorspace="ITU709",
+            dst_color_range=ColorRange.MPEG,
+            threads=1,
         )
 
 

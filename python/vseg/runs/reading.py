@@ -6,17 +6,14 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-
 from vseg.arrays import Labels
 from vseg.errors import VsegError
 from vseg.io import Input, Source, open_source
 from vseg.io.fingerprint import fingerprint_files, fingerprint_image
-from vseg.io.images import open_image
 from vseg.io.masks import read_mask
 from vseg.results import Frame, VideoObject
 from vseg.runs.object_table import read_objects
-from vseg.runs.record import MASK_FOLDER, OBJECTS_FILE, Record
+from vseg.runs.record import MASK_FOLDER, OBJECTS_FILE, OVERLAY_FILE, RECORD_FILE, Record
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +31,7 @@ class SavedFrame:
     @property
     def labels(self) -> Labels:
         """(H, W) object ids, read from the mask file at each access."""
-        with open_image(self.mask_path) as image:
-            if image.mode.startswith(("P", "I")):
-                return np.array(image, np.int32)
-        return read_mask(self.mask_path)  # Someone has retouched it.
+        return read_mask(self.mask_path)
 
 
 class Run:
@@ -98,11 +92,18 @@ class Run:
         """The frames with their images, which come from `source(input)`."""
         return self._with_images(self.source(input))
 
-    def check_complete(self) -> None:
-        """Refuse a run that stopped early."""
+    def files(self) -> list[Path]:
+        """Every file of the run."""
+        masks = [self.path / MASK_FOLDER / f"{stem}.png" for stem in self._record.stems]
+        return [*(self.path / name for name in (RECORD_FILE, OBJECTS_FILE, OVERLAY_FILE)), *masks]
+
+    def check_complete(self, alternative: str = "") -> None:
+        """Refuse a run that stopped early. `alternative` ends the advice in the message."""
         if not self.complete:
             cause = self.error or "it was killed, or is still being written"
-            raise VsegError(f"{self.path}: the run is incomplete ({cause}); run it again")
+            raise VsegError(
+                f"{self.path}: the run is incomplete ({cause}); run it again{alternative}"
+            )
 
     def _with_images(self, source: Source) -> Iterator[Frame]:
         unchecked = self._record.input is None

@@ -1,0 +1,68 @@
+"""`vseg export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vseg.cli import options
+
+
+def command(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A folder that vseg wrote.")],
+    format: Annotated[
+        str,
+        typer.Option(
+            "--format",
+            "-f",
+            metavar="NAME",
+            help="binary, davis, colmap, rgba or frames (a folder); coco, mot or prores (a file).",
+        ),
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DEST", help="The folder or file to write.")
+    ],
+    ids: Annotated[
+        list[str] | None,
+        typer.Option("--ids", metavar="1,2", help="The objects to keep. Default: all."),
+    ] = None,
+    moving_only: Annotated[
+        bool, typer.Option("--moving-only", help="Keep an object only while it moves.")
+    ] = False,
+    margin: Annotated[
+        int, typer.Option(help="Pixels by which binary and colmap grow the objects.")
+    ] = 0,
+    input: options.MovedInput = None,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Accept a run that stopped early.")
+    ] = False,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Write a run in another tool's format."""
+    from vseg.cli.progress import with_progress
+    from vseg.cli.saving import counted
+    from vseg.exporting import export
+    from vseg.runs import open_run
+
+    chosen = _parse_ids(ids) if ids else None
+    saved = open_run(run)
+    written = export(
+        saved,
+        format,
+        output,
+        ids=chosen,
+        moving_only=moving_only,
+        margin=margin,
+        input=input,
+        partial=partial,
+        overwrite=overwrite,
+        watch=lambda frames: with_progress(frames, len(saved), format),
+    )
+    print(f"Wrote {counted(len(saved), 'frame')} as {format} to {written}")
+
+
+def _parse_ids(lists: list[str]) -> list[int]:
+    try:
+        return [int(id) for text in lists for id in text.split(",")]
+    except ValueError:
+        raise typer.BadParameter("give whole numbers, such as 1,3", param_hint="--ids") from None

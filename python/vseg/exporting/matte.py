@@ -1,0 +1,59 @@
+"""Turn a hard mask into a soft alpha that follows the image's edges.
+
+Near its edge, a pixel is taken as a blend of the object's and the background's colours nearby.
+Its place on the line between the two is its alpha.
+"""
+
+import cv2
+import numpy as np
+
+from vseg.arrays import Field, Mask, Pixels
+from vseg.windows import window_around
+
+BAND = 2  # Pixels on either side of the mask's edge in which alpha may be soft.
+REFERENCE_SIDE = 480  # Pixels. The band grows with frames whose shorter side is longer.
+CONTRAST = 25.0  # RGB distance at which the colours count as much as the mask's own shape.
+UNSURE_WEIGHT = 0.01  # Lets a thin part, which is all edge, still have a colour.
+ALPHA_NOISE = 0.08  # Texture moves alpha about this far from 0 and 1.
+
+
+def cut_out(image: Pixels, mask: Mask) -> Pixels:
+    """(H, W, 4) RGBA with straight alpha. Clear pixels are black: they hide nothing."""
+    result = np.zeros((*mask.shape, 4), np.uint8)
+    if mask.any():
+        band = round(BAND * max(1, min(mask.shape) / REFERENCE_SIDE))
+        window = window_around(mask, 4 * band)
+        result[window] = _cut_out_window(image[window], mask[window], band)
+    return result
+
+
+def _cut_out_window(image: Pixels, mask: Mask, band: int) -> Pixels:
+    colours, shape = image.astype(np.float32), mask.astype(np.float32)
+    disk = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * band + 1,) * 2)
+    inside, outside = cv2.erode(shape, disk) > 0, cv2.dilate(shape, disk) == 0
+    edge = ~(inside | outside)
+    front = _mean_nearby(colours, inside + UNSURE_WEIGHT * shape, edge, band)
+    back = _mean_nearby(colours, outside + UNSURE_WEIGHT * (1 - shape), edge, band)
+
+    span = front - back
+    contrast = np.square(span).sum(axis=1)
+    feathered = cv2.GaussianBlur(shape, (0, 0), band / 3)[edge]
+    explained = ((colours[edge] - back) * span).sum(axis=1)
+    cover = (explained + CONTRAST**2 * feathered) / (contrast + CONTRAST**2)
+    # A patch of the other side's colour must not punch a hole beside the edge.
+    closeness = cv2.GaussianBlur(shape, (0, 0), band * 0.75)[edge]
+    cover = cover.clip(3 * closeness - 2, 3 * closeness)
+    alpha = ((cover - ALPHA_NOISE) / (1 - 2 * ALPHA_NOISE)).clip(0, 1)[:, None]
+
+    result = np.dstack([image, np.full(mask.shape, 255, np.uint8)])
+    unmixed = colours[edge] + (1 - alpha) * span  # Takes the background's tint out of the fringe.
+    result[edge] = np.hstack([unmixed, 255 * alpha]).round().clip(0, 255)
+    result[outside | (result[..., 3] == 0)] = 0
+    return result
+
+
+def _mean_nearby(colours: Field, weights: Field, where: Mask, band: int) -> Field:
+    """The weighted mean colour around each of the pixels `where`, as (N, 3)."""
+    window, weights = (4 * band + 3,) * 2, weights.astype(np.float32)
+    total = cv2.blur(colours * weights[..., None], window)[where]
+    return np.asarray(total / cv2.blur(weights, window)[where][:, None], np.float32)
