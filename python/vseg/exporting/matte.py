@@ -1,7 +1,7 @@
 """Turn a hard mask into a soft alpha that follows the image's edges.
 
 Near its edge, a pixel is taken as a blend of the object's and the background's colours nearby.
-Its place on the line between the two is its alpha.
+Its place on the line between the two is its alpha, as far as the two are distinct and plain.
 """
 
 import cv2
@@ -12,7 +12,8 @@ from vseg.windows import window_around
 
 BAND = 2  # Pixels on either side of the mask's edge in which alpha may be soft.
 REFERENCE_SIDE = 480  # Pixels. The band grows with frames whose shorter side is longer.
-CONTRAST = 25.0  # RGB distance at which the colours count as much as the mask's own shape.
+CONTRAST = 15.0  # RGB distance at which the colours count as much as the mask's own shape.
+TEXTURE_DOUBT = 12.0  # On a textured side, one pixel's colour says little; this keeps edges smooth.
 UNSURE_WEIGHT = 0.01  # Lets a thin part, which is all edge, still have a colour.
 ALPHA_NOISE = 0.08  # Texture moves alpha about this far from 0 and 1.
 
@@ -32,14 +33,15 @@ def _cut_out_window(image: Pixels, mask: Mask, band: int) -> Pixels:
     disk = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * band + 1,) * 2)
     inside, outside = cv2.erode(shape, disk) > 0, cv2.dilate(shape, disk) == 0
     edge = ~(inside | outside)
-    front = _mean_nearby(colours, inside + UNSURE_WEIGHT * shape, edge, band)
-    back = _mean_nearby(colours, outside + UNSURE_WEIGHT * (1 - shape), edge, band)
+    front, front_variance = _colour_nearby(colours, inside + UNSURE_WEIGHT * shape, edge, band)
+    back, back_variance = _colour_nearby(colours, outside + UNSURE_WEIGHT * (1 - shape), edge, band)
 
     span = front - back
     contrast = np.square(span).sum(axis=1)
     feathered = cv2.GaussianBlur(shape, (0, 0), band / 3)[edge]
     explained = ((colours[edge] - back) * span).sum(axis=1)
-    cover = (explained + CONTRAST**2 * feathered) / (contrast + CONTRAST**2)
+    doubt = CONTRAST**2 + TEXTURE_DOUBT * (front_variance + back_variance)
+    cover = (explained + doubt * feathered) / (contrast + doubt)
     # A patch of the other side's colour must not punch a hole beside the edge.
     closeness = cv2.GaussianBlur(shape, (0, 0), band * 0.75)[edge]
     cover = cover.clip(3 * closeness - 2, 3 * closeness)
@@ -52,8 +54,10 @@ def _cut_out_window(image: Pixels, mask: Mask, band: int) -> Pixels:
     return result
 
 
-def _mean_nearby(colours: Field, weights: Field, where: Mask, band: int) -> Field:
-    """The weighted mean colour around each of the pixels `where`, as (N, 3)."""
+def _colour_nearby(colours: Field, weights: Field, where: Mask, band: int) -> tuple[Field, Field]:
+    """The weighted (N, 3) mean and (N,) variance of the colours around the pixels `where`."""
     window, weights = (4 * band + 3,) * 2, weights.astype(np.float32)
-    total = cv2.blur(colours * weights[..., None], window)[where]
-    return np.asarray(total / cv2.blur(weights, window)[where][:, None], np.float32)
+    moments = np.dstack([colours, np.square(colours).sum(axis=2)]) * weights[..., None]
+    means = cv2.blur(moments, window)[where] / cv2.blur(weights, window)[where][:, None]
+    colour = np.asarray(means[:, :3], np.float32)
+    return colour, np.maximum(means[:, 3] - np.square(colour).sum(axis=1), 0)
