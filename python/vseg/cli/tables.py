@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 
-def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]], digits: int = 3) -> None:
     """Text is set to the left and numbers to the right; None is an empty cell."""
-    lines = [list(header), *([_text(cell) for cell in row] for row in rows)]
+    lines = [list(header), *([_text(cell, digits) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     sides = [
         ">" if any(isinstance(cell, int | float) for cell in column) else "<"
@@ -16,7 +16,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
         print("  ".join(f"{cell:{side}{width}}" for cell, side, width in cells).rstrip())
 
 
-def _text(cell: object) -> str:
+def _text(cell: object, digits: int) -> str:
     if cell is None:
         return ""
-    return f"{cell:.3f}" if isinstance(cell, float) else " ".join(str(cell).splitlines())
+    return f"{cell:.{digits}f}" if isinstance(cell, float) else " ".join(str(cell).splitlines())

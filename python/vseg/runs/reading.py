@@ -84,9 +84,15 @@ class Run:
                 )
             input = self.input
         source = open_source(input, first=record.first, last=record.last, stills=record.stills)
-        if record.input is not None and fingerprint_files(source) != record.fingerprint:
+        if record.input is not None and not self.is_from(source):
             raise self._changed(source)
         return source
+
+    def is_from(self, source: Source) -> bool:
+        """Whether the run was made from these frames of these files, wherever they are now."""
+        record = self._record
+        same_range = (source.first, source.last) == (record.first, record.last)
+        return same_range and fingerprint_files(source) == record.fingerprint
 
     def frames(self, input: Input | None = None) -> Iterator[Frame]:
         """The frames with their images, which come from `source(input)`."""
