@@ -1,0 +1,121 @@
+"""Which clips a batch has, where each one goes, and the work on one of them."""
+
+import json
+import os
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from natsort import natsorted
+
+from vseg.errors import VsegError
+from vseg.io import folders
+from vseg.io.atomic import is_partial
+from vseg.io.images import list_images
+from vseg.results import Results
+from vseg.runs import Run, open_run, save
+from vseg.runs.record import RECORD_FILE
+from vseg.segmentation import segment
+
+VIDEO_SUFFIXES = frozenset(
+    {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".ogv", ".3gp"}
+    | {".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts", ".mxf", ".dv", ".y4m", ".h264", ".gif"}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """One clip, and the folder for its run. The paths are absolute, for workers elsewhere."""
+
+    input: Path
+    out: Path
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What became of a job."""
+
+    job: Job
+    status: Literal["done", "skipped", "failed"]
+    frames: int | None = None
+    objects: int | None = None
+    seconds: float | None = None
+    error: str | None = None
+
+
+def plan_jobs(inputs: Iterable[str | os.PathLike[str]], out: str | os.PathLike[str]) -> list[Job]:
+    """One job for each video or frame folder. A folder of clips stands for those in it."""
+    root = Path(out).resolve()
+    folders.check_vacant(root, overwrite=True)
+    paths = (Path(os.path.normpath(Path(input).absolute())) for input in inputs)
+    clips = list(dict.fromkeys(clip for path in paths for clip in _clips_in(path, root)))
+    return [Job(clip, root / name) for clip, name in zip(clips, _names(clips), strict=True)]
+
+
+def run_job(job: Job, options: Mapping[str, Any], overwrite: bool) -> Outcome:
+    """Segment one clip, unless its run is already complete."""
+    start = time.perf_counter()
+    try:
+        with closing(segment(job.input, **options)) as results:
+            earlier = None if overwrite else _finished_run(job, results)
+            run = save(results, job.out, overwrite=True) if earlier is None else earlier
+        objects = len({obj.id for frame in run for obj in frame.objects})
+    except (VsegError, OSError) as error:
+        return Outcome(job, "failed", error=str(error))
+    if earlier is not None:
+        return Outcome(job, "skipped", len(run), objects)
+    return Outcome(job, "done", len(run), objects, time.perf_counter() - start)
+
+
+def _finished_run(job: Job, results: Results) -> Run | None:
+    """The job's complete run, if it has one. Refuses a folder that holds anything else."""
+    if not (job.out / RECORD_FILE).exists():
+        folders.check_vacant(job.out, overwrite=all(map(is_partial, job.out.glob("*"))))
+        return None
+    run = open_run(job.out)
+    if not run.complete and run.input == job.input.resolve():
+        return None
+    if not run.is_from(results.source):
+        raise VsegError(f"{job.out} holds a run of other frames; use --overwrite to replace it")
+    if (run.command, _settings(run.options)) != (results.command, _settings(results.options)):
+        raise VsegError(f"{job.out} holds a run with other options; use --overwrite to replace it")
+    return run if run.complete and all(map(Path.exists, run.files())) else None
+
+
+def _settings(options: Mapping[str, Any]) -> str:
+    """The options that decide the masks."""
+    return json.dumps({**options, "threads": None}, sort_keys=True)
+
+
+def _clips_in(path: Path, out: Path) -> Iterator[Path]:
+    """A folder's videos and frame folders, unless it is a frame folder itself."""
+    if not path.is_dir():
+        yield path
+        return
+    entries = natsorted(entry for entry in path.glob("[!.]*") if entry.resolve() != out)
+    videos = [entry for entry in entries if entry.suffix.lower() in VIDEO_SUFFIXES]
+    if not videos and len(list_images(path)) > 1:
+        yield path
+        return
+    subfolders = (entry for entry in entries if entry.is_dir() and entry not in videos)
+    frame_folders = [folder for folder in subfolders if list_images(folder)]
+    yield from natsorted([*videos, *frame_folders]) or [path]
+
+
+def _names(clips: list[Path]) -> list[str]:
+    """Each clip's stem or, where two share it, as much of its path as tells them apart."""
+    names = [clip.name if clip.is_dir() else clip.stem for clip in clips]
+    for depth in range(1, max((len(clip.parts) for clip in clips), default=0)):
+        uses = Counter(map(str.casefold, names))
+        names = [
+            "-".join(clip.parts[1:][-depth:]) if uses[name.casefold()] > 1 else name
+            for clip, name in zip(clips, names, strict=True)
+        ]
+    for name, count in Counter(map(str.casefold, names)).items():
+        if count > 1:
+            raise VsegError(f"two clips would both be written to {name}; rename one")
+    return names

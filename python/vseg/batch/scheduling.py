@@ -1,0 +1,91 @@
+"""Run jobs on Dask."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from vseg.batch.jobs import Job, Outcome, run_job
+from vseg.errors import VsegError
+from vseg.segmentation import SegmentOptions
+from vseg.threads import thread_count
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+CONNECT_TIMEOUT = 10  # Seconds.
+
+
+def run_jobs(
+    jobs: Sequence[Job],
+    *,
+    scheduler: str | None = None,
+    threads: int | None = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> Generator[Outcome, None, None]:
+    """Yield each job's outcome as it ends. One that fails does not stop the others.
+
+    Args:
+        jobs: From `plan_jobs`.
+        scheduler: The address of a Dask scheduler whose workers see the same files. By default a
+            cluster is started on this machine.
+        threads: For the local cluster as a whole; with a scheduler, for each clip (default 1).
+        overwrite: Segment every clip again, and replace any run in its folder.
+        options: Those of `vseg.segment`.
+    """
+    SegmentOptions(**options)
+    available = thread_count(threads)
+    workers = max(1, min(available, len(jobs)))
+    options["threads"] = (threads or 1) if scheduler else available // workers
+    with _connect(scheduler, workers) as client:
+        yield from _outcomes(client, jobs, options, overwrite)
+
+
+def _outcomes(
+    client: Client, jobs: Sequence[Job], options: Mapping[str, Any], overwrite: bool
+) -> Iterator[Outcome]:
+    from distributed import KilledWorker, as_completed
+
+    futures = {client.submit(run_job, job, options, overwrite, pure=False): job for job in jobs}
+    suspects = []
+    for future in as_completed(futures):
+        job = futures.pop(future)
+        try:
+            yield future.result()
+        except KilledWorker:
+            if len(jobs) > 1:  # It may only have shared a worker with the clip that kills them.
+                suspects.append(job)
+            else:
+                yield Outcome(job, "failed", error="every worker that took this clip died")
+        except Exception as error:
+            yield Outcome(job, "failed", error=f"{type(error).__name__}: {error}")
+    for job in suspects:
+        yield from _outcomes(client, [job], options, overwrite)
+
+
+@contextmanager
+def _connect(scheduler: str | None, workers: int) -> Iterator[Client]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise VsegError("vseg batch needs Dask: pip install 'dask[distributed]'") from error
+    if scheduler is None:
+        client = Client(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            memory_limit=None,
+            silence_logs=logging.CRITICAL,
+            set_as_default=False,
+        )
+    else:
+        try:
+            client = Client(scheduler, timeout=CONNECT_TIMEOUT, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise VsegError(f"cannot reach the scheduler at {scheduler}: {error}") from error
+    with client:
+        yield client

@@ -1,0 +1,59 @@
+"""`vseg batch`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vseg.cli import options
+from vseg.cli.tables import print_table
+from vseg.errors import VsegError
+
+
+def command(
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(metavar="INPUT...", help="Videos, frame folders, or folders of those."),
+    ],
+    output: options.Output,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="A Dask scheduler. Default: a local cluster."),
+    ] = None,
+    lookahead: options.Lookahead = None,
+    sensitivity: options.Sensitivity = None,
+    min_area: options.MinArea = None,
+    ignore: options.Ignore = None,
+    preset: options.Preset = None,
+    threads: Annotated[
+        int | None,
+        typer.Option(help="The most threads to use; with --scheduler, for each clip (default 1)."),
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Segment every clip again, finished or not.")
+    ] = False,
+) -> None:
+    """Segment many clips, on one machine or a Dask cluster."""
+    from vseg.batch import plan_jobs, run_jobs
+    from vseg.cli.progress import with_progress
+
+    jobs = plan_jobs(inputs, output)
+    settings = options.given(
+        lookahead=lookahead,
+        sensitivity=sensitivity,
+        min_area=min_area,
+        ignore=ignore and ignore.absolute(),
+        preset=preset,
+    )
+    running = run_jobs(jobs, scheduler=scheduler, threads=threads, overwrite=overwrite, **settings)
+    with closing(running):
+        ended = {each.job: each for each in with_progress(running, len(jobs), "batch", "clips")}
+    outcomes = [ended[job] for job in jobs]
+    print_table(
+        ["clip", "status", "frames", "objects", "seconds", "error"],
+        [[o.job.out.name, o.status, o.frames, o.objects, o.seconds, o.error] for o in outcomes],
+        digits=1,
+    )
+    if failed := sum(outcome.status == "failed" for outcome in outcomes):
+        raise VsegError(f"{failed} of {len(jobs)} clips failed")
