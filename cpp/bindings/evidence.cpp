@@ -1,7 +1,135 @@
-#include "bindings/arrays.h"
+#include <pybind11/stl.h>
+
+#include "bindings/points.h"
+#include "evidence/background_tracker.h"
+#include "evidence/motion_odds.h"
 
 namespace vseg::bindings {
+namespace {
 
-void bind_evidence(py::module_) {}
+using namespace py::literals;
+using Bytes = Array<std::uint8_t>;
+using Floats = Array<float>;
+
+constexpr int kShortestSide = 32;
+
+template <int Channels = 1>
+auto frame_view(const Bytes& image, const char* name) {
+  const auto view = view_of<Channels>(image, name);
+  if (std::min(view.height, view.width) < kShortestSide) {
+    throw py::value_error(std::string(name) + " is too small");
+  }
+  return view;
+}
+
+// A property that shows one of the owner's images to NumPy, and keeps the owner alive.
+template <class Owner, int Channels>
+auto shown(Image<float, Channels> Owner::* member) {
+  return [member](const py::object& self) {
+    const auto view = (self.cast<const Owner&>().*member).view();
+    std::vector<py::ssize_t> shape{view.height, view.width};
+    if (Channels > 1) shape.push_back(Channels);
+    return Floats(shape, view.data, self);
+  };
+}
+
+void bind_background(py::module_ module) {
+  py::class_<BackgroundMotion>(module, "BackgroundMotion")
+      .def_readonly("speed", &BackgroundMotion::speed)
+      .def_readonly("followed", &BackgroundMotion::followed)
+      .def(
+          "moved",
+          [](const BackgroundMotion& motion, std::pair<float, float> point) {
+            const float x = motion.frame.x(point.first), y = motion.frame.y(point.second);
+            return std::pair{point.first + motion.forward.dx(x, y),
+                             point.second + motion.forward.dy(x, y)};
+          },
+          "point"_a);
+
+  py::class_<BackgroundTracker>(module, "BackgroundTracker")
+      .def(py::init([](const Bytes& grey) { return BackgroundTracker(frame_view(grey, "grey")); }),
+           "grey"_a)
+      .def(
+          "advance",
+          [](BackgroundTracker& tracker, const Bytes& grey, const Floats& forward,
+             const Floats& backward) {
+            const ByteView image = view_of(grey, "grey");
+            const FlowView there = view_of<2>(forward, "forward");
+            const FlowView back = view_of<2>(backward, "backward");
+            require_same_size(ByteView{nullptr, tracker.height(), tracker.width()}, image, there,
+                              back);
+            return without_gil([&] { return tracker.advance(image, there, back); });
+          },
+          "grey"_a, "forward"_a, "backward"_a)
+      .def_property_readonly("tracks", &BackgroundTracker::tracks)
+      .def_property_readonly("grouper", &BackgroundTracker::grouper);
+}
+
+void bind_comparison(py::module_ module) {
+  py::class_<Comparison>(module, "Comparison")
+      .def_readonly("change", &Comparison::change)
+      .def_property_readonly("flow", shown(&Comparison::flow))
+      .def_property_readonly("relative", shown(&Comparison::relative))
+      .def_property_readonly("speed", shown(&Comparison::speed))
+      .def_property_readonly("round_trip", shown(&Comparison::round_trip))
+      .def_property_readonly("flow_error", shown(&Comparison::flow_error));
+  module.def(
+      "compare",
+      [](const Bytes& earlier, const Bytes& later, const Floats& forward, const Floats& backward,
+         const BackgroundMotion& background) {
+        const ColourView first = frame_view<3>(earlier, "earlier");
+        const ColourView second = view_of<3>(later, "later");
+        const FlowView there = view_of<2>(forward, "forward");
+        const FlowView back = view_of<2>(backward, "backward");
+        require_same_size(first, second, there, back);
+        return without_gil([&] {
+          return std::pair{compare(first, second, there, back, background, Neighbour::kNext),
+                           compare(second, first, back, there, background, Neighbour::kPrevious)};
+        });
+      },
+      "earlier"_a, "later"_a, "forward"_a, "backward"_a, "background"_a);
+}
+
+void bind_cues(py::module_ module) {
+  module.attr("CUE_COUNT") = int(kCueCount);
+  module.def(
+      "measure_cues",
+      [](const Comparison& previous, const Comparison& next, float sensitivity) {
+        require_same_size(previous.speed.view(), next.speed.view());
+        return to_array(without_gil([&] { return measure_cues(previous, next, sensitivity); }));
+      },
+      "previous"_a, "next"_a, "sensitivity"_a);
+  module.def(
+      "add_along_flow",
+      [](const Floats& cues, const Floats& neighbour, const Comparison& link) {
+        const CueView own = view_of<kCueCount>(cues, "cues");
+        const CueView other = view_of<kCueCount>(neighbour, "neighbour");
+        require_same_size(own, other, link.flow.view());
+        return to_array(without_gil([&] { return add_along_flow(own, other, link); }));
+      },
+      "cues"_a, "neighbour"_a, "link"_a);
+
+  py::class_<MotionOdds>(module, "MotionOdds")
+      .def_property_readonly("log_odds", shown(&MotionOdds::log_odds))
+      .def_property_readonly("moving", shown(&MotionOdds::moving))
+      .def_property_readonly("travel", shown(&MotionOdds::travel));
+  module.def(
+      "motion_odds",
+      [](const Floats& sums, const Bytes& lab) {
+        const CueView cues = view_of<kCueCount>(sums, "sums");
+        const ColourView colours = frame_view<3>(lab, "lab");
+        require_same_size(cues, ByteView{nullptr, colours.height / 2, colours.width / 2});
+        return without_gil([&] { return motion_odds(cues, colours); });
+      },
+      "sums"_a, "lab"_a);
+}
+
+}  // namespace
+
+void bind_evidence(py::module_ module) {
+  bind_background(module);
+  bind_comparison(module);
+  bind_cues(module);
+}
 
 }  // namespace vseg::bindings

@@ -98,6 +98,14 @@ void bind_regions(py::module_ module) {
       },
       "labels"_a);
   module.def(
+      "count_overlaps",
+      [](const Labels& first, const Labels& second) {
+        const LabelView one = view_of(first, "first"), other = view_of(second, "second");
+        require_same_size(one, other);
+        return without_gil([&] { return count_overlaps(one, other); });
+      },
+      "first"_a, "second"_a);
+  module.def(
       "region_means",
       [](const Labels& labels, const Floats& values) {
         return values.ndim() == 2 ? py::cast(means_of<1>(labels, values))

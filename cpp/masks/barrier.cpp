@@ -1,101 +1,74 @@
 #include "masks/barrier.h"
 
+#include "common/packed_colour.h"
 #include "common/simd.h"
 
 namespace vseg {
 namespace {
 
 constexpr int kRounds = 2;
+constexpr Packed kWhite = 0xffffff;
 
-// The colour range along the best path found to each pixel, one plane for each channel.
-class Paths {
- public:
-  Paths(int height, int width) : height_(height), width_(width), planes_(9 * height * width) {}
+// No channel of `high` is below that of `low`, so the subtraction borrows nothing.
+int range(Packed low, Packed high) {
+  const Packed gaps = high - low;
+  return channel(gaps, 0) + channel(gaps, 1) + channel(gaps, 2);
+}
 
-  std::uint8_t* colour(int channel) { return plane(channel); }
-  std::uint8_t* low(int channel) { return plane(3 + channel); }
-  std::uint8_t* high(int channel) { return plane(6 + channel); }
-
-  // Extends paths down and then up; a whole row is relaxed at once, so the loop vectorises.
-  void sweep() {
-    for (int y = 1; y < height_; ++y) relax(y * width_, (y - 1) * width_);
-    for (int y = height_ - 2; y >= 0; --y) relax(y * width_, (y + 1) * width_);
+Image<Packed> transposed(const Image<Packed>& image) {
+  Image<Packed> result(image.width(), image.height());
+  for (int x = 0, width = image.width(), height = image.height(); x < width; ++x) {
+    const Packed* column = &image[x];
+    Packed* row = &result(x, 0);
+    for (int y = 0; y < height; ++y) row[y] = column[y * width];
   }
+  return result;
+}
 
-  Paths transposed() {
-    Paths result(width_, height_);
-    for (int k = 0; k < 9; ++k) {
-      const std::uint8_t* __restrict from = plane(k);
-      std::uint8_t* __restrict to = result.plane(k);
-      for (int x = 0; x < width_; ++x) {
-        for (int y = 0, rows = height_, step = width_; y < rows; ++y) {
-          to[x * rows + y] = from[y * step + x];
-        }
-      }
-    }
-    return result;
-  }
-
- private:
-  std::uint8_t* plane(int index) { return &planes_[index * height_ * width_]; }
-
-  void relax(int row, int from) {
-    std::uint8_t* const base = planes_.data();
-    const int size = height_ * width_, width = width_;
+// Extends the best path to each pixel down and then up, a whole row at once. `low` and `high`
+// bound the colours along it.
+void sweep(const Image<Packed>& colours, Image<Packed>& low, Image<Packed>& high) {
+  const int width = colours.width();
+  std::vector<Packed> new_low(width), new_high(width);
+  const auto relax = [&](int y, int from) {
+    using Byte = unsigned char;
+    const auto bytes = [](const Packed& first) { return reinterpret_cast<const Byte*>(&first); };
+    const Byte *own = bytes(colours(y, 0)), *lows = bytes(low(from, 0)),
+               *highs = bytes(high(from, 0));
+    Byte* lower = reinterpret_cast<Byte*>(new_low.data());
+    Byte* higher = reinterpret_cast<Byte*>(new_high.data());
+    for (int i = 0, end = 4 * width; i < end; ++i) lower[i] = own[i] < lows[i] ? own[i] : lows[i];
+    for (int i = 0, end = 4 * width; i < end; ++i)
+      higher[i] = own[i] > highs[i] ? own[i] : highs[i];
+    Packed *row_low = &low(y, 0), *row_high = &high(y, 0);
 #pragma omp simd
     for (int x = 0; x < width; ++x) {
-      std::int16_t gain = 0;
-      const auto bounds = [&](int c) {
-        const std::uint8_t value = base[c * size + row + x];
-        const std::uint8_t low = base[(3 + c) * size + from + x];
-        const std::uint8_t high = base[(6 + c) * size + from + x];
-        return std::pair{value < low ? value : low, value > high ? value : high};
-      };
-      for (int c = 0; c < 3; ++c) {
-        const auto [low, high] = bounds(c);
-        gain += base[(6 + c) * size + row + x] - base[(3 + c) * size + row + x] - (high - low);
-      }
-      for (int c = 0; c < 3; ++c) {
-        const auto [low, high] = bounds(c);
-        std::uint8_t& own_low = base[(3 + c) * size + row + x];
-        std::uint8_t& own_high = base[(6 + c) * size + row + x];
-        const std::uint8_t old_low = own_low, old_high = own_high;
-        own_low = gain > 0 ? low : old_low;
-        own_high = gain > 0 ? high : old_high;
-      }
+      const Packed a = new_low[x], b = new_high[x], c = row_low[x], d = row_high[x];
+      const bool better = range(a, b) < range(c, d);
+      row_low[x] = better ? a : c;
+      row_high[x] = better ? b : d;
     }
-  }
-
-  int height_, width_;
-  std::vector<std::uint8_t> planes_;
-};
+  };
+  for (int y = 1; y < colours.height(); ++y) relax(y, y - 1);
+  for (int y = colours.height() - 2; y >= 0; --y) relax(y, y + 1);
+}
 
 }  // namespace
 
 Image<float> barrier_distance(ColourView lab, ByteView seeds) {
-  Paths paths(lab.height, lab.width);
   Image<float> distance(lab.height, lab.width);
   vectorised([&] {
-    const int size = lab.size();
-    for (int c = 0; c < 3; ++c) {
-      std::uint8_t *colour = paths.colour(c), *low = paths.low(c), *high = paths.high(c);
-#pragma omp simd
-      for (int i = 0; i < size; ++i) {
-        const std::uint8_t value = lab.data[3 * i + c];
-        colour[i] = value;
-        low[i] = seeds.data[i] ? value : 0;
-        high[i] = seeds.data[i] ? value : 255;
-      }
+    const Image<Packed> upright = pack(lab), sideways = transposed(upright);
+    Image<Packed> low = upright, high = upright;
+    for (int i = 0; i < lab.size(); ++i) {
+      if (!seeds[i]) low[i] = 0, high[i] = kWhite;
     }
     for (int pass = 0; pass < 2 * kRounds; ++pass) {
-      paths.sweep();
-      paths = paths.transposed();
+      sweep(pass % 2 ? sideways : upright, low, high);
+      low = transposed(low), high = transposed(high);
     }
-    paths.sweep();
-    for (int c = 0; c < 3; ++c) {
-      const std::uint8_t *low = paths.low(c), *high = paths.high(c);
-      for (int i = 0; i < size; ++i) distance[i] += high[i] - low[i];
-    }
+    sweep(upright, low, high);
+    for (int i = 0; i < lab.size(); ++i) distance[i] = range(low[i], high[i]);
   });
   return distance;
 }

@@ -22,4 +22,17 @@ std::map<std::int32_t, Region> measure_regions(LabelView labels) {
   return regions;
 }
 
+std::map<std::pair<std::int32_t, std::int32_t>, int> count_overlaps(LabelView first,
+                                                                    LabelView second) {
+  std::map<std::pair<std::int32_t, std::int32_t>, int> counts;
+  for_each_run(first, [&](std::int32_t label, int y, int start, int end) {
+    const std::int32_t* row = second.row(y);
+    for (int next = start; start < end; start = next) {
+      while (next < end && row[next] == row[start]) ++next;
+      counts[{label, row[start]}] += next - start;
+    }
+  });
+  return counts;
+}
+
 }  // namespace vseg

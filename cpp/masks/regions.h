@@ -36,6 +36,10 @@ void for_each_run(LabelView labels, const Visit& visit) {
 
 std::map<std::int32_t, Region> measure_regions(LabelView labels);
 
+// The number of pixels that have each pair of labels, `first` other than 0.
+std::map<std::pair<std::int32_t, std::int32_t>, int> count_overlaps(LabelView first,
+                                                                    LabelView second);
+
 // The mean of `values` over each label other than 0.
 template <int Channels>
 std::map<std::int32_t, std::array<double, Channels>> region_means(

@@ -1,0 +1,46 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from vseg.arrays import Field, Flow, Pixels
+
+from .motion import OnlineGrouper
+from .tracks import TrackStore
+
+CUE_COUNT: int
+
+class BackgroundMotion:
+    speed: float
+    followed: float
+    def moved(self, point: tuple[float, float]) -> tuple[float, float]: ...
+
+class BackgroundTracker:
+    def __init__(self, grey: Pixels) -> None: ...
+    def advance(self, grey: Pixels, forward: Flow, backward: Flow) -> BackgroundMotion: ...
+    @property
+    def tracks(self) -> TrackStore: ...
+    @property
+    def grouper(self) -> OnlineGrouper: ...
+
+class Comparison:
+    change: float
+    flow: Flow
+    relative: Flow
+    speed: Field
+    round_trip: Field
+    flow_error: Field
+
+class MotionOdds:
+    log_odds: Field
+    moving: Field
+    travel: Field
+
+def compare(
+    earlier: Pixels, later: Pixels, forward: Flow, backward: Flow, background: BackgroundMotion
+) -> tuple[Comparison, Comparison]: ...
+def measure_cues(
+    previous: Comparison, next: Comparison, sensitivity: float
+) -> NDArray[np.float32]: ...
+def add_along_flow(
+    cues: NDArray[np.float32], neighbour: NDArray[np.float32], link: Comparison
+) -> NDArray[np.float32]: ...
+def motion_odds(sums: NDArray[np.float32], lab: Pixels) -> MotionOdds: ...

@@ -2,9 +2,11 @@
 
 from vseg._core.masks import (
     ColourGrid,
+    Region,
     barrier_distance,
     carry,
     carry_labels,
+    count_overlaps,
     graph_cut,
     measure_regions,
     region_means,
@@ -15,9 +17,11 @@ from vseg.masks.labelling import ObjectState, finish_frame, label_objects
 __all__ = [
     "ColourGrid",
     "ObjectState",
+    "Region",
     "barrier_distance",
     "carry",
     "carry_labels",
+    "count_overlaps",
     "finish_frame",
     "graph_cut",
     "label_objects",

@@ -1,0 +1,31 @@
+"""`vseg segment`."""
+
+from vseg.cli import options
+
+
+def command(
+    input: options.Input,
+    output: options.Output,
+    overwrite: options.Overwrite = False,
+    first: options.First = 0,
+    last: options.Last = None,
+    sensitivity: options.Sensitivity = None,
+    min_area: options.MinArea = None,
+    ignore: options.Ignore = None,
+    lookahead: options.Lookahead = None,
+    preset: options.Preset = None,
+    threads: options.Threads = None,
+) -> None:
+    """Find the moving objects in a video and cut them out."""
+    from vseg.cli.saving import save_and_report
+    from vseg.segmentation import segment
+
+    chosen = options.given(
+        sensitivity=sensitivity,
+        min_area=min_area,
+        ignore=ignore,
+        lookahead=lookahead,
+        preset=preset,
+        threads=threads,
+    )
+    save_and_report(segment(input, first=first, last=last, **chosen), output, overwrite=overwrite)

@@ -1,0 +1,6 @@
+"""Evidence of motion: what moves against the background, pixel by pixel."""
+
+from vseg.evidence.transitions import TrackPaths, Transition, TransitionMeter
+from vseg.evidence.window import EvidenceWindow, Observation
+
+__all__ = ["EvidenceWindow", "Observation", "TrackPaths", "Transition", "TransitionMeter"]

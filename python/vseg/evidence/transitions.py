@@ -1,0 +1,95 @@
+"""What happens between one frame and the next: the background's motion, a repeat, or a cut."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vseg._core.evidence import BackgroundMotion, BackgroundTracker, Comparison, compare
+from vseg.flow import Link, Step, WorkingImage
+
+PATH_FRAMES = 6
+"""Long enough for two objects to draw apart, and for most tracks on a limb to end."""
+
+BLANK_CONTRAST = 2.0
+"""Standard deviation in grey levels below which a frame shows nothing."""
+CUT_FOLLOWED = 0.3
+"""Across a cut, flow follows less than this share of the texture there and back..."""
+CUT_ERROR = 0.3
+"""...and leaves a Lab error of more than this share of the frame's contrast."""
+
+REPEAT_SHARE = 0.15
+"""A frame repeats the last if it changes by less than this share of the recent change."""
+CHANGE_FADE = 0.75
+MOST_REPEATS = 2
+"""In a row. Past this, the scene is at rest."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class TrackPaths:
+    """The dense tracks that are live in a frame."""
+
+    positions: NDArray[np.float32]
+    starts: NDArray[np.float32]
+    """Where they were `PATH_FRAMES` frames before; NaN for younger tracks."""
+    groups: NDArray[np.int32]
+    """The id of each track's motion group, or -1."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Transition:
+    """From one frame to the next of the same shot."""
+
+    link: Link
+    background: BackgroundMotion
+    onward: Comparison
+    """Of the earlier frame with the later."""
+    back: Comparison
+    """Of the later frame with the earlier."""
+    paths: TrackPaths
+    repeats: bool
+    """The later frame is a copy, and so says nothing about motion."""
+
+
+class TransitionMeter:
+    """Measures the steps of a clip, in order."""
+
+    def __init__(self) -> None:
+        self._shot: tuple[WorkingImage, BackgroundTracker] | None = None
+        self._recent_change = 0.0
+        self._repeats = 0
+
+    def measure(self, step: Step) -> Transition | None:
+        """The transition into this step's frame; None if the frame starts a shot."""
+        image, shot = step.image, self._shot
+        contrast = float(cv2.meanStdDev(image.grey)[1][0, 0])
+        if shot is not None and step.link is not None and contrast >= BLANK_CONTRAST:
+            previous, tracker = shot
+            link = step.link
+            background = tracker.advance(image.grey, link.forward, link.backward)
+            onward, back = compare(previous.lab, image.lab, link.forward, link.backward, background)
+            if not _is_cut(background, back, contrast):
+                self._shot = image, tracker
+                repeats = self._is_repeat(back.change)
+                return Transition(link, background, onward, back, _paths(tracker), repeats)
+        self._shot = (image, BackgroundTracker(image.grey)) if contrast >= BLANK_CONTRAST else None
+        self._recent_change = 0.0
+        return None
+
+    def _is_repeat(self, change: float) -> bool:
+        self._repeats = self._repeats + 1 if change < REPEAT_SHARE * self._recent_change else 0
+        self._recent_change = max(change, CHANGE_FADE * self._recent_change)
+        return 0 < self._repeats <= MOST_REPEATS
+
+
+def _is_cut(background: BackgroundMotion, back: Comparison, contrast: float) -> bool:
+    return background.followed < CUT_FOLLOWED and back.flow_error.mean() > CUT_ERROR * contrast
+
+
+def _paths(tracker: BackgroundTracker) -> TrackPaths:
+    group_ids = np.array([*(group.id for group in tracker.grouper.groups()), -1], np.int32)
+    tracks = tracker.tracks
+    return TrackPaths(
+        tracks.positions(), tracks.positions(PATH_FRAMES), group_ids[tracker.grouper.labels()]
+    )

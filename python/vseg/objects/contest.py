@@ -1,0 +1,62 @@
+"""Sharing out one blob among the movers that touch in it."""
+
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+
+from vseg.arrays import Field, Labels
+from vseg.objects.geometry import Box, window
+from vseg.objects.mover import Mover
+from vseg.objects.sighting import View
+
+# Weights of log-likelihoods.
+PLACE_WEIGHT = 1.0
+COLOUR_WEIGHT = 0.6
+MOTION_WEIGHT = 0.8
+
+PLACE_BLUR = 7
+"""Pixels: how far off the carried labels may be."""
+STRAY_CHANCE = 0.003
+"""Of a pixel far from a mover's carried pixels."""
+HIDDEN_CHANCE = 0.03
+"""Of a pixel where a hidden part of it should be."""
+RARE_COLOUR = 0.002
+"""The share of any colour that a palette lacks."""
+VELOCITY_SPREAD = 1.0
+"""Pixels a frame, within one mover."""
+VOTE_BLUR = 5
+"""Pixels over which neighbours decide together."""
+
+
+def share_out(box: Box, rivals: Mapping[int, Mover], carried: Labels, view: View) -> Labels:
+    """For each pixel of `box`, the key of the rival that fits its place, colour and motion best."""
+    around = window(box)
+    bins, previous = view.bins[around], carried[around]
+    velocity_x, velocity_y = _velocities(box, view)
+    winners = np.zeros(previous.shape, np.int32)
+    best = np.full(previous.shape, -np.inf, np.float32)
+    for key, mover in rivals.items():
+        place = _blurred((previous == key).astype(np.float32), PLACE_BLUR) + STRAY_CHANCE
+        left, top, width, height = mover.expected_box
+        place[window((left - box[0], top - box[1], width, height))] += HIDDEN_CHANCE
+        dx, dy = (mover.velocity / VELOCITY_SPREAD).tolist()
+        misfit = (velocity_x - dx) ** 2 + (velocity_y - dy) ** 2
+        score = PLACE_WEIGHT * np.log(place) - MOTION_WEIGHT * np.log(1 + misfit)
+        score += (COLOUR_WEIGHT * np.log(mover.palette + RARE_COLOUR)).take(bins)
+        score = _blurred(score, VOTE_BLUR)
+        np.copyto(winners, key, where=score > best)
+        np.maximum(best, score, out=best)
+    return winners
+
+
+def _velocities(box: Box, view: View) -> tuple[Field, Field]:
+    left, top, width, height = box
+    half = view.motion[1]
+    rows, columns = np.arange(top, top + height) // 2, np.arange(left, left + width) // 2
+    full = half.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip")
+    return full[..., 0] / np.float32(VELOCITY_SPREAD), full[..., 1] / np.float32(VELOCITY_SPREAD)
+
+
+def _blurred(values: Field, side: int) -> Field:
+    return np.asarray(cv2.blur(values, (side, side)), np.float32)

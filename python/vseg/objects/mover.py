@@ -1,0 +1,85 @@
+"""What is remembered of one thing that has moved."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vseg.objects.geometry import Box
+from vseg.objects.palette import Palette
+
+LEARNING_RATE = 0.15
+"""The weight of the newest frame in a mover's running means."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sighting:
+    """A mover in one frame. Lengths are working pixels."""
+
+    box: Box
+    area: int
+    centre: NDArray[np.float64]
+    palette: Palette
+    flow: NDArray[np.float64]
+    """Mean displacement in the image."""
+    velocity: NDArray[np.float64]
+    """Mean displacement against the background."""
+    speed: float
+    """The mean of its length, which is large on a body that turns in place too."""
+    travel: float
+    """How far its pixels get, on average, in the frames around."""
+    activity: float
+    """The share of its pixels that clearly move in the frames around."""
+    support: float
+    """The mean probability of its pixels."""
+
+
+@dataclass(slots=True, eq=False)
+class Mover:
+    first: Sighting
+    last: Sighting
+    centre: NDArray[np.float64]
+    """Where it is, or should be if it is unseen."""
+    velocity: NDArray[np.float64]
+    palette: Palette
+    full_area: float
+    """Its area when nothing covers it."""
+    frames: int = 1
+    """In which it was seen."""
+    unseen: int = 0
+    """Frames since then."""
+    travel: float = 0.0
+    """The most of any sighting."""
+    moving: bool = True
+    id: int | None = None
+    """Given when it is first reported."""
+    strangers: set[int] = field(default_factory=set)
+    """The keys of movers that are known to be other objects."""
+
+    @classmethod
+    def born(cls, seen: Sighting) -> "Mover":
+        return cls(
+            seen, seen, seen.centre, seen.velocity, seen.palette, seen.area, travel=seen.travel
+        )
+
+    @property
+    def size(self) -> float:
+        """The side of a square of its area."""
+        return math.sqrt(self.full_area)
+
+    @property
+    def expected_box(self) -> Box:
+        left, top, width, height = self.last.box
+        shift_x, shift_y = self.centre - self.last.centre
+        return round(left + shift_x), round(top + shift_y), width, height
+
+    def update(self, seen: Sighting) -> None:
+        self.frames += 1
+        # The little that shows of a mover behind another says little about it.
+        rate = max(LEARNING_RATE, 1 / self.frames) * min(seen.area / self.full_area, 1) ** 2
+        self.velocity = self.velocity + rate * (seen.velocity - self.velocity)
+        self.palette = self.palette + np.float32(rate) * (seen.palette - self.palette)
+        self.full_area += max(rate, LEARNING_RATE / 4) * (seen.area - self.full_area)
+        self.last, self.centre, self.unseen = seen, seen.centre, 0
+        self.travel = max(self.travel, seen.travel)

@@ -1,0 +1,145 @@
+"""The two ways in: `segment` pulls frames from an input, and `Segmenter` has them pushed."""
+
+import math
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from numbers import Real
+from typing import Self, Unpack
+
+from vseg.arrays import Pixels
+from vseg.errors import VsegError
+from vseg.flow import Step, StepQueue, flow_steps, preset_named
+from vseg.io import DEFAULT_FPS, Input, Source, SourceFrame, copy_frame, open_source
+from vseg.io.clip import numbered_stem
+from vseg.masks import finish_frame
+from vseg.objects import Labelled
+from vseg.results import Frame, Results
+from vseg.segmentation.options import SegmentKeywords, SegmentOptions
+from vseg.segmentation.pipeline import Pipeline
+from vseg.threads import serial_opencv, thread_count
+from vseg.workers import Workers
+
+
+def segment(
+    input: Input, *, first: int = 0, last: int | None = None, **options: Unpack[SegmentKeywords]
+) -> Results:
+    """Find the objects that move in a video, from a fixed or a moving camera.
+
+    Args:
+        input: A video file, a folder of frames, or an iterable of (H, W, 3) uint8 RGB arrays.
+        first: Index of the first frame to read, from 0.
+        last: Index of the last frame to read, included; None reads to the end.
+        **options: The fields of `vseg.segmentation.SegmentOptions`.
+
+    Returns:
+        One `Frame` for each frame of the input, in order, computed as you iterate.
+
+    Raises:
+        VsegError: An option is out of range, or the input cannot be read. Frames before a damaged
+            spot are delivered first.
+
+    Example:
+        >>> for frame in vseg.segment("clip.mp4"):
+        ...     print(frame.index, [obj.box for obj in frame.objects])
+    """
+    chosen = SegmentOptions(**options)
+    source = open_source(input, first=first, last=last)
+    return Results(_frames(source, chosen), source, "segment", chosen.as_json())
+
+
+def _frames(source: Source, options: SegmentOptions) -> Generator[Frame, None, None]:
+    stages = _Stages(options)
+    steps = flow_steps(source, preset_named(options.preset), thread_count(options.threads))
+    with closing(steps):
+        try:
+            for step in steps:
+                yield from stages.push(step)
+        except VsegError:
+            yield from stages.finish()
+            raise
+    yield from stages.finish()
+
+
+class _Stages:
+    def __init__(self, options: SegmentOptions) -> None:
+        self._options = options
+        self._pipeline: Pipeline | None = None
+
+    def push(self, step: Step) -> list[Frame]:
+        with serial_opencv():
+            self._pipeline = self._pipeline or Pipeline(self._options, step)
+            return list(self._finished(self._pipeline.push(step)))
+
+    def finish(self) -> list[Frame]:
+        with serial_opencv():
+            return list(self._finished(self._pipeline.finish())) if self._pipeline else []
+
+    def _finished(self, results: Iterable[Labelled]) -> Iterator[Frame]:
+        for result in results:
+            step = result.observation.step
+            yield finish_frame(step.frame, step.image.rgb, result.labels, result.states)
+
+
+class Segmenter:
+    """`segment` for a live source: push frames in, and get each back `delay` frames later.
+
+    It takes the fields of `vseg.segmentation.SegmentOptions`, and gives the same frames as
+    `segment`. One segmenter serves one stream, on one thread at a time.
+
+    Example:
+        >>> with vseg.Segmenter(lookahead=1) as segmenter:
+        ...     for image in camera:
+        ...         for frame in segmenter.push(image):
+        ...             show(frame)
+    """
+
+    def __init__(self, **options: Unpack[SegmentKeywords]) -> None:
+        self.options = SegmentOptions(**options)
+        self._workers = Workers(thread_count(self.options.threads))
+        self._steps = StepQueue(preset_named(self.options.preset), self._workers)
+        self._stages: _Stages | None = _Stages(self.options)
+        self._shape: tuple[int, ...] | None = None
+        self._count = 0
+
+    @property
+    def delay(self) -> int:
+        """Frame n comes back from the push of frame n + delay at the latest."""
+        return self.options.lookahead
+
+    def push(self, image: Pixels, time: float | None = None) -> list[Frame]:
+        """Take an (H, W, 3) uint8 RGB image, which is copied, and return the frames now decided.
+
+        `time` is in seconds; without it frames are 1/25 s apart. A refused image changes nothing.
+        """
+        if self._stages is None:
+            raise VsegError("this segmenter has finished; make a new one")
+        if time is not None and not (isinstance(time, Real) and math.isfinite(time)):
+            raise VsegError(f"time must be a number of seconds, not {time!r}")
+        index, pixels = self._count, copy_frame(image, f"frame {self._count}")
+        self._shape = self._shape or pixels.shape
+        if pixels.shape != self._shape:
+            raise VsegError(
+                f"frames have different sizes: frame {index} is {pixels.shape[1]}x"
+                f"{pixels.shape[0]}, and those before it are {self._shape[1]}x{self._shape[0]}"
+            )
+        seconds = index / DEFAULT_FPS if time is None else float(time)
+        self._steps.push(SourceFrame(index, seconds, numbered_stem(index), pixels))
+        self._count += 1
+        return self._stages.push(self._steps.pop())
+
+    def finish(self) -> list[Frame]:
+        """End the stream, and return the frames that are still held."""
+        stages = self._stages
+        self.close()
+        return stages.finish() if stages else []
+
+    def close(self) -> None:
+        """End the stream, drop the frames that are still held, and release the threads."""
+        self._stages = None
+        self._workers.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
