@@ -3,6 +3,7 @@
 #include "bindings/points.h"
 #include "evidence/background_tracker.h"
 #include "evidence/motion_odds.h"
+#include "evidence/plate.h"
 
 namespace vseg::bindings {
 namespace {
@@ -124,12 +125,47 @@ void bind_cues(py::module_ module) {
       "sums"_a, "lab"_a);
 }
 
+void bind_plate(py::module_ module) {
+  const auto colours_for = [](const Plate& plate, const Bytes& lab) {
+    const ColourView colours = view_of<3>(lab, "lab");
+    require_same_size(colours, ByteView{nullptr, plate.height(), plate.width()});
+    return colours;
+  };
+  py::class_<Plate>(module, "Plate")
+      .def(py::init([](int height, int width) {
+             if (std::min(height, width) < kShortestSide) throw py::value_error("too small");
+             return Plate(height, width);
+           }),
+           "height"_a, "width"_a)
+      .def("follow", &Plate::follow, "background"_a, py::call_guard<py::gil_scoped_release>())
+      .def("trust", [](const Plate& plate) { return to_array(plate.trust()); })
+      .def(
+          "weigh",
+          [=](Plate& plate, const Bytes& lab, const Floats& log_odds) {
+            const ColourView colours = colours_for(plate, lab);
+            const FloatView odds = view_of(log_odds, "log_odds");
+            require_same_size(colours, odds);
+            return to_array(without_gil([&] { return plate.weigh(colours, odds); }));
+          },
+          "lab"_a, "log_odds"_a)
+      .def(
+          "learn",
+          [=](Plate& plate, const Bytes& lab, const Bytes& covered) {
+            const ColourView colours = colours_for(plate, lab);
+            const ByteView cover = view_of(covered, "covered");
+            require_same_size(colours, cover);
+            without_gil([&] { plate.learn(colours, cover); });
+          },
+          "lab"_a, "covered"_a);
+}
+
 }  // namespace
 
 void bind_evidence(py::module_ module) {
   bind_background(module);
   bind_comparison(module);
   bind_cues(module);
+  bind_plate(module);
 }
 
 }  // namespace vseg::bindings

@@ -1,6 +1,16 @@
 // Run-time choice of the instruction set, so that one wheel is both portable and fast.
 #pragma once
 
+// Promises that the next loop's iterations do not depend on each other. Unlike `omp simd` it leaves
+// local structs alone, which GCC would otherwise turn into arrays that it cannot vectorise.
+#if defined(__clang__)
+#define VSEG_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#elif defined(__GNUC__)
+#define VSEG_INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define VSEG_INDEPENDENT
+#endif
+
 namespace vseg {
 
 // True when kernels take the AVX2 path: the CPU has it and it has not been switched off.

@@ -119,7 +119,7 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
   const Fit inverse = fit_quadratics(terms_at(samples.frame, samples.positions + moved), -moved,
                                      ArrayXf::Ones(samples.size()), 0);
   const float speed = moved.rowwise().norm().mean();
-  const Parallax parallax = fit_parallax(samples, samples.flow - moved, votes, tolerance, speed);
+  const Parallax parallax = fit_parallax(samples, moved, tolerance);
   return {samples.frame, to_motion(inverse), last_, parallax, speed, samples.followed};
 }
 

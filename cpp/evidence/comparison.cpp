@@ -9,7 +9,7 @@ namespace vseg {
 namespace {
 
 // Flow across the epipolar lines is all that gives away a mover amid parallax.
-constexpr float kAcrossWeight = 1.5f;
+constexpr float kAcrossWeight = 1.2f;
 // The share of flow that still counts inside the parallax range, where a mover may hide.
 constexpr float kHiddenShare = 0.f;
 
@@ -30,7 +30,7 @@ Image<float> warp_error(ImageView<const Packed> image, ImageView<const Packed> o
     for (int corner = 0; corner < 2; ++corner) {
       const int y = 2 * row + corner;
       const Packed* colours = image.row(y);
-#pragma omp simd
+      VSEG_INDEPENDENT
       for (int column = 0; column < image.width / 2; ++column) {
         const int x = 2 * column + corner;
         const auto [dx, dy] = displacement(x, y);
@@ -60,7 +60,7 @@ void subtract_background(const BackgroundMotion background, Neighbour neighbour,
     const float* flow = result.flow.view().row(row);
     float* relative = result.relative.view().row(row);
     float *speed = &result.speed(row, 0), *shared = &result.shared(row, 0);
-#pragma omp simd
+    VSEG_INDEPENDENT
     for (int column = 0; column < width; ++column) {
       const float u = 2 * column + 0.5f, v = 2 * row + 0.5f;
       const float x = background.frame.x(u), y = background.frame.y(v);

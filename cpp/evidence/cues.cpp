@@ -32,6 +32,9 @@ struct Pair {
   float least() const { return std::min(first, second); }
 };
 
+// One half at 1, and soon near 0 or 1 on either side.
+float saturate(float ratio) { return 1 - 1 / (1 + ratio * ratio * ratio); }
+
 }  // namespace
 
 Cues measure_cues(const Comparison& previous, const Comparison& next, float sensitivity) {
@@ -52,7 +55,7 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, float sens
     const float *before = &previous.relative[0], *after = &next.relative[0];
     const float assumed_change = &previous == &next ? 0.3f : 0;
     float *out = &cues[0], *explained_speed = &explained[0], *differing_speed = &differing[0];
-#pragma omp simd
+    VSEG_INDEPENDENT
     for (int i = 0; i < size; ++i) {
       const float speed = speeds(i).mean(), error = background_errors(i).mean();
       const float saved = std::max(error - flow_errors(i).mean(), 0.f);
@@ -67,7 +70,7 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, float sens
       const auto log_speed_over = [&](float doubt) {
         return fast_log((speed + kFlowPrecision) / (doubt + kFlowPrecision));
       };
-      out[kCueCount * i + kMoving] = 0;
+      out[kCueCount * i + kMoving] = out[kCueCount * i + kStirring] = 0;
       out[kCueCount * i + kGain] = clamp(fast_log(gain), -1, 2);
       out[kCueCount * i + kSolidity] =
           log_speed_over(miss) + kSteadinessWeight * log_speed_over(change);
@@ -77,6 +80,7 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, float sens
       out[kCueCount * i + kTravelX] = unexplained * dx;
       out[kCueCount * i + kTravelY] = unexplained * dy;
       out[kCueCount * i + kWeight] = 1;
+      for (int c = kWeight + 1; c < kCueCount; ++c) out[kCueCount * i + c] = 0;
     }
 
     const float noise = kNoiseMultiple * (quantile(differing, 0.5f) + kFlowPrecision);
@@ -86,7 +90,8 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, float sens
     for (int i = 0; i < size; ++i) {
       const float ratio =
           sensitivity * explained[i] / std::max(least_bar, kNearbyShare * nearby[i]);
-      out[kCueCount * i + kMoving] = 1 - 1 / (1 + ratio * ratio * ratio);
+      out[kCueCount * i + kMoving] = saturate(ratio);
+      out[kCueCount * i + kStirring] = saturate(differing[i] / noise);
     }
   });
   return cues;

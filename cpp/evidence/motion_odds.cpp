@@ -2,6 +2,7 @@
 
 #include "common/filters.h"
 #include "common/simd.h"
+#include "evidence/restless.h"
 #include "masks/barrier.h"
 
 namespace vseg {
@@ -14,6 +15,8 @@ constexpr float kGainWeight = 2;
 constexpr float kSolidityWeight = 1;
 constexpr float kBarrierWeight = 1.1f;
 constexpr float kTravelWeight = 0;
+constexpr float kRestlessWeight = 6;
+constexpr float kLooseGap = 1.5f;
 constexpr float kFullTravel = 4;
 
 constexpr float kDoubt = 0.02f;        // of any cue kMoving
@@ -58,6 +61,12 @@ MotionOdds motion_odds(CueView sums, ColourView lab) {
     const Image<float> solidity = mean_of(sums, kSolidity);
     const Image<float> barrier = barrier_from_still_edge(lab, moving);
     const float standard = solidity_standard(solidity, moving);
+    Image<float> stirring = mean_of(sums, kStirring), solid(sums.height, sums.width);
+    for (int i = 0; i < sums.size(); ++i) {
+      stirring[i] = std::min(1.5f * stirring[i], 1.f);
+      solid[i] = ramp(solidity[i], standard - kLooseGap, standard);
+    }
+    const Image<float> restless = restless_background(stirring, solid);
     Image<float> odds(sums.height, sums.width), travel(sums.height, sums.width);
     for (int i = 0; i < sums.size(); ++i) {
       const float parted = std::min((barrier[i] + kBarrierFloor) / kFullBarrier, 1.f);
@@ -66,7 +75,7 @@ MotionOdds motion_odds(CueView sums, ColourView lab) {
                 kMovingWeight * fast_log((moving[i] + kDoubt) / (1 - moving[i] + kDoubt)) +
                 kGainWeight * std::min(gain[i], 1.f) +
                 kSolidityWeight * std::min(solidity[i] - standard, 0.f) +
-                kBarrierWeight * fast_log(parted);
+                kBarrierWeight * fast_log(parted) - kRestlessWeight * restless[i];
     }
     return MotionOdds{enlarge(odds, 2, lab.height, lab.width), moving, travel};
   });

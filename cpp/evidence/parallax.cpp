@@ -14,6 +14,10 @@ constexpr float kRangeSlack = 1.2f;    // the interior has depths that the rim l
 constexpr float kLeastRatio = 5;       // of flow along the lines to flow across; noise gives 3
 constexpr float kLeastSpeed = 0.15f;   // pixels: a fixed camera sees no parallax
 constexpr float kLeastAcross = 0.02f;  // pixels: the flow's best precision
+// Something a little nearer than the main surface moves the same way, a little faster. That is
+// common, and no followed object does it, so a small part of the rim is proof enough.
+constexpr float kMildShare = 0.6f;  // of the main surface's speed
+constexpr float kMildRangeShare = 0.97f;
 
 using Weighted = std::vector<std::pair<float, float>>;  // value and weight
 
@@ -49,15 +53,17 @@ Parallax fit_epipole(const FlowSamples& samples, const Eigen::MatrixXf& moments,
 
 }  // namespace
 
-Parallax fit_parallax(const FlowSamples& samples, const Vectors& rest,
-                      const Eigen::ArrayXf& weights, float tolerance, float speed) {
+Parallax fit_parallax(const FlowSamples& samples, const Vectors& moved, float tolerance) {
+  const float speed = moved.rowwise().norm().mean();
   if (speed < kLeastSpeed) return {};
+  const Vectors rest = samples.flow - moved;
   const auto x = samples.terms.col(1).array(), y = samples.terms.col(2).array();
   Eigen::MatrixXf moments(samples.size(), 3);
   moments << rest.col(1), -rest.col(0), y * rest.col(0).array() - x * rest.col(1).array();
 
   // Wild flow would otherwise set the epipole alone.
   const Eigen::ArrayXf squared = rest.rowwise().squaredNorm();
+  const Eigen::ArrayXf weights = samples.reliability / (kRimMargin + samples.margin).square();
   const Eigen::ArrayXf tamed = weights / (1 + squared / square(6 * tolerance + 0.4f * speed));
   Parallax parallax;
   Eigen::ArrayXf along(samples.size()), across = Eigen::ArrayXf::Zero(samples.size());
@@ -82,6 +88,14 @@ Parallax fit_parallax(const FlowSamples& samples, const Vectors& rest,
   const float presence = kRangeSlack * ramp(ratio, kLeastRatio, 2 * kLeastRatio);
   parallax.least = presence * std::min(on_rim(along, 1 - kRangeShare), 0.f);
   parallax.most = presence * std::max(on_rim(along, kRangeShare), 0.f);
+
+  float with_surface = 0;
+  for (int i = 0; i < samples.size(); ++i) {
+    with_surface += parallax.split(x[i], y[i], moved(i, 0), moved(i, 1)).along / samples.size();
+  }
+  const float mild = kMildShare * with_surface;
+  parallax.least = std::min(parallax.least, std::max(kRangeSlack * on_rim(along, 1 - kMildRangeShare), mild));
+  parallax.most = std::max(parallax.most, std::min(kRangeSlack * on_rim(along, kMildRangeShare), mild));
   return parallax;
 }
 

@@ -4,10 +4,9 @@
 
 namespace vseg {
 
-// Finds the parallax in `rest`, the samples' flow less the main surface's motion. Its range stays
-// empty unless much of the frame's rim shows it, since any one rigid mover also fits an epipole.
-// `tolerance` is the flow's error and `speed` the main surface's, both in pixels.
-Parallax fit_parallax(const FlowSamples& samples, const Vectors& rest,
-                      const Eigen::ArrayXf& weights, float tolerance, float speed);
+// Finds the parallax that is left in the samples' flow once the main surface has `moved` them.
+// Its range stays small unless much of the frame's rim shows it, since any one rigid mover also
+// fits an epipole. `tolerance` is the flow's error in pixels.
+Parallax fit_parallax(const FlowSamples& samples, const Vectors& moved, float tolerance);
 
 }  // namespace vseg

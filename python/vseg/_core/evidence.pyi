@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg.arrays import Field, Flow, Pixels
+from vseg.arrays import Field, Flow, Mask, Pixels
 
 from .motion import OnlineGrouper
 from .tracks import TrackStore
@@ -33,6 +33,13 @@ class MotionOdds:
     log_odds: Field
     moving: Field
     travel: Field
+
+class Plate:
+    def __init__(self, height: int, width: int) -> None: ...
+    def follow(self, background: BackgroundMotion) -> None: ...
+    def trust(self) -> Field: ...
+    def weigh(self, lab: Pixels, log_odds: Field) -> Field: ...
+    def learn(self, lab: Pixels, covered: Mask) -> None: ...
 
 def compare(
     earlier: Pixels, later: Pixels, forward: Flow, backward: Flow, background: BackgroundMotion

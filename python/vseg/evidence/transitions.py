@@ -1,5 +1,6 @@
 """What happens between one frame and the next: the background's motion, a repeat, or a cut."""
 
+from collections import deque
 from dataclasses import dataclass
 
 import cv2
@@ -14,10 +15,12 @@ PATH_FRAMES = 6
 
 BLANK_CONTRAST = 2.0
 """Standard deviation in grey levels below which a frame shows nothing."""
-CUT_FOLLOWED = 0.3
-"""Across a cut, flow follows less than this share of the texture there and back..."""
-CUT_ERROR = 0.3
-"""...and leaves a Lab error of more than this share of the frame's contrast."""
+CUT_ERROR = 0.1
+"""Across a cut, flow leaves a Lab error above this share of the frame's contrast..."""
+CUT_ERROR_PER_FOLLOWED = 2.0
+"""...plus this times the share of the texture that it follows there and back..."""
+CUT_JUMP = 1.5
+"""...and this many times the least error of the last few frames, which noise does not."""
 
 REPEAT_SHARE = 0.15
 """A frame repeats the last if it changes by less than this share of the recent change."""
@@ -59,6 +62,7 @@ class TransitionMeter:
         self._shot: tuple[WorkingImage, BackgroundTracker] | None = None
         self._recent_change = 0.0
         self._repeats = 0
+        self._errors: deque[float] = deque(maxlen=3)
 
     def measure(self, step: Step) -> Transition | None:
         """The transition into this step's frame; None if the frame starts a shot."""
@@ -69,7 +73,7 @@ class TransitionMeter:
             link = step.link
             background = tracker.advance(image.grey, link.forward, link.backward)
             onward, back = compare(previous.lab, image.lab, link.forward, link.backward, background)
-            if not _is_cut(background, back, contrast):
+            if not self._is_cut(background, back, contrast):
                 self._shot = image, tracker
                 repeats = self._is_repeat(back.change)
                 return Transition(link, background, onward, back, _paths(tracker), repeats)
@@ -82,9 +86,11 @@ class TransitionMeter:
         self._recent_change = max(change, CHANGE_FADE * self._recent_change)
         return 0 < self._repeats <= MOST_REPEATS
 
-
-def _is_cut(background: BackgroundMotion, back: Comparison, contrast: float) -> bool:
-    return background.followed < CUT_FOLLOWED and back.flow_error.mean() > CUT_ERROR * contrast
+    def _is_cut(self, background: BackgroundMotion, back: Comparison, contrast: float) -> bool:
+        error, usual = cv2.mean(back.flow_error)[0], min(self._errors, default=0.0)
+        self._errors.append(error)
+        bar = contrast * (CUT_ERROR + CUT_ERROR_PER_FOLLOWED * background.followed)
+        return error > max(bar, CUT_JUMP * usual)
 
 
 def _paths(tracker: BackgroundTracker) -> TrackPaths:

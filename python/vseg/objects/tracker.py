@@ -9,7 +9,7 @@ import numpy as np
 from vseg.arrays import Field, Labels, Mask
 from vseg.evidence import Observation, Transition
 from vseg.masks import ObjectState, carry_labels
-from vseg.objects.geometry import gap
+from vseg.objects.geometry import gap, window
 from vseg.objects.identity import returned
 from vseg.objects.linking import link_blobs
 from vseg.objects.mover import Mover, Sighting
@@ -29,6 +29,8 @@ ALIKE_SHARE = 0.35
 """Touching movers are one if their velocities differ by less than that plus this share."""
 FRAGMENT_SHARE = 0.2
 """A young mover below this share of the area of one that it touches is a part of it."""
+GRACE_FRAMES = 10
+"""After this long, a mover that is no object is left to become background."""
 MOST_LOST = 64
 """Objects that are remembered out of view."""
 
@@ -101,9 +103,18 @@ class ObjectTracker:
             return self._end_shot()
         return [self._report()] if len(self._drafts) > self._delay else []
 
+    def covered(self) -> Mask:
+        """The last frame's foreground, less what has long failed to prove itself."""
+        covered = self._keys > 0
+        for key, mover in self._movers.items():
+            if not mover.unseen and mover.frames > GRACE_FRAMES and not self._is_proven(mover):
+                around = window(mover.last.box)
+                covered[around] &= self._keys[around] != key
+        return covered
+
     def _end_shot(self) -> list[Labelled]:
         reports = [self._report() for _ in range(len(self._drafts))]
-        self._movers, self._keys, self._shot_frames = {}, None, 0
+        self._movers, self._shot_frames = {}, 0
         return reports
 
     def _predict(self, transition: Transition) -> None:

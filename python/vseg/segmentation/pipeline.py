@@ -37,6 +37,7 @@ class Pipeline:
         for observation in observations:
             if observation.before is None:
                 self._foreground = Foreground(observation.step.image.shape)
-            carried, _ = self._objects.carry_into(observation)
-            mask, belief = self._foreground.cut(observation)
+            carried, proven = self._objects.carry_into(observation)
+            mask, belief = self._foreground.cut(observation, carried, proven)
             yield from self._objects.push(observation, carried, mask, belief)
+            self._foreground.learn(observation, self._objects.covered())
