@@ -3,7 +3,9 @@
 #include <optional>
 
 #include "bindings/arrays.h"
+#include "models/background.h"
 #include "models/features.h"
+#include "models/histogram.h"
 #include "models/objects.h"
 #include "models/regions.h"
 
@@ -117,10 +119,71 @@ void bind_regions(py::module_& module) {
       .def("statistics", &RegionModel::statistics);
 }
 
+JointHistogram::Bins bins_of(const Array<std::uint16_t>& array) {
+  const JointHistogram::Bins bins = view_of(array, "bins");
+  if (bins.height % JointHistogram::kShifts) throw py::value_error("bins must come from locate");
+  return bins;
+}
+
+void bind_histogram(py::module_& module) {
+  py::class_<JointHistogram>(module, "JointHistogram")
+      .def(py::init<std::vector<float>>(), "bin_widths"_a)
+      .def(
+          "locate",
+          [](const JointHistogram& histogram, const std::vector<Array<float>>& features) {
+            if (features.empty() || int(features.size()) != histogram.feature_count()) {
+              throw py::value_error("there must be one feature for each bin width");
+            }
+            std::vector<FloatView> views;
+            for (const auto& feature : features) {
+              views.push_back(view_of(feature, "a feature"));
+              require_same_size(views.front(), views.back());
+            }
+            return to_array(without_gil([&] { return histogram.locate(views); }));
+          },
+          "features"_a)
+      .def(
+          "learn",
+          [](JointHistogram& histogram, const Array<std::uint16_t>& located,
+             const Array<float>& object, const Array<float>& background, float keep) {
+            const JointHistogram::Bins bins = bins_of(located);
+            const FloatView in = view_of(object, "object"), out = view_of(background, "background");
+            require_same_size(ByteView{nullptr, bins.height / JointHistogram::kShifts, bins.width},
+                              in, out);
+            without_gil([&] { histogram.learn(bins, in, out, keep); });
+          },
+          "bins"_a, "object"_a, "background"_a, "keep"_a = 1)
+      .def(
+          "log_odds",
+          [](const JointHistogram& histogram, const Array<std::uint16_t>& located, float prior,
+             float limit) {
+            const JointHistogram::Bins bins = bins_of(located);
+            return to_array(without_gil([&] { return histogram.log_odds(bins, prior, limit); }));
+          },
+          "bins"_a, "prior"_a, "limit"_a);
+}
+
+void bind_background(py::module_& module) {
+  module.def(
+      "fit_background",
+      [](const Array<std::uint8_t>& grey, const Array<float>& flow, const Array<float>& reverse,
+         const Array<std::uint8_t>& objects) {
+        const ByteView image = view_of(grey, "grey"), covered = view_of(objects, "objects");
+        const FlowView there = view_of<2>(flow, "flow"), back = view_of<2>(reverse, "reverse");
+        require_same_size(image, covered, there, back);
+        if (std::min(image.height, image.width) < 32) throw py::value_error("grey is too small");
+        auto fit = without_gil([&] { return fit_background(image, there, back, covered); });
+        return py::make_tuple(to_array(std::move(fit.flow)), fit.noise);
+      },
+      "grey"_a, "flow"_a, "reverse"_a, "objects"_a);
+}
+
 }  // namespace
 
 void bind_models(py::module_ module) {
+  bind_background(module);
   bind_features(module);
+  bind_histogram(module);
   bind_objects(module);
   bind_regions(module);
 }

@@ -32,12 +32,12 @@ def working_shape(height: int, width: int, preset: Preset) -> tuple[int, int]:
 
 def to_working_size(image: Pixels, preset: Preset) -> WorkingImage:
     height, width = working_shape(image.shape[0], image.shape[1], preset)
-    rgb = _resize(image, height, width)
+    rgb = resize(image, height, width)
     lab, grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab), cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     return WorkingImage(rgb, cast(Pixels, lab), cast(Pixels, grey))
 
 
-def _resize(image: Pixels, height: int, width: int) -> Pixels:
+def resize(image: Pixels, height: int, width: int) -> Pixels:
     # Area averaging is only quick at a whole ratio, so halve with it and interpolate the rest.
     while image.shape[0] >= 2 * height and image.shape[1] >= 2 * width:
         rows, columns = image.shape[0] // 2, image.shape[1] // 2

@@ -1,0 +1,73 @@
+"""What an object looks like: in the key frame, over the clip, and lately."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from vseg._core.models import JointHistogram
+from vseg.arrays import Field, Mask
+from vseg.models.combined.fields import blur
+from vseg.models.combined.view import Picture
+
+# Bin widths: 8-bit Lab, log contrast, and radii of the object.
+COLOUR_BINS = (15, 4.5, 4.5)
+TEXTURE_BINS = (25, 6.5, 6.5, 25, 6.5, 6.5, 0.7)
+PLACE_BINS = (1.1, 1.1)
+NEAR_BINS = (18, 5.5, 5.5, 0.5, 0.5)
+
+PRIOR = 1.0  # Samples on both sides of each bin, so that an unseen look says nothing.
+STRONGEST = 4.0  # Log-odds.
+KEY_WEIGHT, LASTING_WEIGHT, RECENT_WEIGHT = 0.22, 0.42, 0.28
+LASTING_KEEP, RECENT_KEEP = 0.99, 0.87  # Per frame.
+LASTING_RATE = 0.3  # What a frame's own mask counts for, beside the user's.
+
+
+class Appearance:
+    def __init__(self, picture: Picture, position: list[Field], mask: Mask, whole: Picture) -> None:
+        """`whole` is the entire key frame, so that look-alikes far off are known as background."""
+        self._key = JointHistogram(TEXTURE_BINS)
+        self._lasting = JointHistogram(COLOUR_BINS + PLACE_BINS)
+        self._recent = JointHistogram(TEXTURE_BINS + PLACE_BINS)
+        self._locate(picture, position)
+        inside = mask.astype(np.float32)
+        self._key.learn(self._key.locate(picture.texture), inside, 1 - inside)
+        self._lasting.learn(self._lasting_bins, inside, 1 - inside)
+        self._recent.learn(self._recent_bins, inside, 1 - inside)
+        beyond: Field = 1 - whole.window.resample(np.ones_like(inside), picture.window)
+        self._key.learn(self._key.locate(whole.texture), np.zeros_like(beyond), beyond)
+
+    def key_log_odds(self, picture: Picture) -> Field:
+        """By the key frame alone, and regardless of position."""
+        return self._key.log_odds(self._key.locate(picture.texture), PRIOR, STRONGEST)
+
+    def log_odds(self, picture: Picture, position: list[Field]) -> tuple[Field, Field]:
+        """The weighted sum, and the plain sum of the two models that are slow to be misled."""
+        self._locate(picture, position)
+        key = self.key_log_odds(picture)
+        lasting = self._lasting.log_odds(self._lasting_bins, PRIOR, STRONGEST)
+        recent = blur(self._recent.log_odds(self._recent_bins, PRIOR, STRONGEST), 3)
+        return KEY_WEIGHT * key + LASTING_WEIGHT * lasting + RECENT_WEIGHT * recent, key + lasting
+
+    def learn(self, mask: Mask, trust: float) -> None:
+        """Learn from the picture that `log_odds` saw last."""
+        inside = trust * mask.astype(np.float32)
+        outside = trust - inside
+        self._recent.learn(self._recent_bins, inside, outside, RECENT_KEEP**trust)
+        inside, outside = LASTING_RATE * inside, LASTING_RATE * outside
+        self._lasting.learn(self._lasting_bins, inside, outside, LASTING_KEEP**trust)
+
+    def _locate(self, picture: Picture, position: list[Field]) -> None:
+        self._lasting_bins = self._lasting.locate([*picture.colour, *position])
+        self._recent_bins = self._recent.locate([*picture.texture, *position])
+
+
+class Consensus:
+    """Lets samples that are alike within one frame vote on each other's labels."""
+
+    def __init__(self, bin_widths: Sequence[float], prior: float = PRIOR) -> None:
+        self._histogram, self._prior = JointHistogram(bin_widths), prior
+
+    def log_odds(self, features: list[Field], belief: Field, limit: float = STRONGEST) -> Field:
+        bins = self._histogram.locate(features)
+        self._histogram.learn(bins, belief, 1 - belief, keep=0)
+        return self._histogram.log_odds(bins, self._prior, limit)

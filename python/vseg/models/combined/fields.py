@@ -1,0 +1,74 @@
+"""Small operations on the arrays of a window."""
+
+from typing import Any, TypeVar, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vseg.arrays import Field, Flow, Mask, Pixels
+
+Array = TypeVar("Array", bound=NDArray[Any])
+
+CHANNEL_WEIGHTS = np.array([[0.5, 1, 1]], np.float32)  # 8-bit Lab stretches lightness.
+MEDIAN_POINTS = 400  # Enough for a steady median.
+
+
+def to_lab(rgb: Pixels) -> Pixels:
+    return cast(Pixels, cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab))
+
+
+def colour_distance(lab: Pixels, other: Pixels) -> Field:
+    return cast(Field, cv2.transform(cv2.absdiff(lab, other).astype(np.float32), CHANNEL_WEIGHTS))
+
+
+def planes(values: NDArray[Any]) -> list[Field]:
+    return [np.asarray(channel, np.float32) for channel in cv2.split(values)]
+
+
+def sample(values: Array, positions: Flow, border: int = cv2.BORDER_REPLICATE) -> Array:
+    no_second_map: Any = None
+    return cast(Array, cv2.remap(values, positions, no_second_map, cv2.INTER_LINEAR, None, border))
+
+
+def blur(values: Array, side: int) -> Array:
+    return cast(Array, cv2.blur(values, (side, side)))
+
+
+def grow(mask: Mask, radius: int) -> Mask:
+    square = np.ones((2 * radius + 1, 2 * radius + 1), np.uint8)
+    return cv2.dilate(mask.view(np.uint8), square).view(bool)
+
+
+def length(flow: Flow) -> Field:
+    squares = np.square(flow)
+    return cast(Field, np.sqrt(squares[..., 0] + squares[..., 1]))
+
+
+def scaled(flow: Flow, factors: NDArray[np.float64]) -> Flow:
+    """Much faster than broadcasting over the last axis."""
+    rows = flow.reshape(len(flow), -1) * np.tile(factors.astype(np.float32), flow.shape[1])
+    return rows.reshape(flow.shape)
+
+
+def median(values: Field | Flow, mask: Mask) -> NDArray[np.float64]:
+    """Of each channel within the mask; 0 for an empty mask."""
+    rows = values.reshape(mask.size, -1)
+    inside = np.flatnonzero(mask)
+    if not len(inside):
+        return np.zeros(rows.shape[1])
+    chosen = np.sort(rows[inside[:: len(inside) // MEDIAN_POINTS + 1]], axis=0)
+    return np.asarray(chosen[len(chosen) // 2], float)
+
+
+def spread(flow: Flow, weights: Field, cell: int) -> Flow:
+    """The weighted mean of the flow nearby, or from further off where the weights are 0."""
+    height, width = weights.shape
+    halved = weights[::2, ::2]
+    sums = cv2.merge([flow[::2, ::2, 0] * halved, flow[::2, ::2, 1] * halved, halved])
+    sums = cv2.resize(sums, (width // cell, height // cell), interpolation=cv2.INTER_AREA)
+    near, far = cv2.GaussianBlur(sums, (5, 5), 1), cv2.blur(sums, (13, 13))
+    x, y, total = cv2.split(near + 0.02 * far + 1e-4 * cv2.blur(far, far.shape[1::-1]))
+    return cast(
+        Flow, cv2.resize(cv2.merge([x / (total + 1e-9), y / (total + 1e-9)]), (width, height))
+    )

@@ -1,0 +1,60 @@
+"""The default model, for any number of objects."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from vseg.arrays import Labels
+from vseg.flow import Preset
+from vseg.masks import measure_regions, round_trip_error
+from vseg.models.combined.track import Track
+from vseg.models.combined.view import Picture
+from vseg.models.combined.window import Window, size_of
+from vseg.models.interface import Estimate, Follower, Moment, Neighbour
+
+WINDOW_SAMPLES = 32_000  # For a lone object. Twice as many add about one point of J.
+COARSER_FLOW = 0.35  # The share of them that is kept for each level by which the flow is coarser.
+FEWEST_SAMPLES = 8_000
+
+
+@dataclass(frozen=True, slots=True)
+class Combined:
+    """Appearance, motion and a match with the key frame, in a window around each object."""
+
+    def start(self, moment: Moment, labels: Labels, preset: Preset) -> Follower:
+        return _CombinedFollower(moment, labels, preset)
+
+
+class _CombinedFollower:
+    def __init__(self, moment: Moment, labels: Labels, preset: Preset) -> None:
+        ids = measure_regions(labels)
+        budget = WINDOW_SAMPLES * COARSER_FLOW**preset.finest_level
+        samples = max(budget / math.sqrt(max(len(ids), 1)), FEWEST_SAMPLES)
+        whole = _whole_picture(moment)
+        self._tracks = {id: Track(moment, labels == id, whole, samples) for id in ids}
+
+    def advance(self, moment: Moment, before: Neighbour) -> Estimate:
+        round_trip = round_trip_error(before.flow, before.reverse)
+        for track in self._tracks.values():
+            track.seek(moment, round_trip)
+        _settle(list(self._tracks.values()))
+        labels = np.zeros(moment.image.shape[:2], np.int32)
+        for id, track in self._tracks.items():
+            np.copyto(labels[track.view.window.slices], id, where=track.view.enlarge(track.mask))
+        return Estimate(labels, {id: track.learn() for id, track in self._tracks.items()})
+
+
+def _whole_picture(moment: Moment) -> Picture:
+    image = moment.image
+    return Picture(moment, Window.spanning(np.zeros(2), size_of(image), image, WINDOW_SAMPLES))
+
+
+def _settle(tracks: list[Track]) -> None:
+    """Where masks overlap, the object with the higher log-odds keeps the sample."""
+    claims = {track: track.mask * (np.maximum(track.log_odds, 0) + 1) for track in tracks}
+    for track in tracks:
+        window = track.view.window
+        for rival in tracks:
+            if rival is not track and window.overlaps(rival.view.window):
+                track.mask &= claims[track] >= window.resample(claims[rival], rival.view.window)

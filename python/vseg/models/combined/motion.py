@@ -1,0 +1,88 @@
+"""What motion says of each sample. Where an object moves as its background does, that is little."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from vseg.arrays import Field
+from vseg.models.combined.appearance import STRONGEST, Consensus
+from vseg.models.combined.fields import blur, grow, length, median, spread
+from vseg.models.combined.view import View
+
+LEAST_SPEED = 0.15  # Samples a frame; below it, speeds are all alike.
+SPEED_BIN = 0.5  # Of the logarithm of the speed.
+SPEED_PRIOR = 20  # Samples.
+CLEAR_MOTION = 2.5  # Times the flow's noise: the speed at which an object half counts as moving.
+FLOW_NOISE = 0.1  # Samples a frame, added to what is measured.
+
+FLOW_CELL = 6  # Samples: the scale at which the two layers' flows are smoothed.
+FLOW_BLEED = 4  # Samples by which an object's flow spills over its outline.
+THIN_WEIGHT = 1e-3  # Of the outline's flow, which serves where an object has no interior.
+COLOUR_NOISE = 1.5  # Lab distance.
+TYPICAL_MISMATCH = 1.7  # Logarithm of the Lab distance that speaks for neither layer.
+COVERED = 20  # Lab distance added where the background's source was under the object.
+
+SPEED_WEIGHT, UNEXPLAINED_WEIGHT, LAYER_WEIGHT = 0.5, 0.5, 0.6
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class MotionCues:
+    log_odds: Field
+    gain: Field
+    """The log of how much better the object's motion explains a sample than the camera's does."""
+
+
+class Motion:
+    def __init__(self) -> None:
+        self._by_speed = Consensus([SPEED_BIN], SPEED_PRIOR)
+
+    def cues(
+        self, view: View, belief: Field, outside: Field, reliable: Field, covered: Field
+    ) -> MotionCues:
+        """Compare the motions of the object and its background, given a rough idea of each.
+
+        Args:
+            view: The window.
+            belief: From 0 to 1, where the object is expected.
+            outside: From 0 to 1, where the background is.
+            reliable: From 0 to 1, where the flow is.
+            covered: From 0 to 1, where the background was hidden in the view's first side.
+        """
+        first, last = view.sides[0], view.sides[-1]
+        inside = belief > 0.5
+        # Next to an outline, one of the two flows is wrong; the geometric mean heeds the smaller.
+        speed = np.sqrt(length(first.flow - first.background) * length(last.flow - last.background))
+        noise = CLEAR_MOTION * ((first.noise + last.noise) / 2 + FLOW_NOISE)
+        moving = 1 - 1 / (1 + (float(median(speed, inside)[0]) / noise) ** 2)
+
+        core = np.where(grow(~inside, 1), THIN_WEIGHT * belief, reliable)
+        around = reliable * outside * ~grow(inside, FLOW_BLEED)
+        by_object = _error(s.mismatch(spread(s.flow, core, FLOW_CELL)) for s in view.sides)
+        by_around = _error(s.mismatch(spread(s.flow, around, FLOW_CELL)) for s in view.sides)
+        errors = [side.mismatch(side.background) for side in view.sides]
+        errors[0] += COVERED * moving * covered
+        by_camera = _error(errors)
+
+        log_odds = (
+            SPEED_WEIGHT * self._speed_log_odds(speed, belief)
+            + UNEXPLAINED_WEIGHT * moving * (by_camera - TYPICAL_MISMATCH)
+            + LAYER_WEIGHT * (by_around - by_object)
+        )
+        return MotionCues(log_odds, by_camera - by_object)
+
+    def _speed_log_odds(self, speed: Field, belief: Field) -> Field:
+        """How much likelier a sample's speed is on the object than off it, whatever their areas."""
+        share = float(belief.mean())
+        if not 0 < share < 1:
+            return np.zeros_like(speed)
+        odds = self._by_speed.log_odds([np.log(speed + LEAST_SPEED)], belief, math.inf)
+        odds -= math.log(share / (1 - share) + 1e-3)
+        return odds.clip(-STRONGEST, STRONGEST)
+
+
+def _error(mismatches: Iterable[Field]) -> Field:
+    """By the better neighbour, since a point that is hidden in one is seen in the other."""
+    return np.asarray(np.log(blur(reduce(np.minimum, mismatches), 3) + COLOUR_NOISE))

@@ -1,0 +1,43 @@
+"""Matching the key frame itself, which does not drift as a mask that is handed on does."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from vseg.arrays import Field, Mask, Pixels
+from vseg.flow import PRESETS, dense_flow
+from vseg.models.combined.extent import Extent
+from vseg.models.combined.fields import blur, colour_distance, sample
+from vseg.models.combined.view import Picture
+from vseg.models.combined.window import Window
+
+MATCHING = replace(PRESETS["default"], finest_level=0, patch_stride=6)
+MARGIN = 0.2  # Of the object's radius.
+SAMPLE_SHARE = 0.5  # Of the samples of the object's own window.
+PATCH = 7  # Samples across the square in which a match is checked.
+HALF_ERROR = 8  # The Lab distance at which a match has half a vote.
+OBJECT_WEIGHT, BACKGROUND_WEIGHT = 4.6, 3.0  # Log-odds of a perfect match with each.
+
+
+class Reference:
+    def __init__(self, image: Pixels, picture: Picture, mask: Mask, extent: Extent) -> None:
+        margin, samples = MARGIN * extent.radius, SAMPLE_SHARE * mask.size
+        window = Window.spanning(extent.low - margin, extent.high + margin, image, samples)
+        self._window, self._centre, self._radius = window, extent.centre, extent.radius
+        self._lab = window.resample(picture.lab, picture.window, cv2.BORDER_REPLICATE)
+        self._lightness = self._lab[..., 0].copy()
+        votes = np.where(mask, OBJECT_WEIGHT, -BACKGROUND_WEIGHT).astype(np.float32)
+        self._votes = window.resample(votes, picture.window, cv2.BORDER_REPLICATE)
+        self._positions = window.positions_in(window)
+
+    def log_odds(self, picture: Picture, extent: Extent) -> Field:
+        """The key frame's labels, carried by a direct flow, wherever the two frames look alike."""
+        zoom = extent.radius / self._radius
+        corner = extent.centre + zoom * (self._window.corner - self._centre)
+        aligned = replace(self._window, corner=corner, size=zoom * self._window.size)
+        lab = aligned.resample(picture.lab, picture.window, cv2.BORDER_REPLICATE)
+        positions = self._positions + dense_flow(lab[..., 0].copy(), self._lightness, MATCHING)
+        error = blur(colour_distance(lab, sample(self._lab, positions)), PATCH)
+        votes: Field = sample(self._votes, positions) / (1 + np.square(error / HALF_ERROR))
+        return picture.window.resample(votes, aligned)

@@ -1,0 +1,101 @@
+"""One object, followed in a window that moves and scales with it."""
+
+import cv2
+import numpy as np
+
+from vseg.arrays import Field, Mask
+from vseg.masks import graph_cut
+from vseg.models.combined.appearance import NEAR_BINS, Appearance, Consensus
+from vseg.models.combined.extent import Extent
+from vseg.models.combined.fields import median, planes
+from vseg.models.combined.motion import Motion
+from vseg.models.combined.reference import Reference
+from vseg.models.combined.view import Picture, View
+from vseg.models.combined.window import Window
+from vseg.models.decision import expected_overlap, probability
+from vseg.models.interface import Moment
+
+BIAS = -0.3  # Log-odds.
+CARRIED_WEIGHT, USUAL_WEIGHT, GAIN_WEIGHT = 0.1, 0.2, 0.9
+USUAL_KEEP, GAIN_KEEP = 0.8, 0.82  # Per frame.
+HALF_ROUND_TRIP = 1.5  # Samples of forward-backward error at which flow is half reliable.
+OWN_WEIGHT, CONSENSUS_WEIGHT, FINAL_BIAS = 0.65, 0.33, 0.1
+SMOOTHNESS = 2.5  # Log-odds for each sample of outline.
+
+FAMILIAR = 1.5  # Mean log-odds of appearance that a part needs if the last mask did not lead to it.
+MOSTLY_HIDDEN = 0.3  # The visible share below which such a part may lie outside the extent.
+WITHIN_EXTENT = 0.3  # Otherwise, the share of it that must lie inside.
+
+
+class Track:
+    """In each frame, call `seek`, settle `mask` with the other objects, then call `learn`."""
+
+    def __init__(self, moment: Moment, mask: Mask, whole: Picture, samples: float) -> None:
+        self._samples = samples
+        self.extent = Extent(Window.whole(moment.image, (mask.shape[0], mask.shape[1])), mask)
+        self.view = view = self._view(moment)
+        self.mask = view.window.cut_mask(mask)
+        self.extent.velocity = median(view.sides[-1].flow, self.mask) * view.window.step
+        self.appearance = Appearance(view, self.extent.position(view.window), self.mask, whole)
+        self._reference = Reference(moment.image, view, self.mask, self.extent)
+        self._motion, self._consensus = Motion(), Consensus(NEAR_BINS)
+        self.log_odds: Field = np.zeros(self.mask.shape, np.float32)
+        self._usual = self.mask.astype(np.float32)
+        """The recent masks, averaged along the flow."""
+        self._gain = np.zeros_like(self._usual)
+        """`MotionCues.gain`, likewise."""
+
+    def seek(self, moment: Moment, round_trip: Field) -> None:
+        """Find the object in the next frame, given the error of the flow that leads back."""
+        last = self.view.window
+        self.extent.move(self.extent.velocity)
+        self.view = view = self._view(moment)
+        back, position = view.sides[0], self.extent.position(view.window)
+
+        last_mask = self.mask.astype(np.float32)
+        history = np.asarray(cv2.merge([last_mask, self._usual, self._gain]), np.float32)
+        carried, self._usual, past_gain = planes(view.pull(history, last, back.flow))
+        covered = view.pull(last_mask, last, back.background)
+        error = view.window.resample(round_trip, view.working, cv2.BORDER_REPLICATE)
+        reliable = 1 / (1 + np.square(error * (view.zoom / HALF_ROUND_TRIP)))
+
+        motion = self._motion.cues(view, carried, 1 - self._usual, reliable, covered)
+        self._gain = motion.gain + GAIN_KEEP * reliable * (past_gain - motion.gain)
+        looks, familiarity = self.appearance.log_odds(view, position)
+        log_odds = (
+            BIAS
+            + looks
+            + motion.log_odds
+            + self._reference.log_odds(view, self.extent)
+            + GAIN_WEIGHT * self._gain
+            + CARRIED_WEIGHT * reliable * (2 * carried - 1)
+            + USUAL_WEIGHT * (2 * self._usual - 1)
+        )
+        agreed = self._consensus.log_odds([*view.colour, *position], probability(log_odds))
+        self.log_odds = OWN_WEIGHT * log_odds + CONSENSUS_WEIGHT * agreed + FINAL_BIAS
+        mask = graph_cut(self.log_odds, view.lab, SMOOTHNESS)
+        self.mask = self._own_parts(mask, carried > 0.5, familiarity)
+
+    def learn(self) -> float:
+        """Update the models to the settled mask, and return the confidence in it."""
+        window = self.view.window
+        velocity = median(self.view.sides[-1].flow, self.mask) * window.step
+        self.extent.observe(window, self.mask, velocity)
+        self._usual += (1 - USUAL_KEEP) * (self.mask - self._usual)
+        self.appearance.learn(self.mask, trust=self.extent.visible**2)
+        return expected_overlap(self.log_odds, self.mask)
+
+    def _view(self, moment: Moment) -> View:
+        return View(moment, self.extent.window(moment.image, self._samples), self.extent.velocity)
+
+    def _own_parts(self, mask: Mask, carried: Mask, familiarity: Field) -> Mask:
+        """Keep the connected parts that the last mask leads to, or that clearly look like it."""
+        count, parts = cv2.connectedComponents(mask.view(np.uint8))
+        ids = parts[mask]
+        areas = np.bincount(ids, minlength=count)
+        familiar = np.bincount(ids, familiarity[mask], count) > FAMILIAR * areas
+        if self.extent.visible > MOSTLY_HIDDEN:
+            within = parts[self.view.window.between(self.extent.low, self.extent.high) & mask]
+            familiar &= np.bincount(within, minlength=count) > WITHIN_EXTENT * areas
+        kept = familiar | (np.bincount(ids, carried[mask], count) > 0)
+        return np.asarray(kept.take(np.asarray(parts, np.int32)))

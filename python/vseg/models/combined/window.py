@@ -1,0 +1,116 @@
+"""A rectangle of the frame, sampled at a resolution of its own."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vseg.arrays import Flow, Mask, Pixels
+from vseg.flow.working import SHORTEST_SIDE, resize
+from vseg.models.combined.fields import Array, scaled
+
+Point = NDArray[np.float64]
+"""x and y in pixels of the input, whose corner is at 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    corner: Point
+    size: Point
+    shape: tuple[int, int]
+    """Rows and columns of samples."""
+
+    @classmethod
+    def whole(cls, image: Pixels, shape: tuple[int, int]) -> Self:
+        return cls(np.zeros(2), size_of(image), shape)
+
+    @classmethod
+    def spanning(cls, low: Point, high: Point, image: Pixels, samples: float) -> Self:
+        """Whole pixels of `image` from `low` to `high`, as at most about so many samples."""
+        limit = size_of(image)
+        low = np.clip(np.floor(low), 0, np.maximum(limit - SHORTEST_SIDE, 0))
+        size = np.minimum(np.maximum(np.ceil(high), low + SHORTEST_SIDE), limit) - low
+        step = max(math.sqrt(size.prod() / samples), 1)
+        columns, rows = np.maximum(np.round(size / step), SHORTEST_SIDE).astype(int).tolist()
+        return cls(low, size, (rows, columns))
+
+    @cached_property
+    def step(self) -> Point:
+        """Pixels of the input between samples."""
+        return self.size / self.shape[::-1]
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        (left, top), (right, bottom) = self.corner, self.corner + self.size
+        return slice(int(top), int(bottom)), slice(int(left), int(right))
+
+    def overlaps(self, other: "Window") -> bool:
+        ends = np.minimum(self.corner + self.size, other.corner + other.size)
+        return bool((np.maximum(self.corner, other.corner) < ends).all())
+
+    def shifted(self, offset: Point, image: Pixels) -> Self:
+        """Moved by about `offset`, as far as `image` reaches."""
+        corner = np.clip(np.round(self.corner + offset), 0, size_of(image) - self.size)
+        return replace(self, corner=corner)
+
+    def cut(self, image: Pixels) -> Pixels:
+        return resize(image[self.slices], *self.shape)
+
+    def cut_mask(self, mask: Mask) -> Mask:
+        """A mask of the input's size at this window's samples. It stays non-empty however thin."""
+        inside = mask[self.slices].astype(np.float32)
+        share = cv2.resize(inside, self.shape[::-1], interpolation=cv2.INTER_AREA)
+        return np.asarray(share > share.max() / 2)
+
+    def coordinates(self, origin: Point, unit: float | Point) -> Flow:
+        """The x and y of each sample, measured from `origin` in `unit` pixels."""
+        start, step = (self.corner + self.step / 2 - origin) / unit, self.step / unit
+        across = (start[0] + step[0] * np.arange(self.shape[1])).astype(np.float32)
+        down = (start[1] + step[1] * np.arange(self.shape[0])).astype(np.float32)
+        return cast(Flow, cv2.merge(np.meshgrid(across, down)))
+
+    def positions_in(self, other: "Window") -> Flow:
+        """The column and row of `other` at which each sample lies."""
+        return self.coordinates(other.corner + other.step / 2, other.step)
+
+    def resample(self, values: Array, source: "Window", border: int = cv2.BORDER_CONSTANT) -> Array:
+        """`values`, which lie on `source`, at this window's samples; by default 0 beyond it."""
+        scale = self.step / source.step
+        start = (self.corner + self.step / 2 - source.corner) / source.step - 0.5
+        to_source = np.column_stack([np.diag(scale), start])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cast(Array, cv2.warpAffine(values, to_source, self.shape[::-1], None, flags, border))
+
+    def resample_flow(self, flow: Flow, source: "Window") -> Flow:
+        """The same for a flow, whose unit is the step between samples."""
+        return scaled(self.resample(flow, source, cv2.BORDER_REPLICATE), source.step / self.step)
+
+    def between(self, low: Point, high: Point) -> Mask:
+        """The samples within a box."""
+        corners = np.round((np.array([low, high]) - self.corner) / self.step)
+        (left, top), (right, bottom) = np.maximum(corners, 0).astype(int)
+        inside = np.zeros(self.shape, bool)
+        inside[top:bottom, left:right] = True
+        return inside
+
+    def bounds(self, mask: Mask) -> tuple[Point, Point]:
+        """The corners of the box around a mask that is not empty."""
+        left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+        low = self.corner + self.step * (left, top)
+        return low, low + self.step * (width, height)
+
+    def centroid(self, mask: Mask) -> Point:
+        moments = cv2.moments(mask.view(np.uint8))
+        centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+        return cast(Point, self.corner + self.step * (centre + 0.5))
+
+    def area(self, mask: Mask) -> float:
+        return float(np.count_nonzero(mask) * self.step.prod())
+
+
+def size_of(image: Pixels) -> Point:
+    return np.array([image.shape[1], image.shape[0]], float)

@@ -1,0 +1,68 @@
+"""What a model is given, and what it gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+from vseg.arrays import Flow, Labels, Pixels
+from vseg.flow import Preset, WorkingImage
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Neighbour:
+    """The frame before or after the current one. Flows are in working pixels."""
+
+    image: Pixels
+    flow: Flow
+    """On the current frame, pointing into this one."""
+    reverse: Flow
+    """On this frame, pointing into the current one."""
+    background: Flow
+    """What `flow` would be if the frame showed only background."""
+    noise: float
+    """The median distance of the background's `flow` from `background`."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Moment:
+    """A frame between its neighbours, in the order in which objects are being followed."""
+
+    image: Pixels
+    """RGB, at the input's size."""
+    small: WorkingImage
+    before: Neighbour | None
+    after: Neighbour | None
+
+    @property
+    def neighbours(self) -> list[Neighbour]:
+        """One or two."""
+        return [each for each in (self.before, self.after) if each is not None]
+
+    @property
+    def velocity(self) -> Flow:
+        """Each pixel's motion, in working pixels per frame."""
+        nearest = self.neighbours[-1]
+        return nearest.flow if nearest is self.after else -nearest.flow
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Estimate:
+    labels: Labels
+    """At the input's size or the working size."""
+    confidence: Mapping[int, float]
+    """From 0 to 1, for each object in `labels`."""
+
+
+class Follower(Protocol):
+    """Follows the objects of one key frame."""
+
+    def advance(self, moment: Moment, before: Neighbour) -> Estimate:
+        """Find the objects in the next frame. `before` is the frame that was seen last."""
+
+
+@runtime_checkable
+class Model(Protocol):
+    """A way to follow objects. It holds only settings, so it can be used again."""
+
+    def start(self, moment: Moment, labels: Labels, preset: Preset) -> Follower:
+        """Learn the objects of a key frame from its `labels`, which have the input's size."""

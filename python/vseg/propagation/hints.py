@@ -1,0 +1,127 @@
+"""From a box or a few strokes to a mask, by the cues of the default model."""
+
+import math
+from collections.abc import Mapping
+from typing import TypeAlias
+
+import cv2
+import numpy as np
+
+from vseg.arrays import Field, Labels, Mask
+from vseg.masks import barrier_distance, graph_cut, measure_regions
+from vseg.models import Moment
+from vseg.models.combined.appearance import COLOUR_BINS, TEXTURE_BINS, Consensus
+from vseg.models.combined.fields import grow, planes
+from vseg.models.combined.motion import Motion
+from vseg.models.combined.view import View
+from vseg.models.combined.window import Point, Window
+from vseg.models.decision import probability
+
+Box: TypeAlias = tuple[int, int, int, int]
+"""Left, top, width and height."""
+
+SAMPLES = 60_000
+BOX_MARGIN = 0.3  # Of the box's mean side: the background to learn from.
+STROKE_MARGIN = 0.8  # Of the strokes' span: how far from them an object may reach.
+RIM = 3  # Samples at the window's edge that count as background.
+
+ROUNDS = 4
+CERTAIN = 100.0  # Log-odds of what the user has settled.
+BARRIER_NOISE = 5  # Lab units.
+TYPICAL_BARRIER = 40  # Lab units: a lower barrier to the outside suggests background.
+BARRIER_WEIGHT, CENTRE_WEIGHT, STROKE_WEIGHT = 0.8, 0.8, 1.5
+COLOUR_WEIGHT, TEXTURE_WEIGHT, MOTION_WEIGHT = 0.55, 0.45, 1.0
+STROKE_BIAS = -1.0
+BOX_BIASES = (-0.9, -0.6, -0.3, 0.0, 0.3)
+TIGHT = 0.8  # The share of a box's rows and of its columns that its object must reach.
+LEAST_FILL = 0.2  # And of its area.
+SMOOTHNESS = 4.0
+
+
+def fill_boxes(moment: Moment, boxes: Mapping[int, Box]) -> Labels:
+    """The object in each box. Where they overlap, the one in the smaller box is in front."""
+    labels = np.zeros(moment.image.shape[:2], np.int32)
+    for label, box in sorted(boxes.items(), key=lambda item: -item[1][2] * item[1][3]):
+        low, size = np.array(box[:2], float), np.array(box[2:], float)
+        view = _view(moment, low, size, BOX_MARGIN * size.mean())
+        allowed = np.zeros(labels.shape, bool)
+        allowed[max(box[1], 0) : box[1] + box[3], max(box[0], 0) : box[0] + box[2]] = True
+        mask = _fill_box(view, view.window.cut_mask(allowed), low, size)
+        area = view.window.slices
+        labels[area][view.enlarge(mask) & allowed[area]] = label
+    return labels
+
+
+def grow_strokes(moment: Moment, strokes: Labels, background: Mask) -> Labels:
+    """The object under the strokes of each id."""
+    labels = np.zeros_like(strokes)
+    for label, region in sorted(measure_regions(strokes).items(), key=lambda item: -item[1].area):
+        low, size = np.array(region.box[:2], float), np.array(region.box[2:], float)
+        view = _view(moment, low, size, STROKE_MARGIN * size.max())
+        own = _touched(view, strokes == label)
+        other = _touched(view, background | ((strokes > 0) & (strokes != label))) & ~own
+        rim = grow(~np.pad(np.ones_like(own)[1:-1, 1:-1], 1), RIM) & ~grow(own, 2 * RIM)
+        prior = STROKE_BIAS + BARRIER_WEIGHT * np.clip(
+            _log_barrier(view, other | rim) - _log_barrier(view, own), -2, 2
+        )
+        prior += STROKE_WEIGHT * (1 - 2 * _nearness(other | rim, own))
+        prior[other], prior[own] = -CERTAIN, CERTAIN
+        mask = _refine(view, prior)
+        parts = cv2.connectedComponents(mask.view(np.uint8))[1]
+        labels[view.window.slices][view.enlarge(mask & np.isin(parts, parts[own]))] = label
+    return np.where(strokes > 0, strokes, labels * ~background)
+
+
+def _fill_box(view: View, inside: Mask, low: Point, size: Point) -> Mask:
+    """The most cautious mask that still spans the box."""
+    x, y = planes(view.window.coordinates(low + size / 2, size / 2))
+    prior = CENTRE_WEIGHT * (0.7 - x * x - y * y)
+    prior += BARRIER_WEIGHT * (_log_barrier(view, ~inside) - math.log(TYPICAL_BARRIER))
+    for bias in BOX_BIASES:
+        mask = _refine(view, np.where(inside, prior + bias, np.float32(-CERTAIN)))
+        spans = all(mask.any(axis).sum() >= TIGHT * inside.any(axis).sum() for axis in (0, 1))
+        if spans and mask.sum() >= LEAST_FILL * inside.sum():
+            break
+    # If nothing stands out, the user still wants what is there.
+    return mask if mask.any() else inside
+
+
+def _view(moment: Moment, low: Point, size: Point, margin: float) -> View:
+    window = Window.spanning(low - margin, low + size + margin, moment.image, SAMPLES)
+    return View(moment, window, np.zeros(2))
+
+
+def _touched(view: View, strokes: Mask) -> Mask:
+    """The samples that a stroke crosses, however thin it is."""
+    inside = strokes[view.window.slices].astype(np.float32)
+    return np.asarray(cv2.resize(inside, view.window.shape[::-1], interpolation=cv2.INTER_AREA) > 0)
+
+
+def _log_barrier(view: View, seeds: Mask) -> Field:
+    return np.log(barrier_distance(view.lab, seeds) + BARRIER_NOISE)
+
+
+def _nearness(near: Mask, far: Mask) -> Field:
+    """1 on `near`, falling with distance to 0 on `far`."""
+    to_near, to_far = (
+        np.minimum(cv2.distanceTransform((~each).view(np.uint8), cv2.DIST_L2, 3), each.size)
+        for each in (near, far)
+    )
+    return np.asarray(to_far / (to_near + to_far + 1e-6), np.float32)
+
+
+def _refine(view: View, prior: Field) -> Mask:
+    """Learn colour, texture and motion from the belief so far, and believe anew."""
+    colour, texture, motion = Consensus(COLOUR_BINS), Consensus(TEXTURE_BINS), Motion()
+    everywhere = np.ones_like(prior)
+    belief = probability(prior)
+    for _ in range(ROUNDS):
+        cues = motion.cues(view, belief, 1 - belief, everywhere, np.zeros_like(prior))
+        log_odds = (
+            prior
+            + COLOUR_WEIGHT * colour.log_odds(view.colour, belief)
+            + TEXTURE_WEIGHT * texture.log_odds(view.texture, belief)
+            + MOTION_WEIGHT * (cues.log_odds + cues.gain)
+        )
+        belief = probability(log_odds)
+    return graph_cut(log_odds, view.lab, SMOOTHNESS)

@@ -1,0 +1,34 @@
+"""The options of `propagate`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from vseg.errors import VsegError
+from vseg.flow import PresetName, preset_named
+from vseg.models import Model, model_named
+from vseg.threads import thread_count
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PropagateOptions:
+    model: str | Model = "combined"
+    """A name from `vseg.models.NAMED_MODELS`, or a model composed from `vseg.models`."""
+    preset: PresetName = "default"
+    """"fast" gives up some accuracy for speed."""
+    threads: int | None = None
+    """The most threads to use; None is one for each CPU. The masks do not depend on it."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.chosen_model, Model) or isinstance(self.model, type):
+            raise VsegError(f"model must be a name or a model of vseg.models, not {self.model!r}")
+        preset_named(self.preset)
+        thread_count(self.threads)
+
+    @property
+    def chosen_model(self) -> Model:
+        return model_named(self.model) if isinstance(self.model, str) else self.model
+
+    def as_json(self) -> dict[str, Any]:
+        model = self.model if isinstance(self.model, str) else repr(self.model)
+        threads = None if self.threads is None else int(self.threads)
+        return {"model": model, "preset": self.preset, "threads": threads}
