@@ -1,6 +1,7 @@
 // Classification EM over affine motions (Zhao 2019, algorithm 1).
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "motion/affine.h"
@@ -15,6 +16,7 @@ struct AffineGroups {
   std::vector<int> sizes;       // for each group; one that loses all its matches stays, with 0
 
   int count() const { return int(motions.size()); }
+  int live_count() const { return count() - int(std::count(sizes.begin(), sizes.end(), 0)); }
 };
 
 // Alternates between fitting each group and moving each match to the motion that fits it best,

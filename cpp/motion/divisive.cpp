@@ -9,10 +9,6 @@
 namespace vseg {
 namespace {
 
-int live_groups(const AffineGroups& groups) {
-  return int(std::count_if(groups.sizes.begin(), groups.sizes.end(), [](int n) { return n > 0; }));
-}
-
 // The `count` worst-fitting matches of the group in which their errors have the largest sum.
 std::vector<int> largest_outliers(const Matches& matches, const AffineGroups& groups, int count) {
   using Outlier = std::pair<float, int>;
@@ -45,7 +41,7 @@ std::vector<int> largest_outliers(const Matches& matches, const AffineGroups& gr
 
 bool merge_closest_groups(const Matches& matches, const DivisiveOptions& options,
                           AffineGroups& groups) {
-  if (live_groups(groups) < 2) return false;
+  if (groups.live_count() <= options.min_groups) return false;
   const GroupErrors errors(matches, groups);
   float closest = options.max_ratio;
   int kept = kNoGroup, dropped = kNoGroup;
@@ -86,18 +82,18 @@ float GroupErrors::likeness(int first, int second, float noise_floor) const {
 
 bool split_worst_group(const Matches& matches, const DivisiveOptions& options,
                        const std::vector<float>& weights, AffineGroups& groups) {
-  if (live_groups(groups) >= options.max_groups) return false;
+  if (groups.live_count() >= options.max_groups) return false;
   const std::vector<int> seeds = largest_outliers(matches, groups, options.min_size);
   if (seeds.empty()) return false;
   const int added = groups.count();
   std::vector<int> labels = groups.labels;
   for (const int seed : seeds) labels[seed] = added;
   AffineGroups split = affine_em(matches, std::move(labels), added + 1, weights);
-  if (split.sizes[added] < options.min_size || live_groups(split) <= live_groups(groups)) {
+  if (split.sizes[added] < options.min_size || split.live_count() <= groups.live_count()) {
     return false;
   }
   const GroupErrors errors(matches, split);
-  for (int group = 0; group < added; ++group) {
+  for (int group = 0; group < added && split.live_count() > options.min_groups; ++group) {
     if (split.sizes[group] == 0) continue;
     if (!(errors.likeness(group, added, options.noise_floor) <= options.max_ratio)) return false;
   }

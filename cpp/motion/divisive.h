@@ -9,6 +9,7 @@ namespace vseg {
 
 struct DivisiveOptions {
   int max_groups = 8;
+  int min_groups = 1;        // up to this number, a new group need not be distinct
   int min_size = 5;          // matches that seed a new group, and that it must keep
   float max_ratio = 0.1f;    // of a group's own mean error to its error under another's motion
   float noise_floor = 0.1f;  // px^2 added to both errors, so that noise alone splits nothing

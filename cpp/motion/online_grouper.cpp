@@ -14,23 +14,30 @@ constexpr int kEmIterations = 2;
 
 }  // namespace
 
-OnlineGrouper::OnlineGrouper(Options options) {
+OnlineGrouper::OnlineGrouper(Options options) : reliability_(options.reliability) {
   if (options.max_groups < 1 || !(options.noise_floor > 0)) {
     throw std::invalid_argument("max_groups and noise_floor must be positive");
   }
   divisive_.max_groups = options.max_groups;
+  divisive_.min_groups = options.min_groups;
   divisive_.noise_floor = options.noise_floor;
 }
 
 void OnlineGrouper::update(const TrackStore& store) {
   follow(store.origins());
   std::vector<int> tracks;
-  const Matches matches = store.matches(1, tracks);
+  Matches matches = store.matches(1, tracks);
   if (!tracks.empty() && std::all_of(tracks.begin(), tracks.end(),
                                      [&](int track) { return labels_[track] == kNoGroup; })) {
     add_group(tracks);
   }
   AffineGroups step = fit_groups(matches, tracks, kEmIterations);
+  const std::vector<float> weights =
+      reliabilities(matches, step, reliability_, divisive_.noise_floor);
+  if (!weights.empty()) {
+    compensate_camera(step, weights, matches);
+    step = affine_em(matches, std::move(step.labels), step.count(), weights, 1);
+  }
   while (split_worst_group(matches, divisive_, {}, step)) {
     std::vector<int> members;
     for (int i = 0; i < matches.size(); ++i) {
@@ -63,7 +70,7 @@ void OnlineGrouper::follow(const std::vector<int>& origins) {
   };
   gather(labels_, kNoGroup);
   for (auto& belief : beliefs_) gather(belief, 1.f / groups_.size());
-  for (MotionGroup& group : groups_) ++group.age;
+  for (MotionGroup& group : groups_) ++group.age, group.absorbed = kNoGroup;
 }
 
 // A member believes in the new group as much as in the one that it leaves.
@@ -119,9 +126,10 @@ void OnlineGrouper::merge_alike(const GroupErrors& errors, const AffineGroups& s
       if (likeness > closest) std::tie(closest, kept, dropped) = std::tie(likeness, earlier, group);
     }
   }
-  if (kept == kNoGroup) return;
+  if (kept == kNoGroup || step.live_count() <= divisive_.min_groups) return;
   if (step.sizes[dropped] > step.sizes[kept]) std::swap(kept, dropped);
   for (std::size_t i = 0; i < labels_.size(); ++i) beliefs_[kept][i] += beliefs_[dropped][i];
+  groups_[kept].absorbed = groups_[dropped].id;
   std::replace(labels_.begin(), labels_.end(), dropped, kept);
 }
 

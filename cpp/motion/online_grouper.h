@@ -1,19 +1,21 @@
-// Motion groups that follow a stream of tracks: AEM-b (Zhao 2019, 6.2.3).
+// Motion groups that follow a stream of tracks: AEM-b and AEM-b+ (Zhao 2019, 6.2.3 to 6.2.5).
 #pragma once
 
 #include <vector>
 
 #include "motion/divisive.h"
+#include "motion/reliability.h"
 #include "tracks/track_store.h"
 
 namespace vseg {
 
 struct MotionGroup {
-  int id = 0;       // counts up from 0, and is never used again
-  int size = 0;     // live tracks
-  int age = 0;      // frames since it split off
-  Affine motion;    // from the previous frame to the current one
-  float error = 0;  // mean squared residual of its tracks in this step, in px^2
+  int id = 0;               // counts up from 0, and is never used again
+  int absorbed = kNoGroup;  // the id of a group that was merged into it in this frame
+  int size = 0;             // live tracks
+  int age = 0;              // frames since it split off
+  Affine motion;            // from the previous frame to the current one
+  float error = 0;          // mean squared residual of its tracks in this step, in px^2
 };
 
 // Each track holds a belief in each group, which Bayes' rule updates with every frame's motion.
@@ -22,6 +24,9 @@ class OnlineGrouper {
   struct Options {
     int max_groups = 8;
     float noise_floor = 0.1f;  // px^2 of residual in one step that is put down to the tracker
+    int min_groups = 1;        // up to this number, groups split however alike they are
+    // Any but kNone gives AEM-b+, whose motions are relative to the background's.
+    Reliability reliability = Reliability::kNone;
   };
 
   explicit OnlineGrouper(Options options);
@@ -49,6 +54,7 @@ class OnlineGrouper {
                           int iterations) const;
 
   DivisiveOptions divisive_;
+  Reliability reliability_;
   std::vector<MotionGroup> groups_;
   std::vector<std::vector<float>> beliefs_;   // [group][track]
   std::vector<std::vector<float>> likeness_;  // [group][earlier group], averaged over time

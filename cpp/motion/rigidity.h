@@ -11,9 +11,6 @@
 
 namespace vseg {
 
-// The same points in two or more frames.
-using Views = std::vector<Points>;
-
 // A rigid body's trajectories, each stacked as (x, y) of every frame, lie in a three-dimensional
 // affine subspace.
 struct RigidFit {

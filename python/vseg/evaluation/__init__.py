@@ -1,4 +1,4 @@
-"""Score masks against ground truth, by the rules of the public benchmarks.
+"""Score masks and track labels against ground truth, by the rules of the public benchmarks.
 
 Results and truths are (H, W) label arrays: 0 is background, and `VOID` in the truth marks pixels
 that are left out.
@@ -13,10 +13,12 @@ from vseg.evaluation.clip_scores import (
     davis2017_guided,
 )
 from vseg.evaluation.frame_scores import VOID, boundary_f, jaccard, sqd, sqed
+from vseg.evaluation.label_scores import LabelScore, score_labels
 
 __all__ = [
     "VOID",
     "ClipScore",
+    "LabelScore",
     "ObjectScore",
     "boundary_f",
     "cdnet_f",
@@ -24,6 +26,7 @@ __all__ = [
     "davis2017",
     "davis2017_guided",
     "jaccard",
+    "score_labels",
     "sqd",
     "sqed",
 ]

@@ -153,6 +153,21 @@ class Tracks:
         """The same tracks with a group from 0 for each, or -1."""
         return replace(self, labels=checks.labels(labels, len(self)))
 
+    def select(self, chosen: ArrayLike) -> "Tracks":
+        """The tracks for which the (N,) flags `chosen` are true."""
+        kept = checks.flags(chosen, (len(self),))
+        rows = kept[self.owners]
+        owners = (np.cumsum(kept) - 1)[self.owners[rows]]
+        labels = None if self.labels is None else self.labels[kept]
+        return Tracks(
+            self.ids[kept],
+            owners,
+            self.frames[rows],
+            self.points[rows],
+            self.n_frames,
+            labels=labels,
+        )
+
     def to_array(self) -> Positions:
         """(N, F, 2) pixels, NaN where a track is unseen."""
         if len(self) * self.n_frames > MAX_TABLE_CELLS:

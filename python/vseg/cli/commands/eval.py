@@ -1,22 +1,28 @@
 """`vseg eval`."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from vseg.cli.tables import print_table
+from vseg.errors import VsegError
 
 
 def command(
     result: Annotated[
         Path,
-        typer.Argument(metavar="RESULT", help="A run, a folder of masks, or a folder of those."),
+        typer.Argument(
+            metavar="RESULT", help="A run, a folder of masks or of those, or track labels."
+        ),
     ],
     truth: Annotated[
         Path,
-        typer.Argument(metavar="TRUTH", help="A folder of true masks, or a data set's folder."),
+        typer.Argument(
+            metavar="TRUTH", help="A folder of true masks or a data set, or true track labels."
+        ),
     ],
     rule: Annotated[
         str | None,
@@ -29,7 +35,23 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
 ) -> None:
     """Score a result against ground truth."""
-    _score_masks(result, truth, rule, as_json)
+    if not (result.is_file() and truth.is_file()):
+        _score_masks(result, truth, rule, as_json)
+    elif rule is None:
+        _score_labels(result, truth, as_json)
+    else:
+        raise VsegError("--rule applies to folders of masks, not to files of track labels")
+
+
+def _score_labels(result: Path, truth: Path, as_json: bool) -> None:
+    from vseg.clustering.files import paired_labels
+    from vseg.evaluation import score_labels
+
+    score = asdict(score_labels(*paired_labels(result, truth)))
+    if as_json:
+        print(json.dumps(score, indent=2))
+    else:
+        print_table(list(score), [list(score.values())])
 
 
 def _score_masks(result: Path, truth: Path, rule: str | None, as_json: bool) -> None:

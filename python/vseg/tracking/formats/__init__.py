@@ -38,7 +38,7 @@ def write_tracks(tracks: Tracks, path: Path, overwrite: bool) -> None:
 
 def check_output(path: Path, suffixes: Collection[str], overwrite: bool) -> None:
     """Refuse a file name before the work is done that would fill it."""
-    with _naming(path):
+    with naming(path):
         _suffix(path, suffixes)
         if path.exists() and not overwrite:
             raise VsegError("the file exists; pass --overwrite (overwrite=True) to replace it")
@@ -47,7 +47,7 @@ def check_output(path: Path, suffixes: Collection[str], overwrite: bool) -> None
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Name `path` in whatever goes wrong while it is read."""
-    with _naming(path):
+    with naming(path):
         try:
             if path.stat().st_size == 0:
                 raise VsegError("the file is empty")
@@ -60,7 +60,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def naming(path: Path) -> Iterator[None]:
     try:
         yield
     except VsegError as error:

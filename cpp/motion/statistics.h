@@ -1,0 +1,29 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+#include <vector>
+
+namespace vseg {
+
+// The value that `share` of `values` lie below. There must be at least one, and no NaN.
+template <class T>
+T quantile(std::vector<T> values, double share) {
+  const auto place = values.begin() + std::ptrdiff_t(share * (values.size() - 1) + 0.5);
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
+inline float mean(const std::vector<float>& values) {
+  return float(std::accumulate(values.begin(), values.end(), 0.) / values.size());
+}
+
+// 0, 1, ... up to count - 1.
+inline std::vector<int> indices(int count) {
+  std::vector<int> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+}  // namespace vseg
