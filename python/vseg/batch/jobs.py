@@ -4,9 +4,9 @@ import json
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,7 +16,7 @@ from vseg.errors import VsegError
 from vseg.io import folders
 from vseg.io.atomic import is_partial
 from vseg.io.images import list_images
-from vseg.results import Results
+from vseg.results import Frame, Results
 from vseg.runs import Run, open_run, save
 from vseg.runs.record import RECORD_FILE
 from vseg.segmentation import segment
@@ -56,19 +56,32 @@ def plan_jobs(inputs: Iterable[str | os.PathLike[str]], out: str | os.PathLike[s
     return [Job(clip, root / name) for clip, name in zip(clips, _names(clips), strict=True)]
 
 
-def run_job(job: Job, options: Mapping[str, Any], overwrite: bool) -> Outcome:
-    """Segment one clip, unless its run is already complete."""
+def run_job(
+    job: Job,
+    options: Mapping[str, Any],
+    overwrite: bool,
+    stopped: Callable[[], bool] = lambda: False,
+) -> Outcome:
+    """Segment one clip, unless its run is already complete. Give up once `stopped()` is true."""
     start = time.perf_counter()
     try:
         with closing(segment(job.input, **options)) as results:
             earlier = None if overwrite else _finished_run(job, results)
-            run = save(results, job.out, overwrite=True) if earlier is None else earlier
+            watched = replace(results, frames=_until(stopped, results))
+            run = save(watched, job.out, overwrite=True) if earlier is None else earlier
         objects = len({obj.id for frame in run for obj in frame.objects})
     except (VsegError, OSError) as error:
         return Outcome(job, "failed", error=str(error))
     if earlier is not None:
         return Outcome(job, "skipped", len(run), objects)
     return Outcome(job, "done", len(run), objects, time.perf_counter() - start)
+
+
+def _until(stopped: Callable[[], bool], frames: Iterable[Frame]) -> Generator[Frame, None, None]:
+    for frame in frames:
+        if stopped():
+            raise VsegError("interrupted")
+        yield frame
 
 
 def _finished_run(job: Job, results: Results) -> Run | None:

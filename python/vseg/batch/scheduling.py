@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Generator, Iterator, Mapping, Sequence
+import signal
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from vseg.batch.jobs import Job, Outcome, run_job
@@ -41,17 +43,30 @@ def run_jobs(
     workers = max(1, min(available, len(jobs)))
     options["threads"] = (threads or 1) if scheduler else available // workers
     with _connect(scheduler, workers) as client:
-        yield from _outcomes(client, jobs, options, overwrite)
+        yield from _outcomes(client, jobs, partial(_work, options=options, overwrite=overwrite))
+
+
+def _work(job: Job, options: Mapping[str, Any], overwrite: bool) -> Outcome:
+    """Runs on a worker. Dask cannot stop a task that has started, so the task looks for itself."""
+    from distributed import Status, get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def abandoned() -> bool:
+        return task.state == "cancelled" or worker.status == Status.closing
+
+    return run_job(job, options, overwrite, abandoned)
 
 
 def _outcomes(
-    client: Client, jobs: Sequence[Job], options: Mapping[str, Any], overwrite: bool
+    client: Client, jobs: Sequence[Job], work: Callable[[Job], Outcome]
 ) -> Iterator[Outcome]:
     from distributed import KilledWorker, as_completed
 
-    futures = {client.submit(run_job, job, options, overwrite, pure=False): job for job in jobs}
+    futures = {client.submit(work, job, pure=False): job for job in jobs}
     suspects = []
-    for future in as_completed(futures):
+    for future in as_completed(futures, loop=client.loop):
         job = futures.pop(future)
         try:
             yield future.result()
@@ -63,7 +78,7 @@ def _outcomes(
         except Exception as error:
             yield Outcome(job, "failed", error=f"{type(error).__name__}: {error}")
     for job in suspects:
-        yield from _outcomes(client, [job], options, overwrite)
+        yield from _outcomes(client, [job], work)
 
 
 @contextmanager
@@ -88,4 +103,11 @@ def _connect(scheduler: str | None, workers: int) -> Iterator[Client]:
         except (OSError, ValueError) as error:
             raise VsegError(f"cannot reach the scheduler at {scheduler}: {error}") from error
     with client:
+        if scheduler is None:
+            client.run(_ignore_ctrl_c)
         yield client
+
+
+def _ignore_ctrl_c() -> None:
+    """A terminal sends it to the local workers too, and the client is the one to end them."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,0 +1,58 @@
+import json
+import shutil
+
+import pytest
+
+import vseg
+from vseg.batch import Job, plan_jobs
+from vseg.batch.jobs import run_job
+
+
+def touch(root, *names):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).touch()
+    return [root / name for name in names]
+
+
+def test_a_folder_of_clips_stands_for_those_in_it(tmp_path):
+    touch(tmp_path, "10.MP4", "2.mov", "._2.mov", "notes.txt", "poster.jpg", "v1.2/0.png")
+    touch(tmp_path, "docs/readme.txt", "out/0.png")
+    jobs = plan_jobs([tmp_path, tmp_path / "2.mov"], tmp_path / "out")
+    assert [job.out.name for job in jobs] == ["2", "10", "v1.2"]
+
+
+def test_clips_of_one_name_get_different_folders(tmp_path):
+    clips = touch(tmp_path, "a/clip.mp4", "b/Clip.mp4", "b/clip.mov", "b/other.mp4")
+    names = [job.out.name for job in plan_jobs(clips, tmp_path / "out")]
+    assert names == ["a-clip.mp4", "b-Clip.mp4", "clip.mov", "other"]
+
+
+@pytest.fixture
+def job(frame_folder, tmp_path):
+    job = Job(frame_folder, tmp_path / "out")
+    assert run_job(job, {"threads": 1}, overwrite=False).status == "done"
+    return job
+
+
+def test_only_a_complete_run_is_skipped(job):
+    assert run_job(job, {"threads": 2}, overwrite=False).status == "skipped"
+    (job.out / "masks/3.png").unlink()
+    assert run_job(job, {}, overwrite=False).status == "done"
+    record = job.out / "run.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"complete": False}))
+    assert run_job(job, {}, overwrite=False).status == "done"
+
+
+def test_another_run_is_neither_taken_for_this_one_nor_replaced(job):
+    assert "other options" in run_job(job, {"lookahead": 1}, overwrite=False).error
+    shutil.copy(job.input / "8.png", job.input / "9.png")
+    assert "other frames" in run_job(job, {}, overwrite=False).error
+    assert run_job(job, {}, overwrite=True).frames == 9
+
+
+def test_a_stopped_job_leaves_an_incomplete_run(job):
+    answers = iter([False] * 3 + [True])
+    assert run_job(job, {}, overwrite=True, stopped=lambda: next(answers)).status == "failed"
+    run = vseg.open_run(job.out)
+    assert (len(run), run.complete, run.error) == (3, False, "interrupted")
