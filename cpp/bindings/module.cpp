@@ -11,6 +11,7 @@ void bind_motion(py::module_ module);
 void bind_evidence(py::module_ module);
 void bind_masks(py::module_ module);
 void bind_models(py::module_ module);
+void bind_recognition(py::module_ module);
 
 }  // namespace vseg::bindings
 
@@ -24,4 +25,5 @@ PYBIND11_MODULE(_core, module) {
   bind_evidence(module.def_submodule("evidence"));
   bind_masks(module.def_submodule("masks"));
   bind_models(module.def_submodule("models"));
+  bind_recognition(module.def_submodule("recognition"));
 }

@@ -2,6 +2,7 @@ from . import evidence as evidence
 from . import masks as masks
 from . import models as models
 from . import motion as motion
+from . import recognition as recognition
 from . import tracks as tracks
 
 def simd_enabled() -> bool: ...

@@ -1,0 +1,64 @@
+// Descriptors reduced to a few principal components, and their products with many others at once.
+#pragma once
+
+#include "common/image.h"
+
+namespace vseg {
+
+inline constexpr int kFeatureLength = 32;
+inline constexpr int kBlockWidth = 32;
+
+// `vector` times a block of `length` rows and kBlockWidth columns, added to `sums`. Each column
+// is summed in order in its own vector lane, so every instruction set gives the same result.
+inline void add_products(const float* vector, int length, const float* block, float* sums) {
+  float lanes[kBlockWidth];
+  std::copy_n(sums, kBlockWidth, lanes);
+  for (int i = 0; i < length; ++i) {
+    const float factor = vector[i], *row = block + i * kBlockWidth;
+#pragma omp simd
+    for (int j = 0; j < kBlockWidth; ++j) lanes[j] += factor * row[j];
+  }
+  std::copy_n(lanes, kBlockWidth, sums);
+}
+
+// Features, transposed in blocks of kBlockWidth for `add_products`.
+class FeatureBlocks {
+ public:
+  explicit FeatureBlocks(int blocks = 0)
+      : values_(std::size_t(blocks) * kFeatureLength * kBlockWidth) {}
+
+  static int blocks_for(int count) { return (count + kBlockWidth - 1) / kBlockWidth; }
+  int blocks() const { return int(values_.size() / (kFeatureLength * kBlockWidth)); }
+
+  void set(int slot, const float* feature) {
+    float* column = &values_[start(slot / kBlockWidth) + slot % kBlockWidth];
+    for (int i = 0; i < kFeatureLength; ++i) column[i * kBlockWidth] = feature[i];
+  }
+  void add_block(int block, const float* feature, float* sums) const {
+    add_products(feature, kFeatureLength, &values_[start(block)], sums);
+  }
+  void add_all(const float* feature, float* sums) const {
+    for (int block = 0; block < blocks(); ++block) {
+      add_block(block, feature, sums + block * kBlockWidth);
+    }
+  }
+
+ private:
+  static std::size_t start(int block) { return std::size_t(block) * kFeatureLength * kBlockWidth; }
+
+  std::vector<float> values_;
+};
+
+inline float dot(const float* first, const float* second) {
+  float lanes[8] = {}, sum = 0;
+  for (int i = 0; i < kFeatureLength; i += 8) {
+    for (int j = 0; j < 8; ++j) lanes[j] += first[i + j] * second[i + j];
+  }
+  for (const float lane : lanes) sum += lane;
+  return sum;
+}
+
+// Rows of `descriptors` times `basis`, which has kFeatureLength columns.
+Image<float> project(FloatView descriptors, FloatView basis);
+
+}  // namespace vseg
