@@ -1,5 +1,6 @@
 """Assemble the commands, and turn failures into one line and an exit status."""
 
+import io
 import pkgutil
 import sys
 import warnings
@@ -48,6 +49,8 @@ def main(args: Sequence[str] | None = None) -> None:
     """Run the command line and exit: 1 after a failure, 2 after bad usage, 130 after Ctrl-C."""
     # What Pillow warns about in a file is either harmless or followed by our own error.
     warnings.filterwarnings("ignore", module=r"PIL\.")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A file's name may not fit the encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()(args, prog_name="vseg")
     except (VsegError, OSError) as error:

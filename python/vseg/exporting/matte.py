@@ -30,8 +30,8 @@ def cut_out(image: Pixels, mask: Mask) -> Pixels:
 
 def _cut_out_window(image: Pixels, mask: Mask, band: int) -> Pixels:
     colours, shape = image.astype(np.float32), mask.astype(np.float32)
-    disk = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * band + 1,) * 2)
-    inside, outside = cv2.erode(shape, disk) > 0, cv2.dilate(shape, disk) == 0
+    square = np.ones((2 * band + 1,) * 2, np.uint8)
+    inside, outside = cv2.erode(shape, square) > 0, cv2.dilate(shape, square) == 0
     edge = ~(inside | outside)
     front, front_variance = _colour_nearby(colours, inside + UNSURE_WEIGHT * shape, edge, band)
     back, back_variance = _colour_nearby(colours, outside + UNSURE_WEIGHT * (1 - shape), edge, band)
