@@ -31,10 +31,7 @@ BARRIER_NOISE = 5  # Lab units.
 TYPICAL_BARRIER = 40  # Lab units: a lower barrier to the outside suggests background.
 BARRIER_WEIGHT, CENTRE_WEIGHT, STROKE_WEIGHT = 0.8, 0.8, 1.5
 COLOUR_WEIGHT, TEXTURE_WEIGHT, MOTION_WEIGHT = 0.55, 0.45, 1.0
-STROKE_BIAS = -1.0
-BOX_BIASES = (-0.9, -0.6, -0.3, 0.0, 0.3)
-TIGHT = 0.8  # The share of a box's rows and of its columns that its object must reach.
-LEAST_FILL = 0.2  # And of its area.
+BOX_BIAS, STROKE_BIAS = -0.3, -1.0  # Log-odds.
 SMOOTHNESS = 4.0
 
 
@@ -73,15 +70,10 @@ def grow_strokes(moment: Moment, strokes: Labels, background: Mask) -> Labels:
 
 
 def _fill_box(view: View, inside: Mask, low: Point, size: Point) -> Mask:
-    """The most cautious mask that still spans the box."""
     x, y = planes(view.window.coordinates(low + size / 2, size / 2))
     prior = CENTRE_WEIGHT * (0.7 - x * x - y * y)
     prior += BARRIER_WEIGHT * (_log_barrier(view, ~inside) - math.log(TYPICAL_BARRIER))
-    for bias in BOX_BIASES:
-        mask = _refine(view, np.where(inside, prior + bias, np.float32(-CERTAIN)))
-        spans = all(mask.any(axis).sum() >= TIGHT * inside.any(axis).sum() for axis in (0, 1))
-        if spans and mask.sum() >= LEAST_FILL * inside.sum():
-            break
+    mask = _refine(view, np.where(inside, prior + BOX_BIAS, np.float32(-CERTAIN)))
     # If nothing stands out, the user still wants what is there.
     return mask if mask.any() else inside
 

@@ -33,7 +33,8 @@ class Appearance:
         self._key.learn(self._key.locate(picture.texture), inside, 1 - inside)
         self._lasting.learn(self._lasting_bins, inside, 1 - inside)
         self._recent.learn(self._recent_bins, inside, 1 - inside)
-        beyond: Field = 1 - whole.window.resample(np.ones_like(inside), picture.window)
+        corner = picture.window.corner
+        beyond = (~whole.window.between(corner, corner + picture.window.size)).astype(np.float32)
         self._key.learn(self._key.locate(whole.texture), np.zeros_like(beyond), beyond)
 
     def key_log_odds(self, picture: Picture) -> Field:

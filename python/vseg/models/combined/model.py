@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from vseg.models.interface import Estimate, Follower, Moment, Neighbour
 WINDOW_SAMPLES = 32_000  # For a lone object. Twice as many add about one point of J.
 COARSER_FLOW = 0.35  # The share of them that is kept for each level by which the flow is coarser.
 FEWEST_SAMPLES = 8_000
+STUDY_INTERVAL, SEARCH_INTERVAL = 6, 2  # Frames between looks at the whole frame.
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,16 +35,25 @@ class _CombinedFollower:
         samples = max(budget / math.sqrt(max(len(ids), 1)), FEWEST_SAMPLES)
         whole = _whole_picture(moment)
         self._tracks = {id: Track(moment, labels == id, whole, samples) for id in ids}
+        self._age = 0
 
     def advance(self, moment: Moment, before: Neighbour) -> Estimate:
         round_trip = round_trip_error(before.flow, before.reverse)
+        self._age += 1
+        whole = cache(partial(_whole_picture, moment))
         for track in self._tracks.values():
+            if track.lost and self._age % SEARCH_INTERVAL == 0:
+                track.search(whole())
             track.seek(moment, round_trip)
         _settle(list(self._tracks.values()))
         labels = np.zeros(moment.image.shape[:2], np.int32)
         for id, track in self._tracks.items():
             np.copyto(labels[track.view.window.slices], id, where=track.view.enlarge(track.mask))
-        return Estimate(labels, {id: track.learn() for id, track in self._tracks.items()})
+        confidence = {id: track.learn() for id, track in self._tracks.items()}
+        if self._age % STUDY_INTERVAL == 0:
+            for track in self._tracks.values():
+                track.study(whole())
+        return Estimate(labels, confidence)
 
 
 def _whole_picture(moment: Moment) -> Picture:

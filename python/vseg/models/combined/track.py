@@ -10,6 +10,7 @@ from vseg.models.combined.extent import Extent
 from vseg.models.combined.fields import median, planes
 from vseg.models.combined.motion import Motion
 from vseg.models.combined.reference import Reference
+from vseg.models.combined.search import Search
 from vseg.models.combined.view import Picture, View
 from vseg.models.combined.window import Window
 from vseg.models.decision import expected_overlap, probability
@@ -22,9 +23,14 @@ HALF_ROUND_TRIP = 1.5  # Samples of forward-backward error at which flow is half
 OWN_WEIGHT, CONSENSUS_WEIGHT, FINAL_BIAS = 0.65, 0.33, 0.1
 SMOOTHNESS = 2.5  # Log-odds for each sample of outline.
 
-FAMILIAR = 1.5  # Mean log-odds of appearance that a part needs if the last mask did not lead to it.
-MOSTLY_HIDDEN = 0.3  # The visible share below which such a part may lie outside the extent.
-WITHIN_EXTENT = 0.3  # Otherwise, the share of it that must lie inside.
+BENEFIT_OF_DOUBT = 1.5  # Log-odds of familiarity below 0 at which a carried sample counts half.
+
+MOSTLY_HIDDEN, WELL_SEEN = 0.3, 0.7  # Shares of the usual area.
+FAMILIAR = 1.2  # The mean familiarity that a part needs if the last mask did not lead to it...
+WITHIN_EXTENT = 0.3  # ...and the share of it that must lie in the extent, unless that is lost.
+# The familiarity that any part needs, by the visible share. What little is left of a hidden
+# object is often on the thing that hides it, and would spread over that.
+REMNANT_SHARES, REMNANT_FAMILIARITY = (0.15, 0.55), (0.3, -2.5)
 
 
 class Track:
@@ -36,7 +42,7 @@ class Track:
         self.view = view = self._view(moment)
         self.mask = view.window.cut_mask(mask)
         self.extent.velocity = median(view.sides[-1].flow, self.mask) * view.window.step
-        self.appearance = Appearance(view, self.extent.position(view.window), self.mask, whole)
+        self._appearance = Appearance(view, self.extent.position(view.window), self.mask, whole)
         self._reference = Reference(moment.image, view, self.mask, self.extent)
         self._motion, self._consensus = Motion(), Consensus(NEAR_BINS)
         self.log_odds: Field = np.zeros(self.mask.shape, np.float32)
@@ -44,6 +50,25 @@ class Track:
         """The recent masks, averaged along the flow."""
         self._gain = np.zeros_like(self._usual)
         """`MotionCues.gain`, likewise."""
+        self._search = Search()
+        self.study(whole)
+
+    @property
+    def lost(self) -> bool:
+        return self.extent.visible <= MOSTLY_HIDDEN
+
+    def study(self, whole: Picture) -> None:
+        """Learn how the object stands out in the whole of the frame that was seen last."""
+        if self.extent.visible > WELL_SEEN:
+            inside = whole.window.resample(self.mask.astype(np.float32), self.view.window)
+            self._search.learn(whole, inside, self.extent)
+
+    def search(self, whole: Picture) -> None:
+        """Before `seek`: go to where the object shows in the next frame, if it does."""
+        offset = self._search.offset(whole, self.extent)
+        if offset is not None:
+            self.extent.velocity = np.zeros(2)
+            self.extent.move(offset)
 
     def seek(self, moment: Moment, round_trip: Field) -> None:
         """Find the object in the next frame, given the error of the flow that leads back."""
@@ -59,9 +84,10 @@ class Track:
         error = view.window.resample(round_trip, view.working, cv2.BORDER_REPLICATE)
         reliable = 1 / (1 + np.square(error * (view.zoom / HALF_ROUND_TRIP)))
 
-        motion = self._motion.cues(view, carried, 1 - self._usual, reliable, covered)
+        looks, familiarity = self._appearance.log_odds(view, position)
+        belief = carried * probability(2 * (familiarity + BENEFIT_OF_DOUBT))
+        motion = self._motion.cues(view, belief, 1 - self._usual, reliable, covered)
         self._gain = motion.gain + GAIN_KEEP * reliable * (past_gain - motion.gain)
-        looks, familiarity = self.appearance.log_odds(view, position)
         log_odds = (
             BIAS
             + looks
@@ -82,7 +108,7 @@ class Track:
         velocity = median(self.view.sides[-1].flow, self.mask) * window.step
         self.extent.observe(window, self.mask, velocity)
         self._usual += (1 - USUAL_KEEP) * (self.mask - self._usual)
-        self.appearance.learn(self.mask, trust=self.extent.visible**2)
+        self._appearance.learn(self.mask, trust=self.extent.visible**2)
         return expected_overlap(self.log_odds, self.mask)
 
     def _view(self, moment: Moment) -> View:
@@ -93,9 +119,11 @@ class Track:
         count, parts = cv2.connectedComponents(mask.view(np.uint8))
         ids = parts[mask]
         areas = np.bincount(ids, minlength=count)
-        familiar = np.bincount(ids, familiarity[mask], count) > FAMILIAR * areas
-        if self.extent.visible > MOSTLY_HIDDEN:
+        total = np.bincount(ids, familiarity[mask], count)
+        familiar = total > FAMILIAR * areas
+        if not self.lost:
             within = parts[self.view.window.between(self.extent.low, self.extent.high) & mask]
             familiar &= np.bincount(within, minlength=count) > WITHIN_EXTENT * areas
-        kept = familiar | (np.bincount(ids, carried[mask], count) > 0)
+        least = np.interp(self.extent.visible, REMNANT_SHARES, REMNANT_FAMILIARITY)
+        kept = familiar | ((np.bincount(ids, carried[mask], count) > 0) & (total > least * areas))
         return np.asarray(kept.take(np.asarray(parts, np.int32)))
