@@ -56,6 +56,7 @@ ONE_OBJECT = {
     "soft.gif": blurred(GREY),
     "soft_quantised.png": blurred(GREY).convert("RGB").quantize(16),
     "white_index_0.png": indexed(~SHAPE, [WHITE, BLACK]),
+    "palette_255.png": indexed(SHAPE * 255),
     "two_valued.gif": GREY,
     "grey.jpg": GREY,
     "soft.jpg": blurred(GREY),
@@ -144,6 +145,14 @@ def test_thin_soft_strokes_keep_their_colours():
     assert set(np.unique(labels[:50])) == {0, 1}
     assert set(np.unique(labels[50:])) == {0, 2}
     assert 500 < np.count_nonzero(labels) < 700
+
+
+def test_jpeg_neither_merges_a_small_neighbour_nor_splits_off_a_pale_line(tmp_path):
+    labels = (LABELS == 1).astype(int)
+    labels[95:104, 130:170], labels[200:202, 20:300] = 2, 1
+    read = read_mask(saved(painted(BLACK, RED, BLUE, labels=labels), tmp_path / "a.jpg"))
+    assert set(np.unique(read)) == {0, 1, 2}
+    assert min(jaccard(read == id, labels == id) for id in (1, 2)) > 0.85
 
 
 @pytest.mark.parametrize(("level", "label"), [(0, 0), (255, 1)])

@@ -1,5 +1,6 @@
 """Find the flat colours that a mask was painted in, through soft edges and JPEG noise."""
 
+from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
 
 import cv2
@@ -11,9 +12,13 @@ from vseg.arrays import Labels, Mask, Pixels
 SAME_COLOUR = 40.0  # RGB distance within which two colours of a soft mask are one paint.
 NOISE = 60.0  # RGB distance that JPEG ringing stays within.
 MIN_FLAT_SHARE = 0.3  # Of a paint's pixels. The shades of a soft edge are hardly ever flat.
+MAX_RIPPLE = 16.0  # Levels by which an even area varies from pixel to pixel, once smoothed.
+MIN_PAINT_AREA = 12  # Pixels. Fewer are stray colours where two objects meet.
 PEAK_QUANTILE = 0.95  # A small soft blob shows its paint at its peak; the very top is ringing.
 EDGE_REACH = 4  # Pixels from a paint's solid area within which an edge may belong to it.
 MAX_PAINTS = 254  # As many objects as a palette mask holds.
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # JPEG's weights of red, green and blue.
+NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 Colours: TypeAlias = NDArray[np.float32]
 """(..., 3) RGB from 0 to 255."""
@@ -49,7 +54,7 @@ def separate_paints(image: Pixels) -> Painting | None:
         return None
     ground = _background(paints, _nearest(_border(colours), paints))
     paints = np.roll(paints, -ground, axis=0) if ground is not None else _with_black(paints)
-    paints = _with_thin_paints(colours, paints)
+    paints = _with_uneven_paints(colours, paints)
     return Painting(_assign(colours, paints), paints, exact=False)
 
 
@@ -88,28 +93,35 @@ def _flat_paints(codes: Labels) -> tuple[Colours, float]:
     return np.array(paints, np.float32), painted / codes.size
 
 
-def _with_thin_paints(colours: Colours, paints: Colours) -> Colours:
-    """Add the colours of strokes and specks that have no flat area and are no known paint."""
-    contrast = distance(colours, paints[0])
-    count, blobs, boxes, _ = cv2.connectedComponentsWithStats((contrast > NOISE).view(np.uint8))
-    peaks = []
-    for blob in range(1, count):
-        left, top, width, height = boxes[blob, :4]
-        window = np.s_[top : top + height, left : left + width]
-        inside = blobs[window] == blob
-        order = np.argsort(contrast[window][inside])
-        peaks.append(colours[window][inside][order[int(PEAK_QUANTILE * len(order))]])
-    for peak in sorted(peaks, key=lambda peak: -float(distance(peak, paints[0]))):
-        if not any(_is_faded(peak, paint, paints[0]) for paint in paints[1:]):
-            paints = np.vstack([paints, peak])
+def _with_uneven_paints(colours: Colours, paints: Colours) -> Colours:
+    """Add paints until all colours are blends of them: those of noisy areas, then of strokes."""
+    smooth = np.asarray(cv2.blur(colours, (3, 3)), np.float32)
+    even = cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, NEIGHBOURS).max(axis=2) < MAX_RIPPLE
+    visible = distance(colours, paints[0]) > NOISE
+    for samples in (smooth[even & visible], colours[visible]):
+        while len(samples := samples[~_is_blend(samples, paints)]) >= MIN_PAINT_AREA:
+            order = np.argsort(distance(samples, paints[0]))
+            paints = np.vstack([paints, samples[order[int(PEAK_QUANTILE * len(order))]]])
     return paints
 
 
-def _is_faded(colour: Colours, paint: Colours, ground: Colours) -> bool:
-    """Whether `colour` is a blend of a paint and the background."""
-    direction = paint - ground
-    cover = np.clip((colour - ground) @ direction / (direction @ direction), 0, 1)
-    return bool(distance(colour, ground + cover * direction) <= NOISE)
+def _is_blend(samples: Colours, paints: Colours) -> Mask:
+    """Which of (N, 3) colours lie between two paints. JPEG blurs hue more than brightness."""
+    blend = np.zeros(len(samples), bool)
+    for start, end in combinations(paints, 2):
+        brightness = np.full(3, (end - start) @ LUMA)
+        hue = end - start - brightness
+        rest = samples - start
+        rest_brightness = (rest @ LUMA)[:, None] * np.ones(3)
+        miss = _miss(rest_brightness, brightness) + _miss(rest - rest_brightness, hue)
+        blend |= np.linalg.norm(miss, axis=1) <= NOISE
+    return blend
+
+
+def _miss(steps: NDArray[Any], full_step: NDArray[Any]) -> NDArray[Any]:
+    """What is left of each step after the best share, from 0 to 1, of `full_step`."""
+    shares = np.clip(steps @ full_step / max(full_step @ full_step, 1), 0, 1)
+    return np.asarray(steps - shares[:, None] * full_step)
 
 
 def _assign(colours: Colours, paints: Colours) -> Labels:
@@ -166,7 +178,7 @@ def _border(image: NDArray[Any]) -> NDArray[Any]:
 def _flat(codes: NDArray[Any]) -> Mask:
     """Pixels that equal their eight neighbours."""
     exact = codes.astype(np.float32)  # Holds all 24 bits of a colour.
-    flat: Mask = cv2.morphologyEx(exact, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) == 0
+    flat: Mask = cv2.morphologyEx(exact, cv2.MORPH_GRADIENT, NEIGHBOURS) == 0
     return flat
 
 

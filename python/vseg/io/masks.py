@@ -61,8 +61,8 @@ class MaskReader:
         raise VsegError(f"a mask must be a path or a NumPy array, not {type(mask).__name__}")
 
     def _from_image(self, image: Image.Image, name: str) -> Labels:
-        if SIGNATURE_KEY in image.info and image.mode.startswith(("P", "I")):
-            return np.array(image, np.int32)  # vseg wrote it, so its values are ids.
+        if SIGNATURE_KEY in image.info and image.mode.startswith("I"):
+            return np.array(image, np.int32)  # vseg wrote it, so even 255 and 65,535 are ids.
         image = upright(image)
         if image.mode == "P" and _indices_are_ids(image):
             return self._from_ids(np.asarray(image))
@@ -90,7 +90,9 @@ class MaskReader:
     def _from_ids(self, ids: NDArray[Any]) -> Labels:
         labels = ids.astype(np.int32, order="C")
         if labels.max() == VOID_ID:
-            labels[labels == VOID_ID] = self._void
+            void = labels == VOID_ID
+            two_valued = not self._void and not labels[~void].any()
+            labels[void] = 1 if two_valued else self._void
         return labels
 
     def _from_picture(self, pixels: Pixels, name: str) -> Labels:
