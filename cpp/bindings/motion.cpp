@@ -91,6 +91,7 @@ void bind_online(py::module_ module) {
       .def(py::init([](int count, Reliability reliability) {
              OnlineGrouper::Options options;
              if (count > 0) options.min_groups = options.max_groups = count;
+             options.by_match = true;
              options.reliability = reliability;
              return OnlineGrouper(options);
            }),

@@ -10,9 +10,12 @@ namespace vseg {
 struct DivisiveOptions {
   int max_groups = 8;
   int min_groups = 1;        // up to this number, a new group need not be distinct
-  int min_size = 5;          // matches that seed a new group, and that it must keep
+  int seeds = 5;             // the worst matches of a group, which start a new one
+  int min_size = 5;          // matches that a new group must keep
+  int max_iterations = 20;   // of the EM that follows a split
   float max_ratio = 0.1f;    // of a group's own mean error to its error under another's motion
   float noise_floor = 0.1f;  // px^2 added to both errors, so that noise alone splits nothing
+  bool by_match = false;     // take that ratio for each match and average it; see Likeness
 };
 
 // The mean squared residual of each group's matches under each group's motion.
@@ -22,13 +25,23 @@ class GroupErrors {
 
   float of(int group, int motion) const { return means_[group * count_ + motion]; }
 
-  // Near 0 when each group fits the other's motion far worse than its own; near 1 when either
-  // motion would do for the other group.
-  float likeness(int first, int second, float noise_floor) const;
-
  private:
   int count_;
   std::vector<float> means_;
+};
+
+// Near 0 when two groups each fit the other's motion far worse than their own; near 1 when one
+// motion would do for both. The thesis compares mean errors (6.8). Comparing match by match also
+// notices two faces of one turning body, since the matches along their edge fit both.
+class Likeness {
+ public:
+  Likeness(const Matches& matches, const AffineGroups& groups, const DivisiveOptions& options);
+
+  float of(int first, int second) const { return values_[first * count_ + second]; }
+
+ private:
+  int count_;
+  std::vector<float> values_;
 };
 
 // Appends a group made of the worst-fitting matches of the group with the largest outliers, and

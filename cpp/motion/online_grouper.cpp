@@ -12,15 +12,24 @@ constexpr float kLikenessRate = 0.25f;       // weight of the newest step in the
 constexpr float kMergeLikeness = 0.35f;      // well above the bar for a split, against flicker
 constexpr int kEmIterations = 2;
 
+// For comparisons by match. An affine model's error on a solid body grows with the body's speed.
+constexpr float kMergeLikenessByMatch = 0.27f;
+constexpr float kStillFloorShare = 0.15f;   // of the noise floor
+constexpr float kSpeedFloorShare = 0.003f;  // of the mean squared displacement
+constexpr int kSplitIterations = 50;
+constexpr int kAmpleSize = 18, kMatchesPerMember = 12;  // a new group needs the lesser of the two
+
 }  // namespace
 
-OnlineGrouper::OnlineGrouper(Options options) : reliability_(options.reliability) {
+OnlineGrouper::OnlineGrouper(Options options)
+    : reliability_(options.reliability), noise_floor_(options.noise_floor) {
   if (options.max_groups < 1 || !(options.noise_floor > 0)) {
     throw std::invalid_argument("max_groups and noise_floor must be positive");
   }
   divisive_.max_groups = options.max_groups;
   divisive_.min_groups = options.min_groups;
   divisive_.noise_floor = options.noise_floor;
+  divisive_.by_match = options.by_match;
 }
 
 void OnlineGrouper::update(const TrackStore& store) {
@@ -31,6 +40,7 @@ void OnlineGrouper::update(const TrackStore& store) {
                                      [&](int track) { return labels_[track] == kNoGroup; })) {
     add_group(tracks);
   }
+  if (divisive_.by_match) adapt_to(matches);
   AffineGroups step = fit_groups(matches, tracks, kEmIterations);
   const std::vector<float> weights =
       reliabilities(matches, step, reliability_, divisive_.noise_floor);
@@ -38,7 +48,7 @@ void OnlineGrouper::update(const TrackStore& store) {
     compensate_camera(step, weights, matches);
     step = affine_em(matches, std::move(step.labels), step.count(), weights, 1);
   }
-  while (split_worst_group(matches, divisive_, {}, step)) {
+  while (split_worst_group(matches, divisive_, weights, step)) {
     std::vector<int> members;
     for (int i = 0; i < matches.size(); ++i) {
       if (step.labels[i] == step.count() - 1) members.push_back(tracks[i]);
@@ -47,7 +57,7 @@ void OnlineGrouper::update(const TrackStore& store) {
   }
   update_beliefs(matches, tracks, step);
   step = fit_groups(matches, tracks, 0);
-  merge_alike(GroupErrors(matches, step), step);
+  merge_alike(matches, step);
   for (int group = int(groups_.size()) - 1; group >= 0; --group) {
     groups_[group].size = int(std::count(labels_.begin(), labels_.end(), group));
     if (groups_[group].size == 0) remove_group(group);
@@ -58,6 +68,18 @@ void OnlineGrouper::update(const TrackStore& store) {
     groups_[group].motion = step.motions[group];
     groups_[group].error = errors.of(group, group);
   }
+}
+
+void OnlineGrouper::adapt_to(const Matches& matches) {
+  double squares = 0;
+  for (int i = 0; i < matches.size(); ++i) squares += Affine().squared_residual(matches, i);
+  divisive_.noise_floor = kStillFloorShare * noise_floor_ +
+                          kSpeedFloorShare * float(squares / std::max(matches.size(), 1));
+  const bool short_of_groups = int(groups_.size()) < divisive_.min_groups;
+  divisive_.min_size =
+      short_of_groups ? divisive_.seeds
+                      : std::clamp(matches.size() / kMatchesPerMember, divisive_.seeds, kAmpleSize);
+  divisive_.max_iterations = kSplitIterations;
 }
 
 void OnlineGrouper::follow(const std::vector<int>& origins) {
@@ -103,9 +125,8 @@ void OnlineGrouper::update_beliefs(const Matches& matches, const std::vector<int
     for (int group = 0; group < step.count(); ++group) {
       float& belief = beliefs_[group][track];
       const float residual = step.motions[group].squared_residual(matches, i);
-      belief = step.sizes[group] == 0
-                   ? 0
-                   : (belief + kSwitchProbability) / (residual + divisive_.noise_floor);
+      belief =
+          step.sizes[group] == 0 ? 0 : (belief + kSwitchProbability) / (residual + noise_floor_);
       total += belief;
       if (belief > best) std::tie(best, labels_[track]) = std::tie(belief, group);
     }
@@ -114,15 +135,15 @@ void OnlineGrouper::update_beliefs(const Matches& matches, const std::vector<int
   }
 }
 
-void OnlineGrouper::merge_alike(const GroupErrors& errors, const AffineGroups& step) {
-  float closest = kMergeLikeness;
+void OnlineGrouper::merge_alike(const Matches& matches, const AffineGroups& step) {
+  const Likeness alike(matches, step, divisive_);
+  float closest = divisive_.by_match ? kMergeLikenessByMatch : kMergeLikeness;
   int kept = kNoGroup, dropped = kNoGroup;
   for (int group = 0; group < step.count(); ++group) {
     for (int earlier = 0; earlier < group; ++earlier) {
       if (step.sizes[group] == 0 || step.sizes[earlier] == 0) continue;
       float& likeness = likeness_[group][earlier];
-      const float now = std::min(errors.likeness(group, earlier, divisive_.noise_floor), 1.f);
-      likeness += kLikenessRate * (now - likeness);
+      likeness += kLikenessRate * (alike.of(group, earlier) - likeness);
       if (likeness > closest) std::tie(closest, kept, dropped) = std::tie(likeness, earlier, group);
     }
   }

@@ -24,7 +24,10 @@ class OnlineGrouper {
   struct Options {
     int max_groups = 8;
     float noise_floor = 0.1f;  // px^2 of residual in one step that is put down to the tracker
-    int min_groups = 1;        // up to this number, groups split however alike they are
+    // Compare groups match by match, with a floor that grows with their speed. This suits accurate
+    // tracks; those of a dense flow blur into each other at the edges of objects.
+    bool by_match = false;
+    int min_groups = 1;  // up to this number, groups split however alike they are
     // Any but kNone gives AEM-b+, whose motions are relative to the background's.
     Reliability reliability = Reliability::kNone;
   };
@@ -49,12 +52,14 @@ class OnlineGrouper {
   void remove_group(int group);
   void update_beliefs(const Matches& matches, const std::vector<int>& tracks,
                       const AffineGroups& step);
-  void merge_alike(const GroupErrors& errors, const AffineGroups& step);
+  void merge_alike(const Matches& matches, const AffineGroups& step);
+  void adapt_to(const Matches& matches);
   AffineGroups fit_groups(const Matches& matches, const std::vector<int>& tracks,
                           int iterations) const;
 
   DivisiveOptions divisive_;
   Reliability reliability_;
+  float noise_floor_;
   std::vector<MotionGroup> groups_;
   std::vector<std::vector<float>> beliefs_;   // [group][track]
   std::vector<std::vector<float>> likeness_;  // [group][earlier group], averaged over time

@@ -1,0 +1,95 @@
+"""One seeded problem for each C++ kernel, and the calls that solve it in C++, Python and NumPy.
+
+Each implementation gets its input in its own form beforehand, and the C++ call includes the
+conversion from and to NumPy arrays.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.references import affine, affine_numpy, rigidity, track_store
+from bench.trajectories import rigid_bodies
+from vseg import _core
+
+Calls: TypeAlias = dict[str, Callable[[], Any]]
+"""By implementation. The results can be compared as arrays."""
+
+MOTIONS = 3
+FRAMES, HISTORY, MAX_GAP = 30, 16, 1
+LOST_SHARE = 0.05  # Of the tracks in each frame.
+
+
+def affine_em(size: int) -> Calls:
+    """Three motions, from random labels."""
+    before, after, matches = _matches(size)
+    labels = np.random.default_rng(1).integers(MOTIONS, size=size, dtype=np.int32)
+    listed = labels.tolist()
+    return {
+        "cpp": lambda: _core.motion.affine_em(before, after, labels, MOTIONS)[0],
+        "python": lambda: affine.affine_em(matches, listed, MOTIONS)[0],
+        "numpy": lambda: affine_numpy.affine_em(before, after, labels, MOTIONS)[0],
+    }
+
+
+def divisive_splitting(size: int) -> Calls:
+    """Three motions, from one group."""
+    before, after, matches = _matches(size)
+    return {
+        "cpp": lambda: _core.motion.divide(before, after)[0],
+        "python": lambda: affine.divide(matches)[0],
+        "numpy": lambda: affine_numpy.divide(before, after)[0],
+    }
+
+
+def bookkeeping(size: int) -> Calls:
+    """In each of 30 frames: advance the tracks, replace the dead, and look two frames back."""
+    rng, store = np.random.default_rng(0), _core.tracks.TrackStore(HISTORY, MAX_GAP)
+    frames = []
+    for _ in range(FRAMES):
+        moved = rng.uniform(0, 640, (len(store), 2)).astype(np.float32)
+        moved[rng.random(len(store)) < LOST_SHARE] = np.nan
+        store.advance(moved)
+        born = rng.uniform(0, 640, (size - len(store), 2)).astype(np.float32)
+        store.add(born)
+        frames.append((moved, born))
+    listed = [(moved.tolist(), born.tolist()) for moved, born in frames]
+
+    def replay(kind: Any, frames: list[tuple[Any, Any]]) -> Any:
+        store = kind(HISTORY, MAX_GAP)
+        for moved, born in frames:
+            store.advance(moved)
+            store.add(born)
+            earlier = store.positions(2)
+        return earlier
+
+    return {
+        "cpp": lambda: replay(_core.tracks.TrackStore, frames),
+        "python": lambda: replay(track_store.TrackStore, listed),
+    }
+
+
+def svd_consistency(size: int) -> Calls:
+    """Fit one body to the matches of two frames, and give each match's residual."""
+    points = np.ascontiguousarray(rigid_bodies(0, count=1, size=size).points[:, [0, -1]])
+    listed = points.reshape(size, -1).tolist()
+    return {
+        "cpp": lambda: _core.motion.RigidFit(points).residuals(points),
+        "python": lambda: rigidity.residuals(listed),
+    }
+
+
+KERNELS = (affine_em, divisive_splitting, bookkeeping, svd_consistency)
+
+
+def _matches(size: int) -> tuple[NDArray[np.float32], NDArray[np.float32], list[affine.Match]]:
+    rng = np.random.default_rng(0)
+    before = rng.uniform(0, 640, (size, 2))
+    motions = rng.normal(0, 1, (MOTIONS, 3, 2)) * [[0.005], [0.005], [8]]
+    moves = np.einsum(
+        "ni,nij->nj", np.c_[before, np.ones(size)], motions[rng.integers(MOTIONS, size=size)]
+    )
+    before, after = before.astype(np.float32), (before + rng.normal(moves, 0.2)).astype(np.float32)
+    return before, after, np.c_[before, after - before].tolist()
