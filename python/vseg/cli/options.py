@@ -38,6 +38,9 @@ Ignore = Annotated[
     Path | None,
     typer.Option(metavar="MASK", help="A mask image of the region in which to find nothing."),
 ]
+Names = Annotated[
+    Path | None, typer.Option(metavar="MODEL", help="Name the objects with a model from learn.")
+]
 Preset = Annotated[
     str | None, typer.Option(metavar="NAME", help="'fast' gives up some accuracy for speed.")
 ]

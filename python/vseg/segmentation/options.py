@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from vseg.errors import VsegError
 from vseg.flow import PresetName, preset_named
+from vseg.recognition import Model, ModelInput
 from vseg.threads import thread_count
 
 Region: TypeAlias = str | PathLike[str] | NDArray[Any]
@@ -25,6 +26,7 @@ class SegmentKeywords(TypedDict, total=False):
     sensitivity: float
     min_area: int | None
     ignore: Region | None
+    names: ModelInput | None
     preset: PresetName
     threads: int | None
 
@@ -39,6 +41,8 @@ class SegmentOptions:
     """The smallest object to report, in pixels of the input. None scales with the frame."""
     ignore: Region | None = None
     """A mask, as a file or an array of the frames' size, in which nothing is found."""
+    names: ModelInput | None = None
+    """A model from `learn`, or its file, that gives each object a `name` and a `score`."""
     preset: PresetName = "default"
     """With "fast", some accuracy is given up for speed."""
     threads: int | None = None
@@ -68,4 +72,6 @@ def _plain(value: object) -> object:
         return int(value) if isinstance(value, Integral) else float(value)
     if isinstance(value, str | PathLike):
         return fspath(value)
+    if isinstance(value, Model):
+        return list(value.names)
     return None if value is None else "an array"

@@ -13,6 +13,7 @@ from vseg.io import DEFAULT_FPS, Input, Source, SourceFrame, copy_frame, open_so
 from vseg.io.clip import numbered_stem
 from vseg.masks import finish_frame
 from vseg.objects import Labelled
+from vseg.recognition import Namer
 from vseg.results import Frame, Results
 from vseg.segmentation.options import SegmentKeywords, SegmentOptions
 from vseg.segmentation.pipeline import Pipeline
@@ -64,6 +65,7 @@ class _Stages:
     def __init__(self, options: SegmentOptions) -> None:
         self._options = options
         self._pipeline: Pipeline | None = None
+        self._namer = None if options.names is None else Namer(options.names)
 
     def push(self, step: Step) -> list[Frame]:
         with serial_opencv():
@@ -77,7 +79,8 @@ class _Stages:
     def _finished(self, results: Iterable[Labelled]) -> Iterator[Frame]:
         for result in results:
             step = result.observation.step
-            yield finish_frame(step.frame, step.image.rgb, result.labels, result.states)
+            frame = finish_frame(step.frame, step.image.rgb, result.labels, result.states)
+            yield self._namer.name(frame) if self._namer else frame
 
 
 class Segmenter:

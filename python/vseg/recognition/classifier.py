@@ -1,0 +1,106 @@
+"""Which class a portrait shows. Only training needs scikit-learn."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vseg.errors import VsegError
+from vseg.recognition.classes import BACKGROUND
+from vseg.recognition.features import Projection, Vectors
+from vseg.recognition.portraits import Portrait
+from vseg.recognition.signatures import ATOMS, signature
+
+TRAINING_FEATURES = 10_000
+"""For the dictionary, as in the thesis."""
+SPARSITY = 0.4
+"""The weight of the codes' L1 norm while the dictionary is learned."""
+PENALTY = 3.0
+"""The SVM's C."""
+
+
+def require_scikit_learn() -> None:
+    if find_spec("sklearn") is None:
+        raise VsegError("learning needs scikit-learn; install it with: pip install 'vseg[learn]'")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Classifier:
+    """A linear SVM, which always chooses a class, and a gallery that tells if the choice fits."""
+
+    atoms: Vectors
+    weights: Vectors
+    """One row for each class, in the order of their labels."""
+    biases: NDArray[np.float32]
+    gallery: NDArray[np.float16]
+    """The signatures that the classes were learned from."""
+    gallery_labels: NDArray[np.uint8]
+
+    @classmethod
+    def train(
+        cls, portraits: Sequence[Portrait], labels: NDArray[np.uint8], projection: Projection
+    ) -> Self:
+        """Every class needs a portrait. Those of the background count against all of them."""
+        from sklearn.exceptions import ConvergenceWarning
+
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            atoms = _learn_atoms(portraits, projection)
+            signatures = np.array([signature(each, projection, atoms) for each in portraits])
+            weights, biases = _learn_margins(signatures, labels)
+        objects = labels != BACKGROUND
+        return cls(atoms, weights, biases, signatures[objects].astype(np.float16), labels[objects])
+
+    def judge(self, portrait: Portrait, projection: Projection) -> Vectors:
+        """Two rows by class: the SVM's margin, and the likeness to the nearest of its gallery."""
+        seen = signature(portrait, projection, self.atoms)
+        used = np.flatnonzero(seen)
+        margins = (self.weights[:, used] * seen[used]).sum(axis=1) + self.biases
+        likeness = np.zeros_like(margins)
+        products = (self.gallery[:, used] * seen[used]).sum(axis=1)
+        np.maximum.at(likeness, self.gallery_labels - 1, products)
+        return np.array([margins, likeness])
+
+
+def _learn_atoms(portraits: Sequence[Portrait], projection: Projection) -> Vectors:
+    from sklearn.decomposition import MiniBatchDictionaryLearning
+
+    random, count = np.random.default_rng(0), -(-TRAINING_FEATURES // len(portraits))
+    chosen = [
+        projection.features(each.lab, random.choice(each.points, count)) for each in portraits
+    ]
+    features = random.permutation(np.vstack(chosen))
+    learner = MiniBatchDictionaryLearning(
+        ATOMS,
+        alpha=SPARSITY,
+        max_iter=1,
+        fit_algorithm="cd",
+        dict_init=_unit_rows(features[:ATOMS]),
+        transform_max_iter=20,
+        random_state=0,
+    )
+    return _unit_rows(learner.fit(features).components_)
+
+
+def _learn_margins(signatures: Vectors, labels: NDArray[np.uint8]) -> tuple[Vectors, Vectors]:
+    """Each class against all other portraits."""
+    from scipy.sparse import csr_matrix
+    from sklearn.svm import LinearSVC
+
+    count = int(labels.max())
+    if labels.min() == count:  # One class fills every frame, so there is nothing to tell it from.
+        return np.zeros_like(signatures[:1]), np.zeros(1, np.float32)
+    svm = LinearSVC(C=PENALTY, dual=True, tol=1e-2, random_state=0)
+    svm.fit(csr_matrix(signatures), labels)
+    planes = np.column_stack([svm.coef_, svm.intercept_]).astype(np.float32)
+    if len(svm.classes_) == 2:  # scikit-learn keeps only the plane of the second.
+        planes = np.vstack([-planes, planes])
+    return planes[-count:, :-1], planes[-count:, -1]
+
+
+def _unit_rows(rows: Vectors) -> Vectors:
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    return np.asarray(rows / np.where(lengths > 0, lengths, 1), np.float32)

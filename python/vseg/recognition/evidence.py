@@ -1,0 +1,72 @@
+"""How strongly each point of a picture speaks for each class."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vseg._core.recognition import FeatureIndex
+from vseg.arrays import Field, Pixels
+from vseg.recognition.exemplars import FAR
+from vseg.recognition.features import Points, Vectors, grid_points
+from vseg.recognition.model import Model
+
+STRIDE = 4
+"""Working pixels between points."""
+NOISE = 0.05
+"""Distances between features differ by this much by chance."""
+
+TILE = 40
+OWN_REACH = 28
+"""Working pixels. Patches this near a point show the same thing, and are no rivals to it."""
+
+# Log-odds for each unit of the logarithm by which a class is nearer than the learned background
+# and than the rest of the picture, and a bias: from logistic regression on the DAVIS clips.
+NEW_SCENE = np.array([3.0, 7.0, -1.3], np.float32)
+KNOWN_SCENE = np.array([5.5, 2.5, -0.8], np.float32)
+FAMILIAR_SHARES = (0.4, 0.8)
+"""Of the points that the learned background explains, between which a scene becomes known."""
+MOST_LOG_ODDS = 5.0
+
+
+class Evidence:
+    """The matches of one picture at one scale. Maps have one entry for each point of its grid.
+
+    The learned background says little about a scene that the model never saw: grass is nearer to
+    a bear than to any learned rock. So a class must also explain a point better than the rest of
+    the picture does, as it does on the object and not on grass.
+    """
+
+    def __init__(self, model: Model, lab: Pixels) -> None:
+        self.points = grid_points(lab.shape, STRIDE)
+        self._shape = self.points.shape[:2]
+        points = self.points.reshape(-1, 2)
+        features = model.projection.features(lab, points)
+        self._matches = model.exemplars.match(features)
+        self._elsewhere = _distance_elsewhere(features, points)
+        self.labels = self._matches.labels().reshape(self._shape)
+        """By the ratio test."""
+        explained = np.mean(self._matches.background < self._elsewhere)
+        self.familiarity = float(np.interp(explained, FAMILIAR_SHARES, (0, 1)))
+        """1 for a scene that the model was learned in, and 0 for a new one."""
+
+    def of_class(self, label: int) -> tuple[Field, Field, NDArray[np.float32]]:
+        """Log-odds; the gain over the rest of the picture; where each match puts the middle."""
+        matches, own = self._matches, self._matches.classes == label
+        nearest = np.arange(len(own)), own.argmax(axis=1)
+        distance = np.where(own[nearest], matches.distances[nearest], FAR) + NOISE
+        over_background = np.log((matches.background + NOISE) / distance).reshape(self._shape)
+        gain = np.log((self._elsewhere + NOISE) / distance).reshape(self._shape)
+        weights = NEW_SCENE + np.float32(self.familiarity) * (KNOWN_SCENE - NEW_SCENE)
+        log_odds = weights[0] * over_background + weights[1] * gain + weights[2]
+        middles = self.points.astype(np.float32) - matches.offsets[nearest].reshape(*self._shape, 2)
+        return np.clip(log_odds, -MOST_LOG_ODDS, MOST_LOG_ODDS), gain, middles
+
+
+def _distance_elsewhere(features: Vectors, points: Points) -> NDArray[np.float32]:
+    """To the second nearest other tile of the picture, since the nearest may be a twin object."""
+    chequered = (points // STRIDE).sum(axis=1) % 2 == 0
+    rivals = points[chequered]
+    columns, rows = (rivals // TILE).T
+    index = FeatureIndex(features[chequered], rows * (columns.max() + 1) + columns)
+    found, distances = index.nearest(features, count=8, leaves=8)
+    distances[np.abs(rivals[found] - points[:, None]).max(axis=2) < OWN_REACH] = FAR
+    return np.asarray(np.minimum(np.sort(distances)[:, 1], FAR), np.float32)

@@ -1,0 +1,79 @@
+"""`find`: learned objects in pictures, without motion."""
+
+from collections import deque
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import replace
+
+from vseg.errors import VsegError
+from vseg.io import Input, Source, SourceFrame, open_source
+from vseg.masks import finish_frame
+from vseg.recognition.cutting import cut_out
+from vseg.recognition.detection import detect
+from vseg.recognition.features import working_image
+from vseg.recognition.model import Model, ModelInput, as_model
+from vseg.results import Frame, Results
+from vseg.threads import thread_count
+from vseg.workers import Task, Workers
+
+
+def find(
+    model: ModelInput,
+    input: Input,
+    *,
+    first: int = 0,
+    last: int | None = None,
+    threads: int | None = None,
+) -> Results:
+    """Cut the objects that a model has learned out of pictures. Each picture stands alone.
+
+    Args:
+        model: What `learn` returned, or the file that it was saved to.
+        input: An image, a folder of images of any sizes, a video, or (H, W, 3) uint8 RGB arrays.
+        first: Index of the first picture to read, from 0.
+        last: Index of the last picture to read, included; None reads to the end.
+        threads: The most threads to use. None means one for each CPU.
+
+    Returns:
+        One `Frame` for each picture, computed as you iterate. The object with id `n` is all that
+        the picture shows of the class `model.names[n - 1]`.
+
+    Raises:
+        VsegError: The model or the input cannot be read.
+
+    Example:
+        >>> for frame in vseg.find("dog.vseg", "photos"):
+        ...     print(frame.stem, [(obj.name, obj.box) for obj in frame.objects])
+    """
+    opened, workers = as_model(model), thread_count(threads)
+    source = open_source(input, first=first, last=last, stills=True)
+    options = {"classes": list(opened.names), "threads": None if threads is None else workers}
+    return Results(_frames(opened, source, workers), source, "find", options)
+
+
+def _frames(model: Model, source: Source, threads: int) -> Generator[Frame, None, None]:
+    pending: deque[Task[Frame]] = deque()
+    failure = None
+    with Workers(threads) as workers, closing(iter(source)) as pictures:
+        try:
+            for picture in pictures:
+                pending.append(workers.submit(_find_in, model, picture))
+                if len(pending) >= 2 * threads - 1:
+                    yield workers.result(pending.popleft())
+        except VsegError as error:
+            failure = error
+        yield from map(workers.result, pending)
+    if failure is not None:
+        raise failure
+
+
+def _find_in(model: Model, picture: SourceFrame) -> Frame:
+    small = working_image(picture.image)
+    detections = detect(model, small.lab)
+    frame = finish_frame(picture, small.rgb, cut_out(detections, small.lab), {})
+    scores = {each.label: each.score for each in detections}
+    objects = (
+        replace(obj, name=model.names[obj.id - 1], score=scores[obj.id], confidence=scores[obj.id])
+        for obj in frame.objects
+    )
+    return replace(frame, objects=tuple(objects))

@@ -1,0 +1,154 @@
+"""A bounded sample of what each class, and the background, looks like in the runs."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar, cast
+
+import cv2
+import numpy as np
+
+from vseg._core.recognition import describe
+from vseg.arrays import Mask, Pixels
+from vseg.recognition.classes import BACKGROUND, Sighting
+from vseg.recognition.features import Vectors, working_image
+from vseg.recognition.portraits import Portrait, close_up, scaled
+from vseg.results import Frame
+from vseg.windows import window_around
+
+VIEWS = 32
+"""Of each class, and of each run's background, spread evenly over its frames."""
+MOST_VIEWS = 1200
+"""Of all classes together, and of all backgrounds."""
+EXEMPLARS, MOST_EXEMPLARS = 16_000, 64_000
+"""Features of one class or one run's background, and of all classes or all backgrounds."""
+AREA_POWER = 0.75
+"""Views favour the frames that show much of a class, and so pass over stray fragments."""
+PIXELS_PER_EXEMPLAR = 4
+"""Patches that lie closer together in one view add nothing."""
+
+# Each view is distorted at random, so that the model also fits poses and light that it never saw.
+ZOOM_SPREAD = 0.22
+"""The standard deviation of the logarithm."""
+TURN_SPREAD = 7.0
+"""Degrees."""
+GAIN_SPREAD = 0.08
+"""The standard deviation of the logarithm of the brightness."""
+MIRRORED_SHARE = 0.25
+
+MARGIN = 24
+"""Working pixels around an object, for its patches and for turning it."""
+PATCH_RADII = (0.025, 0.2)
+"""Of the frame's side: the range of the pieces of background that get a portrait."""
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """One look at an object, or at the background if `id` is 0."""
+
+    label: int
+    id: int
+    exemplars: int
+
+
+@dataclass(eq=False)
+class Sample:
+    """The parts come in step: one entry for each view."""
+
+    descriptors: list[Vectors] = field(default_factory=list)
+    offsets: list[Vectors] = field(default_factory=list)
+    """Of each descriptor from the middle of its object, in working pixels."""
+    labels: list[int] = field(default_factory=list)
+    portraits: list[Portrait] = field(default_factory=list)
+
+
+def plan_views(classes: Sequence[Sequence[Sighting]]) -> dict[tuple[int, int], list[View]]:
+    """The views to take in each run and frame."""
+    plan = defaultdict(list)
+    views = min(VIEWS, MOST_VIEWS // len(classes))
+    # A large object has more to remember, and one seen in few frames is less likely to be real.
+    weights = [sum(math.sqrt(each.area) for each in seen) for seen in classes]
+    frames = defaultdict(set)
+    for label, (seen, weight) in enumerate(zip(classes, weights, strict=True), 1):
+        share = (weight / sum(weights) + 1 / len(classes)) / 2
+        exemplars = int(min(EXEMPLARS, share * MOST_EXEMPLARS)) // views
+        for each in _spread(seen, views, [each.area**AREA_POWER for each in seen]):
+            plan[each.run, each.frame].append(View(label, each.id, exemplars))
+        for each in seen:
+            frames[each.run].add(each.frame)
+    # Before anything moves, an object that stands in view would pass for background.
+    runs = sorted(frames)[:MOST_VIEWS]
+    views = min(VIEWS, MOST_VIEWS // len(runs))
+    exemplars = min(EXEMPLARS, MOST_EXEMPLARS // len(runs)) // views
+    for run in runs:
+        for index in _spread(sorted(frames[run]), views):
+            plan[run, index].append(View(BACKGROUND, 0, exemplars))
+    return plan
+
+
+def take_sample(frames: Iterable[tuple[Frame, Sequence[View]]]) -> Sample:
+    sample, random = Sample(), np.random.default_rng(0)
+    for frame, views in frames:
+        if not views:
+            continue
+        small = working_image(frame.image).rgb
+        for view in views:
+            mask = frame.labels == view.id
+            if mask.any():
+                descriptors, offsets = _exemplars(small, mask, view.exemplars, random)
+                shown = _patch_of(mask, random) if view.label == BACKGROUND else mask
+                sample.descriptors.append(descriptors)
+                sample.offsets.append(offsets)
+                sample.labels.append(view.label)
+                sample.portraits.append(
+                    Portrait.of(*_distort(*close_up(frame.image, shown), random))
+                )
+    return sample
+
+
+def _spread(items: Sequence[T], count: int, weights: Sequence[float] | None = None) -> list[T]:
+    """`count` items at even steps of their weight, repeated if there are fewer."""
+    ends = np.cumsum(np.ones(len(items)) if weights is None else weights)
+    return [items[each] for each in ends.searchsorted((np.arange(count) + 0.5) * ends[-1] / count)]
+
+
+def _exemplars(
+    small: Pixels, mask: Mask, most: int, random: np.random.Generator
+) -> tuple[Vectors, Vectors]:
+    """Descriptors at random points of a mask, and their offsets from its middle."""
+    size = small.shape[1], small.shape[0]
+    cover = cast(Pixels, cv2.resize(mask * np.uint8(255), size, interpolation=cv2.INTER_AREA))
+    cover *= np.uint8(255 // max(int(cover.max()), 1))  # A speck must survive the distortion.
+    window = window_around(cover > 0, MARGIN)
+    rgb, cover = _distort(small[window], cover[window], random)
+    inside = np.argwhere(cover >= (int(cover.max()) + 1) // 2)[:, ::-1].astype(np.int32)
+    points = random.choice(inside, min(most, math.ceil(len(inside) / PIXELS_PER_EXEMPLAR)), False)
+    lab = cast(Pixels, cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab))
+    return describe(lab, points), (points - inside.mean(axis=0)).astype(np.float32)
+
+
+def _distort(rgb: Pixels, cover: Pixels, random: np.random.Generator) -> tuple[Pixels, Pixels]:
+    zoom, gain = np.exp(random.normal(0, (ZOOM_SPREAD, GAIN_SPREAD)))
+    image = scaled(np.dstack([cv2.convertScaleAbs(rgb, alpha=gain), cover]), zoom)
+    if random.random() < MIRRORED_SHARE:
+        image = cast(Pixels, cv2.flip(image, 1))
+    height, width = image.shape[:2]
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), random.normal(0, TURN_SPREAD), 1)
+    image = cast(
+        Pixels, cv2.warpAffine(image, turn, (width, height), borderMode=cv2.BORDER_REFLECT)
+    )
+    return np.ascontiguousarray(image[..., :3]), image[..., 3]
+
+
+def _patch_of(background: Mask, random: np.random.Generator) -> Mask:
+    """A piece of the background of about an object's size."""
+    y, x = np.unravel_index(random.choice(np.flatnonzero(background)), background.shape)
+    axes = (
+        np.ceil(random.uniform(*PATCH_RADII, 2) * math.sqrt(background.size)).astype(int).tolist()
+    )
+    patch = np.zeros(background.shape, np.uint8)
+    cv2.ellipse(patch, (int(x), int(y)), axes, 0, 0, 360, 1, cv2.FILLED)
+    return background & patch.view(np.bool_)
