@@ -8,6 +8,7 @@
 #include "models/histogram.h"
 #include "models/objects.h"
 #include "models/regions.h"
+#include "models/sampling.h"
 
 namespace vseg::bindings {
 namespace {
@@ -119,6 +120,60 @@ void bind_regions(py::module_& module) {
       .def("statistics", &RegionModel::statistics);
 }
 
+// One or more images of one size, at least 2 x 2.
+template <int Channels>
+auto views_of(const std::vector<Array<float>>& arrays, const char* name) {
+  std::vector<ImageView<const float, Channels>> views;
+  for (const auto& array : arrays) {
+    views.push_back(view_of<Channels>(array, name));
+    require_same_size(views.front(), views.back());
+  }
+  if (views.empty() || std::min(views.front().height, views.front().width) < 2) {
+    throw py::value_error(std::string(name) + " must be one or more images of at least 2 x 2");
+  }
+  return views;
+}
+
+py::list to_list(std::vector<Image<float>> images) {
+  py::list arrays;
+  for (auto& image : images) arrays.append(to_array(std::move(image)));
+  return arrays;
+}
+
+void bind_sampling(py::module_& module) {
+  using Pair = std::array<float, 2>;
+  module.def(
+      "resample_flow",
+      [](const Array<float>& flow, Pair start, Pair scale, std::pair<int, int> shape) {
+        const FlowView view = view_of<2>(flow, "flow");
+        if (!(scale[0] > 0 && scale[1] > 0) || std::min(shape.first, shape.second) < 1) {
+          throw py::value_error("scale and shape must be positive");
+        }
+        return to_array(without_gil(
+            [&] { return resample_flow(view, {start, scale}, shape.first, shape.second); }));
+      },
+      "flow"_a, "start"_a, "scale"_a, "shape"_a);
+  module.def(
+      "pull",
+      [](const std::vector<Array<float>>& fields, Pair start, Pair scale,
+         const Array<float>& flow) {
+        const auto views = views_of<1>(fields, "fields");
+        const FlowView along = view_of<2>(flow, "flow");
+        return to_list(without_gil([&] { return pull(views, {start, scale}, along); }));
+      },
+      "fields"_a, "start"_a, "scale"_a, "flow"_a);
+  module.def(
+      "mismatches",
+      [](const Array<std::uint8_t>& lab, const Array<std::uint8_t>& other, Pair shift,
+         const std::vector<Array<float>>& flows) {
+        const ColourView here = view_of<3>(lab, "lab"), there = view_of<3>(other, "other");
+        const auto views = views_of<2>(flows, "flows");
+        require_same_size(here, there, views.front());
+        return to_list(without_gil([&] { return mismatches(here, there, shift, views); }));
+      },
+      "lab"_a, "other"_a, "shift"_a, "flows"_a);
+}
+
 JointHistogram::Bins bins_of(const Array<std::uint16_t>& array) {
   const JointHistogram::Bins bins = view_of(array, "bins");
   if (bins.height % JointHistogram::kShifts) throw py::value_error("bins must come from locate");
@@ -131,14 +186,10 @@ void bind_histogram(py::module_& module) {
       .def(
           "locate",
           [](const JointHistogram& histogram, const std::vector<Array<float>>& features) {
-            if (features.empty() || int(features.size()) != histogram.feature_count()) {
+            if (int(features.size()) != histogram.feature_count()) {
               throw py::value_error("there must be one feature for each bin width");
             }
-            std::vector<FloatView> views;
-            for (const auto& feature : features) {
-              views.push_back(view_of(feature, "a feature"));
-              require_same_size(views.front(), views.back());
-            }
+            const auto views = views_of<1>(features, "features");
             return to_array(without_gil([&] { return histogram.locate(views); }));
           },
           "features"_a)
@@ -186,6 +237,7 @@ void bind_models(py::module_ module) {
   bind_histogram(module);
   bind_objects(module);
   bind_regions(module);
+  bind_sampling(module);
 }
 
 }  // namespace vseg::bindings

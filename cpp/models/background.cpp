@@ -1,11 +1,12 @@
 #include "models/background.h"
 
+#include "common/simd.h"
 #include "evidence/flow_samples.h"
 
 namespace vseg::models {
 namespace {
 
-constexpr int kIterations = 5;
+constexpr int kIterations = 4;
 // A sample has a quarter of its weight at this many times the median residual.
 constexpr float kOutlierScale = 1.5f;
 constexpr float kLeastNoise = 0.03f;  // pixels
@@ -25,7 +26,7 @@ float trusted_median(const Eigen::ArrayXf& values, const Eigen::ArrayXf& weights
   return *middle;
 }
 
-Image<float, 2> render(const SurfaceMotion& motion, const Centred& frame, int height, int width) {
+Image<float, 2> render(SurfaceMotion motion, Centred frame, int height, int width) {
   Image<float, 2> flow(height, width);
   for (int row = 0; row < height; ++row) {
     float* out = &flow(row, 0);
@@ -55,7 +56,8 @@ BackgroundFlow fit_background(ByteView grey, FlowView flow, FlowView reverse, By
     const float noise = trusted_median(residuals, weights);
     if (iteration == kIterations) {
       const SurfaceMotion motion{to_quadratic(model.col(0)), to_quadratic(model.col(1))};
-      return {render(motion, samples.frame, flow.height, flow.width), noise};
+      return {vectorised([&] { return render(motion, samples.frame, flow.height, flow.width); }),
+              noise};
     }
     const Eigen::ArrayXf relative = residuals / (kOutlierScale * (noise + kLeastNoise));
     model = fit_quadratics(samples.terms, samples.flow, weights / (1 + relative.square()).square(),

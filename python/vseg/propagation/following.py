@@ -3,7 +3,6 @@
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 
-import cv2
 import numpy as np
 
 from vseg._core.models import fit_background
@@ -13,6 +12,7 @@ from vseg.flow import Step, flow_steps, preset_named
 from vseg.io import SourceFrame
 from vseg.masks import ObjectState, finish_frame, region_means
 from vseg.models import Estimate, Follower, Moment, Neighbour
+from vseg.models.combined.fields import length
 from vseg.models.decision import shrink_labels
 from vseg.propagation.keys import KeyFrame
 from vseg.propagation.options import PropagateOptions
@@ -88,8 +88,7 @@ def _states(
     moment: Moment, labels: Labels, confidence: Mapping[int, float], backward: bool
 ) -> dict[int, ObjectState]:
     nearest = moment.neighbours[-1]
-    residual = np.asarray(cv2.magnitude(*cv2.split(nearest.flow - nearest.background)), np.float32)
-    speeds = region_means(labels, residual)
+    speeds = region_means(labels, length(nearest.flow - nearest.background))
     least = max(LEAST_SPEED, MOVING_OVER_NOISE * nearest.noise)
     sign = -1 if backward else 1
     states = {label: ObjectState(confidence=value) for label, value in confidence.items()}

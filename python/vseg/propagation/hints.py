@@ -11,7 +11,7 @@ from vseg.arrays import Field, Labels, Mask
 from vseg.masks import barrier_distance, graph_cut, measure_regions
 from vseg.models import Moment
 from vseg.models.combined.appearance import COLOUR_BINS, TEXTURE_BINS, Consensus
-from vseg.models.combined.fields import grow, planes
+from vseg.models.combined.fields import grow
 from vseg.models.combined.motion import Motion
 from vseg.models.combined.view import View
 from vseg.models.combined.window import Point, Window
@@ -70,7 +70,7 @@ def grow_strokes(moment: Moment, strokes: Labels, background: Mask) -> Labels:
 
 
 def _fill_box(view: View, inside: Mask, low: Point, size: Point) -> Mask:
-    x, y = planes(view.window.coordinates(low + size / 2, size / 2))
+    x, y = view.window.coordinates(low + size / 2, size / 2)
     prior = CENTRE_WEIGHT * (0.7 - x * x - y * y)
     prior += BARRIER_WEIGHT * (_log_barrier(view, ~inside) - math.log(TYPICAL_BARRIER))
     mask = _refine(view, np.where(inside, prior + BOX_BIAS, np.float32(-CERTAIN)))

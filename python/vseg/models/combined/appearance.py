@@ -51,8 +51,8 @@ class Appearance:
 
     def learn(self, mask: Mask, trust: float) -> None:
         """Learn from the picture that `log_odds` saw last."""
-        inside = trust * mask.astype(np.float32)
-        outside = trust - inside
+        inside = mask * np.float32(trust)
+        outside = ~mask * np.float32(trust)
         self._recent.learn(self._recent_bins, inside, outside, RECENT_KEEP**trust)
         inside, outside = LASTING_RATE * inside, LASTING_RATE * outside
         self._lasting.learn(self._lasting_bins, inside, outside, LASTING_KEEP**trust)

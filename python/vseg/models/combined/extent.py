@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from vseg.arrays import Field, Mask, Pixels
-from vseg.models.combined.fields import planes
 from vseg.models.combined.window import Point, Window
 
 MARGIN = 0.35  # Of the object's radius: room for limbs, and background to learn from.
@@ -39,7 +38,7 @@ class Extent:
 
     def position(self, window: Window) -> list[Field]:
         """The x and y of each sample from the object's centre, in radii."""
-        return planes(window.coordinates(self.centre, self.radius))
+        return window.coordinates(self.centre, self.radius)
 
     def move(self, offset: Point) -> None:
         self.low, self.high = self.low + offset, self.high + offset

@@ -10,7 +10,6 @@ from vseg.arrays import Field, Flow, Mask, Pixels
 
 Array = TypeVar("Array", bound=NDArray[Any])
 
-CHANNEL_WEIGHTS = np.array([[0.5, 1, 1]], np.float32)  # 8-bit Lab stretches lightness.
 MEDIAN_POINTS = 400  # Enough for a steady median.
 
 
@@ -18,17 +17,8 @@ def to_lab(rgb: Pixels) -> Pixels:
     return cast(Pixels, cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab))
 
 
-def colour_distance(lab: Pixels, other: Pixels) -> Field:
-    return cast(Field, cv2.transform(cv2.absdiff(lab, other).astype(np.float32), CHANNEL_WEIGHTS))
-
-
 def planes(values: NDArray[Any]) -> list[Field]:
     return [np.asarray(channel, np.float32) for channel in cv2.split(values)]
-
-
-def sample(values: Array, positions: Flow, border: int = cv2.BORDER_REPLICATE) -> Array:
-    no_second_map: Any = None
-    return cast(Array, cv2.remap(values, positions, no_second_map, cv2.INTER_LINEAR, None, border))
 
 
 def blur(values: Array, side: int) -> Array:
@@ -43,12 +33,6 @@ def grow(mask: Mask, radius: int) -> Mask:
 def length(flow: Flow) -> Field:
     squares = np.square(flow)
     return cast(Field, np.sqrt(squares[..., 0] + squares[..., 1]))
-
-
-def scaled(flow: Flow, factors: NDArray[np.float64]) -> Flow:
-    """Much faster than broadcasting over the last axis."""
-    rows = flow.reshape(len(flow), -1) * np.tile(factors.astype(np.float32), flow.shape[1])
-    return rows.reshape(flow.shape)
 
 
 def median(values: Field | Flow, mask: Mask) -> NDArray[np.float64]:

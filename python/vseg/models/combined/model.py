@@ -8,7 +8,7 @@ import numpy as np
 
 from vseg.arrays import Labels
 from vseg.flow import Preset
-from vseg.masks import measure_regions, round_trip_error
+from vseg.masks import measure_regions
 from vseg.models.combined.track import Track
 from vseg.models.combined.view import Picture
 from vseg.models.combined.window import Window, size_of
@@ -38,13 +38,12 @@ class _CombinedFollower:
         self._age = 0
 
     def advance(self, moment: Moment, before: Neighbour) -> Estimate:
-        round_trip = round_trip_error(before.flow, before.reverse)
         self._age += 1
         whole = cache(partial(_whole_picture, moment))
         for track in self._tracks.values():
             if track.lost and self._age % SEARCH_INTERVAL == 0:
                 track.search(whole())
-            track.seek(moment, round_trip)
+            track.seek(moment)
         _settle(list(self._tracks.values()))
         labels = np.zeros(moment.image.shape[:2], np.int32)
         for id, track in self._tracks.items():

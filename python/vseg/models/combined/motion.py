@@ -60,11 +60,16 @@ class Motion:
 
         core = np.where(grow(~inside, 1), THIN_WEIGHT * belief, reliable)
         around = reliable * outside * ~grow(inside, FLOW_BLEED)
-        by_object = _error(s.mismatch(spread(s.flow, core, FLOW_CELL)) for s in view.sides)
-        by_around = _error(s.mismatch(spread(s.flow, around, FLOW_CELL)) for s in view.sides)
-        errors = [side.mismatch(side.background) for side in view.sides]
-        errors[0] += COVERED * moving * covered
-        by_camera = _error(errors)
+        errors = [
+            side.mismatches(
+                spread(side.flow, core, FLOW_CELL),
+                spread(side.flow, around, FLOW_CELL),
+                side.background,
+            )
+            for side in view.sides
+        ]
+        errors[0][-1] += COVERED * moving * covered
+        by_object, by_around, by_camera = map(_error, zip(*errors, strict=True))
 
         log_odds = (
             SPEED_WEIGHT * self._speed_log_odds(speed, belief)

@@ -5,10 +5,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from vseg._core.models import mismatches
 from vseg.arrays import Field, Mask, Pixels
 from vseg.flow import PRESETS, dense_flow
+from vseg.masks import carry
 from vseg.models.combined.extent import Extent
-from vseg.models.combined.fields import blur, colour_distance, sample
+from vseg.models.combined.fields import blur
 from vseg.models.combined.view import Picture
 from vseg.models.combined.window import Window
 
@@ -29,7 +31,6 @@ class Reference:
         self._lightness = self._lab[..., 0].copy()
         votes = np.where(mask, OBJECT_WEIGHT, -BACKGROUND_WEIGHT).astype(np.float32)
         self._votes = window.resample(votes, picture.window, cv2.BORDER_REPLICATE)
-        self._positions = window.positions_in(window)
 
     def log_odds(self, picture: Picture, extent: Extent) -> Field:
         """The key frame's labels, carried by a direct flow, wherever the two frames look alike."""
@@ -37,7 +38,7 @@ class Reference:
         corner = extent.centre + zoom * (self._window.corner - self._centre)
         aligned = replace(self._window, corner=corner, size=zoom * self._window.size)
         lab = aligned.resample(picture.lab, picture.window, cv2.BORDER_REPLICATE)
-        positions = self._positions + dense_flow(lab[..., 0].copy(), self._lightness, MATCHING)
-        error = blur(colour_distance(lab, sample(self._lab, positions)), PATCH)
-        votes: Field = sample(self._votes, positions) / (1 + np.square(error / HALF_ERROR))
+        flow = dense_flow(lab[..., 0].copy(), self._lightness, MATCHING)
+        error = blur(mismatches(lab, self._lab, np.zeros(2), [flow])[0], PATCH)
+        votes: Field = carry(self._votes, flow) / (1 + np.square(error / HALF_ERROR))
         return picture.window.resample(votes, aligned)

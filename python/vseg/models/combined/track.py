@@ -7,7 +7,7 @@ from vseg.arrays import Field, Mask
 from vseg.masks import graph_cut
 from vseg.models.combined.appearance import NEAR_BINS, Appearance, Consensus
 from vseg.models.combined.extent import Extent
-from vseg.models.combined.fields import median, planes
+from vseg.models.combined.fields import median
 from vseg.models.combined.motion import Motion
 from vseg.models.combined.reference import Reference
 from vseg.models.combined.search import Search
@@ -70,19 +70,18 @@ class Track:
             self.extent.velocity = np.zeros(2)
             self.extent.move(offset)
 
-    def seek(self, moment: Moment, round_trip: Field) -> None:
-        """Find the object in the next frame, given the error of the flow that leads back."""
+    def seek(self, moment: Moment) -> None:
+        """Find the object in the next frame."""
         last = self.view.window
         self.extent.move(self.extent.velocity)
         self.view = view = self._view(moment)
         back, position = view.sides[0], self.extent.position(view.window)
 
         last_mask = self.mask.astype(np.float32)
-        history = np.asarray(cv2.merge([last_mask, self._usual, self._gain]), np.float32)
-        carried, self._usual, past_gain = planes(view.pull(history, last, back.flow))
-        covered = view.pull(last_mask, last, back.background)
-        error = view.window.resample(round_trip, view.working, cv2.BORDER_REPLICATE)
-        reliable = 1 / (1 + np.square(error * (view.zoom / HALF_ROUND_TRIP)))
+        history = [last_mask, self._usual, self._gain]
+        carried, self._usual, past_gain = view.window.pull(history, last, back.flow)
+        (covered,) = view.window.pull([last_mask], last, back.background)
+        reliable = 1 / (1 + np.square(back.round_trip_error() / HALF_ROUND_TRIP))
 
         looks, familiarity = self._appearance.log_odds(view, position)
         belief = carried * probability(2 * (familiarity + BENEFIT_OF_DOUBT))

@@ -1,11 +1,11 @@
 """A moment as seen through one object's window."""
 
-import cv2
 import numpy as np
 
 from vseg._core.masks import upsample_labels
+from vseg._core.models import mismatches
 from vseg.arrays import Field, Flow, Mask
-from vseg.models.combined.fields import Array, blur, colour_distance, planes, sample, scaled, to_lab
+from vseg.models.combined.fields import blur, planes, to_lab
 from vseg.models.combined.window import Point, Window
 from vseg.models.interface import Moment, Neighbour
 
@@ -39,18 +39,11 @@ class View(Picture):
     def __init__(self, moment: Moment, window: Window, velocity: Point) -> None:
         super().__init__(moment, window)
         self.working = Window.whole(moment.image, moment.small.shape)
-        self.zoom = float(np.mean(self.working.step / window.step))
-        """Samples to a working pixel."""
         self.sides = [
             Side(self, each, velocity if each is moment.after else -velocity)
             for each in moment.neighbours
         ]
         """The frame before comes first, if there is one."""
-
-    def pull(self, values: Array, source: Window, flow: Flow) -> Array:
-        """`values`, which lie on `source` in another frame, where `flow` takes each sample."""
-        positions = self.window.positions_in(source) + scaled(flow, self.window.step / source.step)
-        return sample(values, positions, cv2.BORDER_CONSTANT)
 
 
 class Side:
@@ -59,11 +52,19 @@ class Side:
     def __init__(self, view: View, neighbour: Neighbour, offset: Point) -> None:
         there = view.window.shifted(offset, neighbour.image)
         self._lab_here, self._lab_there = view.lab, to_lab(there.cut(neighbour.image))
-        self._positions = view.window.positions_in(there)
+        self._shift = view.window.placement(there)[0]
+        self._here, self._there, self._working = view.window, there, view.working
+        self._reverse = neighbour.reverse
         self.flow = view.window.resample_flow(neighbour.flow, view.working)
         self.background = view.window.resample_flow(neighbour.background, view.working)
-        self.noise = neighbour.noise * view.zoom
+        self.noise = neighbour.noise * float(np.mean(view.working.step / view.window.step))
 
-    def mismatch(self, flow: Flow) -> Field:
-        """How unlike each sample is the point to which `flow` takes it."""
-        return colour_distance(self._lab_here, sample(self._lab_there, self._positions + flow))
+    def mismatches(self, *flows: Flow) -> list[Field]:
+        """For each flow, how unlike each sample is the point to which it leads."""
+        return mismatches(self._lab_here, self._lab_there, self._shift, flows)
+
+    def round_trip_error(self) -> Field:
+        """How far each sample ends from its start after going there and back."""
+        reverse = planes(self._there.resample_flow(self._reverse, self._working))
+        x, y = self._here.pull(reverse, self._there, self.flow)
+        return np.asarray(np.sqrt((self.flow[..., 0] + x) ** 2 + (self.flow[..., 1] + y) ** 2))

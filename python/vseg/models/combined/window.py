@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg.arrays import Flow, Mask, Pixels
+from vseg._core.models import pull, resample_flow
+from vseg.arrays import Field, Flow, Mask, Pixels
 from vseg.flow.working import SHORTEST_SIDE, resize
-from vseg.models.combined.fields import Array, scaled
+from vseg.models.combined.fields import Array
 
 Point = NDArray[np.float64]
 """x and y in pixels of the input, whose corner is at 0."""
@@ -66,28 +67,34 @@ class Window:
         share = cv2.resize(inside, self.shape[::-1], interpolation=cv2.INTER_AREA)
         return np.asarray(share > share.max() / 2)
 
-    def coordinates(self, origin: Point, unit: float | Point) -> Flow:
-        """The x and y of each sample, measured from `origin` in `unit` pixels."""
+    def coordinates(self, origin: Point, unit: float | Point) -> list[Field]:
+        """The x and the y of each sample, measured from `origin` in `unit` pixels."""
         start, step = (self.corner + self.step / 2 - origin) / unit, self.step / unit
-        across = (start[0] + step[0] * np.arange(self.shape[1])).astype(np.float32)
-        down = (start[1] + step[1] * np.arange(self.shape[0])).astype(np.float32)
-        return cast(Flow, cv2.merge(np.meshgrid(across, down)))
+        x, y = np.empty((2, *self.shape), np.float32)
+        x[:] = np.float32(start[0] + step[0] * np.arange(self.shape[1]))
+        y[:] = np.float32(start[1] + step[1] * np.arange(self.shape[0])[:, None])
+        return [x, y]
 
-    def positions_in(self, other: "Window") -> Flow:
-        """The column and row of `other` at which each sample lies."""
-        return self.coordinates(other.corner + other.step / 2, other.step)
+    def placement(self, other: "Window") -> tuple[Point, Point]:
+        """The column and row of `other` at which the first sample lies, and the step in those."""
+        return (
+            self.corner + self.step / 2 - other.corner
+        ) / other.step - 0.5, self.step / other.step
 
     def resample(self, values: Array, source: "Window", border: int = cv2.BORDER_CONSTANT) -> Array:
         """`values`, which lie on `source`, at this window's samples; by default 0 beyond it."""
-        scale = self.step / source.step
-        start = (self.corner + self.step / 2 - source.corner) / source.step - 0.5
-        to_source = np.column_stack([np.diag(scale), start])
+        (left, top), (across, down) = self.placement(source)
+        to_source = np.array([[across, 0, left], [0, down, top]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cast(Array, cv2.warpAffine(values, to_source, self.shape[::-1], None, flags, border))
 
     def resample_flow(self, flow: Flow, source: "Window") -> Flow:
         """The same for a flow, whose unit is the step between samples."""
-        return scaled(self.resample(flow, source, cv2.BORDER_REPLICATE), source.step / self.step)
+        return resample_flow(flow, *self.placement(source), self.shape)
+
+    def pull(self, fields: list[Field], source: "Window", flow: Flow) -> list[Field]:
+        """`fields`, which lie on `source` in another frame, where `flow` takes each sample."""
+        return pull(fields, *self.placement(source), flow)
 
     def between(self, low: Point, high: Point) -> Mask:
         """The samples within a box."""
