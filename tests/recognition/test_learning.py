@@ -26,6 +26,12 @@ def test_objects_with_one_name_form_one_class(run):
     }
 
 
+def test_unnamed_objects_can_be_left_out(run):
+    assert list(gather_classes([run], [{2: "box"}], only_named=True)[0]) == ["box"]
+    with pytest.raises(VsegError, match="none has a name"):
+        vseg.learn([run], only_named=True)
+
+
 def test_a_full_model_keeps_the_named_objects_and_says_so(run, scene, monkeypatch):
     monkeypatch.setattr(classes, "MOST_CLASSES", 1)
     with pytest.warns(UserWarning, match="1 unnamed"):

@@ -33,7 +33,7 @@ class Sighting:
 
 
 def gather_classes(
-    runs: Sequence[Run], names: Sequence[RunNames]
+    runs: Sequence[Run], names: Sequence[RunNames], *, only_named: bool = False
 ) -> tuple[dict[str, list[Sighting]], int]:
     """The sightings of each class, and how many unnamed objects there was no room for."""
     classes: dict[str, list[Sighting]] = defaultdict(list)
@@ -42,8 +42,10 @@ def gather_classes(
         objects = _objects(run, number)
         chosen = _names_by_id(run, given, sorted(objects))
         named |= set(chosen.values())
-        for id in sorted(objects):
+        for id in sorted(chosen if only_named else objects):
             classes[chosen.get(id, f"{title}:{id}")] += objects[id]
+    if not classes:
+        raise VsegError("only named objects are to be learned, and none has a name")
     if len(named) > MOST_CLASSES:
         raise VsegError(f"a model holds {MOST_CLASSES} classes at most, not {len(named)} names")
     ranked = sorted(classes, key=lambda name: (name not in named, -len(classes[name])))

@@ -1,17 +1,22 @@
-"""From detections to masks that follow the picture's edges."""
+"""From detections to masks that follow the picture's edges, and look like their class."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from vseg.arrays import Field, Labels, Pixels
+from vseg.arrays import Field, Labels, Mask, Pixels
+from vseg.flow import WorkingImage
 from vseg.masks import ColourGrid, label_objects
-from vseg.recognition.detection import Detection
+from vseg.recognition.detection import Detection, detect
+from vseg.recognition.model import Model
+from vseg.recognition.portraits import Portrait, close_up
 
 # Log-odds, tuned on the DAVIS clips.
 COLOUR_WEIGHT, COLOUR_BIAS, MOST_COLOUR = 1.0, 0.5, 4.0
-SMOOTHNESS = 10.0
+STRENGTH_WEIGHT, LIKENESS_WEIGHT, NEUTRAL_LIKENESS = 3.5, 11.0, 0.54
+SMOOTHNESS = 16.0
 REMOTE_PENALTY = 0.1
 """For each working pixel from the detected regions."""
 COLOUR_CELL = 48
@@ -20,8 +25,29 @@ PART_REACH = 10
 """Working pixels. A piece of a mask that is further from the detected regions is something else."""
 
 
-def cut_out(detections: Sequence[Detection], lab: Pixels) -> Labels:
-    """Labels on the working image `lab`."""
+def find_objects(model: Model, image: WorkingImage) -> tuple[Labels, dict[int, float]]:
+    """The labels of a working image, and the probability that each class in them is right."""
+    detections = detect(model, image.lab)
+    labels, scores = _cut_out(detections, image.lab), {}
+    for each in detections:
+        mask = labels == each.label
+        if mask.any() and (log_odds := _presence(model, each, image.rgb, mask)) > 0:
+            scores[each.label] = 1 / (1 + math.exp(-log_odds))
+        else:
+            labels[mask] = 0
+    return labels, scores
+
+
+def _presence(model: Model, detection: Detection, rgb: Pixels, mask: Mask) -> float:
+    """Patches alone take any object with the right outline; as a whole it must look right too."""
+    _, pieces = cv2.connectedComponents(mask.view(np.uint8))
+    largest = pieces == np.bincount(pieces[mask].astype(np.int32)).argmax()
+    _, likeness = model.classifier.judge(Portrait.of(*close_up(rgb, largest)), model.projection)
+    surplus = float(likeness[detection.label - 1]) - NEUTRAL_LIKENESS
+    return STRENGTH_WEIGHT * math.log(detection.strength) + LIKENESS_WEIGHT * surplus
+
+
+def _cut_out(detections: Sequence[Detection], lab: Pixels) -> Labels:
     distances = {
         each.label: cv2.distanceTransform((~each.regions).view(np.uint8), cv2.DIST_L2, 3)
         for each in detections

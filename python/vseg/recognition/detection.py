@@ -1,4 +1,4 @@
-"""Deciding which classes a picture shows, and roughly where."""
+"""Proposing which classes a picture shows, and roughly where."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,8 +30,8 @@ LEAST_SUPPORT, LEAST_KNOWN_SUPPORT = 22.0, 8.0
 """In a new scene and in a known one, for an object of `REFERENCE_RADIUS` working pixels."""
 REFERENCE_RADIUS, RADIUS_POWER = 33.0, 0.25
 """A larger object has more points that can agree by chance."""
-SCORE_POWER = 2.5
-"""The odds that a region is real grow with this power of its support."""
+LEAST_STRENGTH = 0.45
+"""A class's best region is proposed with this share of that support; its look must then tell."""
 MOST_OVERLAP = 0.5
 """A region that lies further than this within a better one is a second opinion on it."""
 
@@ -42,17 +42,13 @@ class Detection:
 
     label: int
     strength: float
-    """The support of its best region, over the least that is accepted."""
+    """The support of its best region, over the usual least."""
     regions: Mask
     log_odds: Field
 
-    @property
-    def score(self) -> float:
-        return float(1 / (1 + self.strength**-SCORE_POWER))
-
 
 def detect(model: Model, lab: Pixels) -> list[Detection]:
-    """The classes in a working image, best first."""
+    """The classes that a working image may show, best first."""
     scales = {*SCALES, spare} if (spare := room_to_grow(lab)) > LEAST_GROWTH else SCALES
     found = [each for scale in sorted(scales) for each in _detect_at(model, lab, scale)]
     kept: dict[int, Detection] = {}
@@ -80,11 +76,10 @@ def _detect_at(model: Model, lab: Pixels, scale: float) -> Iterator[Detection]:
         for region in np.flatnonzero(matches >= LEAST_MATCHES):
             inside = regions == region
             strengths[region] = _support(middles[inside], gains[inside], radius) / least
-        if strengths.max() >= 1:
-            accepted = _enlarged((strengths >= 1).astype(np.float32)[regions], image, lab) > 0.5
-            yield Detection(
-                label, float(strengths.max()), accepted, _enlarged(log_odds, image, lab)
-            )
+        if (best := float(strengths.max())) >= LEAST_STRENGTH:
+            kept = (strengths >= min(best, 1)).astype(np.float32)
+            accepted = _enlarged(kept[regions], image, lab) > 0.5
+            yield Detection(label, best, accepted, _enlarged(log_odds, image, lab))
 
 
 def _support(middles: NDArray[np.float32], gains: NDArray[np.float32], radius: float) -> float:

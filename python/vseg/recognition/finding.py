@@ -8,8 +8,7 @@ from dataclasses import replace
 from vseg.errors import VsegError
 from vseg.io import Input, Source, SourceFrame, open_source
 from vseg.masks import finish_frame
-from vseg.recognition.cutting import cut_out
-from vseg.recognition.detection import detect
+from vseg.recognition.cutting import find_objects
 from vseg.recognition.features import working_image
 from vseg.recognition.model import Model, ModelInput, as_model
 from vseg.results import Frame, Results
@@ -69,9 +68,8 @@ def _frames(model: Model, source: Source, threads: int) -> Generator[Frame, None
 
 def _find_in(model: Model, picture: SourceFrame) -> Frame:
     small = working_image(picture.image)
-    detections = detect(model, small.lab)
-    frame = finish_frame(picture, small.rgb, cut_out(detections, small.lab), {})
-    scores = {each.label: each.score for each in detections}
+    labels, scores = find_objects(model, small)
+    frame = finish_frame(picture, small.rgb, labels, {})
     objects = (
         replace(obj, name=model.names[obj.id - 1], score=scores[obj.id], confidence=scores[obj.id])
         for obj in frame.objects

@@ -31,6 +31,7 @@ def learn(
     runs: RunInput | Iterable[RunInput],
     *,
     names: RunNames | Sequence[RunNames] = None,
+    only_named: bool = False,
     inputs: Sequence[Input | None] | None = None,
     watch: Callable[[Iterable[Any]], Iterable[Any]] = iter,
 ) -> Model:
@@ -41,6 +42,7 @@ def learn(
         names: For each run, one name for all its objects, names by object id, or None. A single
             run needs no list. Objects with one name form one class; each other object is a class
             of its own, called `folder:id`.
+        only_named: Leave out the objects that have no name.
         inputs: For each run, its input if that has moved or was arrays, or None.
         watch: Wraps the stream of frames that are read, to show progress.
 
@@ -55,7 +57,9 @@ def learn(
     opened = _open_runs(runs)
     if isinstance(names, str | Mapping):
         names = [names]
-    classes, left_out = gather_classes(opened, _for_each(opened, names, "names"))
+    classes, left_out = gather_classes(
+        opened, _for_each(opened, names, "names"), only_named=only_named
+    )
     if left_out:
         warnings.warn(
             f"a model holds {MOST_CLASSES} classes, so the {left_out} unnamed objects that were "

@@ -30,6 +30,9 @@ def command(
             "Objects with one name form one class.",
         ),
     ] = None,
+    only_named: Annotated[
+        bool, typer.Option("--only-named", help="Leave out the objects that have no name.")
+    ] = False,
     input: Annotated[
         list[str] | None,
         typer.Option(metavar="[RUN=]PATH", help="A run's video or frame folder, if it has moved."),
@@ -48,6 +51,7 @@ def command(
         model = learn(
             opened,
             names=_parse_names(name or [], opened),
+            only_named=only_named,
             inputs=_parse_inputs(input or [], opened),
             watch=lambda frames: with_progress(frames, sum(map(len, opened)), "learn"),
         )
