@@ -17,7 +17,7 @@ from bench.trajectories import Sequence
 from vseg.evaluation import score_labels
 
 RANSAC_THRESHOLD = 8  # Pixels.
-RANSAC_LEAST_GROUP = 10  # Tracks.
+RANSAC_LEAST_SHARE = 0.15  # Of all tracks, for a further group when the count is not given.
 TIMING_ROUNDS = 3
 THESIS = {  # Table 6.2: checkerboard, traffic and articulated with 2 motions, then with 3; all.
     "SSC, given (thesis)": (98.37, 99.42, 98.19, 97.4, 99.2, 98.9, 98.45),
@@ -36,11 +36,12 @@ def sequential_ransac(points: NDArray[np.float32], count: int | None) -> NDArray
     """Peel off affine motions from the first frame to the last; each track takes its best."""
     before, after = points[:, 0].copy(), points[:, -1].copy()
     left, errors = np.arange(len(points)), []
-    while len(left) >= RANSAC_LEAST_GROUP and len(errors) != count:
+    least = 3 if count else RANSAC_LEAST_SHARE * len(points)
+    while len(left) >= least and len(errors) != count:
         motion, flags = cv2.estimateAffine2D(
             before[left], after[left], ransacReprojThreshold=RANSAC_THRESHOLD
         )
-        if motion is None or (count is None and errors and flags.sum() < RANSAC_LEAST_GROUP):
+        if motion is None or (errors and flags.sum() < least):
             break
         errors.append(np.linalg.norm(before @ motion[:, :2].T + motion[:, 2] - after, axis=1))
         left = left[flags.ravel() == 0]

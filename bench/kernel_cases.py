@@ -1,7 +1,7 @@
 """One seeded problem for each C++ kernel, and the calls that solve it in C++, Python and NumPy.
 
 Each implementation gets its input in its own form beforehand, and the C++ call includes the
-conversion from and to NumPy arrays.
+conversion from and to NumPy arrays, except for the bookkeeping.
 """
 
 from collections.abc import Callable
@@ -18,8 +18,10 @@ Calls: TypeAlias = dict[str, Callable[[], Any]]
 """By implementation. The results can be compared as arrays."""
 
 MOTIONS = 3
-FRAMES, HISTORY, MAX_GAP = 30, 16, 1
-LOST_SHARE = 0.05  # Of the tracks in each frame.
+SHIFTS = ((1, 0), (30, -20), (-3, 5))  # Pixels. The splitting finds such unequal motions.
+SHARES = (0.6, 0.25, 0.15)
+FRAMES, HISTORY = 30, 16
+LOST_SHARE = 0.02  # Of the tracks in each frame: they live for two seconds.
 
 
 def affine_em(size: int) -> Calls:
@@ -45,30 +47,23 @@ def divisive_splitting(size: int) -> Calls:
 
 
 def bookkeeping(size: int) -> Calls:
-    """In each of 30 frames: advance the tracks, replace the dead, and look two frames back."""
-    rng, store = np.random.default_rng(0), _core.tracks.TrackStore(HISTORY, MAX_GAP)
+    """In each of 30 frames: advance the tracks, replace the dead, and list the matches."""
+    rng, store = np.random.default_rng(0), _core.tracks.TrackStore(HISTORY, max_gap=0)
     frames = []
-    for _ in range(FRAMES):
+    for frame in range(FRAMES + 1):
         moved = rng.uniform(0, 640, (len(store), 2)).astype(np.float32)
-        moved[rng.random(len(store)) < LOST_SHARE] = np.nan
+        ending = frame == FRAMES  # All tracks end, so that the frames can be played again.
+        moved[(rng.random(len(store)) < LOST_SHARE) | ending] = np.nan
         store.advance(moved)
-        born = rng.uniform(0, 640, (size - len(store), 2)).astype(np.float32)
+        born = rng.uniform(0, 640, (0 if ending else size - len(store), 2)).astype(np.float32)
         store.add(born)
         frames.append((moved, born))
-    listed = [(moved.tolist(), born.tolist()) for moved, born in frames]
-
-    def replay(kind: Any, frames: list[tuple[Any, Any]]) -> Any:
-        store = kind(HISTORY, MAX_GAP)
-        for moved, born in frames:
-            store.advance(moved)
-            store.add(born)
-            earlier = store.positions(2)
-        return earlier
-
-    return {
-        "cpp": lambda: replay(_core.tracks.TrackStore, frames),
-        "python": lambda: replay(track_store.TrackStore, listed),
-    }
+    recording, listed = (
+        _core.tracks.Recording(frames),
+        [(a.tolist(), b.tolist()) for a, b in frames],
+    )
+    reference = track_store.TrackStore(HISTORY, max_gap=0)
+    return {"cpp": lambda: store.replay(recording), "python": lambda: reference.replay(listed)}
 
 
 def svd_consistency(size: int) -> Calls:
@@ -87,9 +82,8 @@ KERNELS = (affine_em, divisive_splitting, bookkeeping, svd_consistency)
 def _matches(size: int) -> tuple[NDArray[np.float32], NDArray[np.float32], list[affine.Match]]:
     rng = np.random.default_rng(0)
     before = rng.uniform(0, 640, (size, 2))
-    motions = rng.normal(0, 1, (MOTIONS, 3, 2)) * [[0.005], [0.005], [8]]
-    moves = np.einsum(
-        "ni,nij->nj", np.c_[before, np.ones(size)], motions[rng.integers(MOTIONS, size=size)]
-    )
+    motions = np.concatenate([rng.normal(0, 0.002, (MOTIONS, 2, 2)), np.array(SHIFTS)[:, None]], 1)
+    chosen = motions[rng.choice(MOTIONS, size, p=SHARES)]
+    moves = np.einsum("ni,nij->nj", np.c_[before, np.ones(size)], chosen)
     before, after = before.astype(np.float32), (before + rng.normal(moves, 0.2)).astype(np.float32)
     return before, after, np.c_[before, after - before].tolist()

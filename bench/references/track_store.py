@@ -40,6 +40,24 @@ class TrackStore:
     def ages(self) -> list[int]:
         return [track.age for track in self._tracks]
 
+    def matches(self) -> list[tuple[int, float, float, float, float]]:
+        """The index, x, y, dx and dy of each track that was seen in the last two frames."""
+        found = []
+        for index, track in enumerate(self._tracks):
+            if track.age > 0:
+                (x, y), (new_x, new_y) = track.path[-2], track.path[-1]
+                if not isnan(x + new_x):
+                    found.append((index, x, y, new_x - x, new_y - y))
+        return found
+
+    def replay(self, frames: list[tuple[list[Point], list[Point]]]) -> list[int]:
+        counts = []
+        for moved, born in frames:
+            self.advance(moved)
+            self.add(born)
+            counts.append(len(self.matches()))
+        return counts
+
     def positions(self, frames_ago: int = 0) -> list[Point]:
         return [
             track.path[-1 - frames_ago] if frames_ago < len(track.path) else (nan, nan)

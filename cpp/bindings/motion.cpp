@@ -35,6 +35,7 @@ Matches to_matches(const Array<float>& before, const Array<float>& after) {
   Matches matches(point_count(before));
   if (point_count(after) != matches.size()) throw py::value_error("points must come in pairs");
   const float *from = before.data(), *to = after.data();
+#pragma omp simd
   for (int i = 0; i < matches.size(); ++i) {
     matches.set(i, from[2 * i], from[2 * i + 1], to[2 * i], to[2 * i + 1]);
   }
@@ -91,7 +92,7 @@ void bind_online(py::module_ module) {
       .def(py::init([](int count, Reliability reliability) {
              OnlineGrouper::Options options;
              if (count > 0) options.min_groups = options.max_groups = count;
-             options.by_match = true;
+             options.thorough = true;
              options.reliability = reliability;
              return OnlineGrouper(options);
            }),

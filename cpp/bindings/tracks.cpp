@@ -7,6 +7,26 @@ namespace vseg::bindings {
 
 using namespace pybind11::literals;
 
+namespace {
+
+// Frames of a tracker's output, so that a store can be timed as the core uses it: without Python.
+struct Recording {
+  std::vector<std::pair<Points, Points>> frames;  // the live tracks' positions, and new tracks
+};
+
+// The number of matches in each frame.
+std::vector<int> replay(TrackStore& store, const Recording& recording) {
+  std::vector<int> counts, tracks;
+  for (const auto& [moved, born] : recording.frames) {
+    store.advance(moved);
+    for (int i = 0; i < born.size(); ++i) store.add(born.x[i], born.y[i]);
+    counts.push_back(store.matches(1, tracks).size());
+  }
+  return counts;
+}
+
+}  // namespace
+
 void bind_tracks(py::module_ module) {
   py::class_<TrackStore>(module, "TrackStore")
       .def(py::init([](int history, int max_gap) { return TrackStore({history, max_gap}); }),
@@ -28,7 +48,17 @@ void bind_tracks(py::module_ module) {
       .def(
           "positions",
           [](const TrackStore& store, int ago) { return points_to_array(store.positions(ago)); },
-          "frames_ago"_a = 0);
+          "frames_ago"_a = 0)
+      .def("replay", &replay, "recording"_a);
+
+  py::class_<Recording>(module, "Recording")
+      .def(py::init([](const std::vector<std::pair<Array<float>, Array<float>>>& frames) {
+             Recording recording;
+             for (const auto& [moved, born] : frames)
+               recording.frames.emplace_back(to_points(moved), to_points(born));
+             return recording;
+           }),
+           "frames"_a);
 
   py::class_<DenseTracker>(module, "DenseTracker")
       .def(py::init([](int spacing, float min_structure) {

@@ -62,11 +62,16 @@ AffineGroups affine_em(const Matches& matches, std::vector<int> labels, int grou
         nearest_motions(matches, before, first, count, nearest);
         if (std::equal(nearest, nearest + count, &groups.labels[first])) continue;
         moved = true;
+        // Listing the movers first spares a branch that cannot be predicted.
+        int movers[kBlock], mover_count = 0;
         for (int i = 0; i < count; ++i) {
-          if (nearest[i] == groups.labels[first + i]) continue;
-          tally(first + i, -1);
-          groups.labels[first + i] = nearest[i];
-          tally(first + i, 1);
+          movers[mover_count] = first + i;
+          mover_count += nearest[i] != groups.labels[first + i];
+        }
+        for (int k = 0; k < mover_count; ++k) {
+          tally(movers[k], -1);
+          groups.labels[movers[k]] = nearest[movers[k] - first];
+          tally(movers[k], 1);
         }
       }
       if (!moved) break;

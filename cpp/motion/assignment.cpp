@@ -6,6 +6,7 @@
 #include "common/fast_math.h"
 #include "common/simd.h"
 #include "motion/affine_em.h"
+#include "motion/float_bits.h"
 #include "motion/statistics.h"
 #include "motion/views.h"
 
@@ -73,16 +74,15 @@ class Body {
     const Matches& members = matches_[step];
     const int* tracks = tracks_[step].data();
     const float x = block.x[lane], y = block.y[lane], dx = block.dx[lane], dy = block.dy[lane];
-    const float nearest = vectorised([&] {
-      float least = kFarDistance;
-#pragma omp simd reduction(min : least)
+    const float nearest = vectorised([&, x, y, dx, dy, weight, track] {
+      // Unlike a minimum of floats, that of their bits vectorises; for these it is the same.
+      std::int32_t least = bits_of(kFarDistance);
       for (int i = 0; i < members.size(); ++i) {
         const float distance = square(members.x[i] - x) + square(members.y[i] - y) +
-                               weight * (square(members.dx[i] - dx) + square(members.dy[i] - dy)) +
-                               (tracks[i] == track ? kFarDistance : 0);
-        least = least < distance ? least : distance;
+                               weight * (square(members.dx[i] - dx) + square(members.dy[i] - dy));
+        least = std::min(least, (bits_of(distance) | -int(tracks[i] == track)) & INT32_MAX);
       }
-      return least;
+      return float_of(least);
     });
     return kDistanceWeight * fast_log(nearest + kNearDistance);
   }

@@ -1,29 +1,91 @@
 #include "motion/divisive.h"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
+#include "common/fast_math.h"
 #include "common/simd.h"
 
 namespace vseg {
 namespace {
+
+constexpr int kLanes = 8;    // sums are kept apart by lane, so that any instruction set agrees
+constexpr int kBlock = 256;  // matches
+constexpr float kLookaheadStrictness = 0.5f;  // of the largest ratio: more tries find more by luck
+constexpr float kSeedMotionWeight = 3e4f;     // of squared displacement against squared position
+
+// Calls visit(first, count, residuals, own) for each block of matches, with their squared
+// residuals under every motion, in rows of kBlock, and under that of their own group.
+template <class Visit>
+void for_each_block(const Matches& matches, const AffineGroups& groups, const Visit& visit) {
+  std::vector<float> residuals(groups.count() * kBlock);
+  vectorised([&] {
+    for (int first = 0; first < matches.size(); first += kBlock) {
+      const int count = std::min(kBlock, matches.size() - first);
+      const int* labels = &groups.labels[first];
+      float own[kBlock] = {};
+      for (int group = 0; group < groups.count(); ++group) {
+        const Affine motion = groups.motions[group];
+        float* row = &residuals[group * kBlock];
+#pragma omp simd
+        for (int i = 0; i < count; ++i) {
+          row[i] = motion.squared_residual(matches, first + i);
+          own[i] += labels[i] == group ? row[i] : 0;
+        }
+      }
+      visit(first, count, residuals.data(), own);
+    }
+  });
+}
+
+// For each group and each motion, the sum over the group's matches of measure(squared residual
+// under that motion, under their own).
+template <class Measure>
+std::vector<double> cross_sums(const Matches& matches, const AffineGroups& groups,
+                               const Measure& measure) {
+  std::vector<double> sums(groups.count() * groups.count());
+  for_each_block(
+      matches, groups, [&](int first, int count, const float* residuals, const float* own) {
+        int labels[kBlock];
+        std::fill(std::copy_n(&groups.labels[first], count, labels), labels + kBlock, kNoGroup);
+        for (int motion = 0; motion < groups.count(); ++motion) {
+          float values[kBlock];
+          for (int i = 0; i < kBlock; ++i)
+            values[i] = measure(residuals[motion * kBlock + i], own[i]);
+          for (int group = 0; group < groups.count(); ++group) {
+            float lanes[kLanes] = {};
+            for (int start = 0; start < count; start += kLanes) {
+#pragma omp simd
+              for (int i = 0; i < kLanes; ++i) {
+                const float value = values[start + i];
+                lanes[i] += labels[start + i] == group ? value : 0;
+              }
+            }
+            sums[group * groups.count() + motion] += std::accumulate(lanes, lanes + kLanes, 0.f);
+          }
+        }
+      });
+  return sums;
+}
 
 // The `count` worst-fitting matches of the group in which their errors have the largest sum.
 std::vector<int> largest_outliers(const Matches& matches, const AffineGroups& groups, int count) {
   using Outlier = std::pair<float, int>;
   // For each group a list in falling order, whose last entry is the bar to pass.
   std::vector<Outlier> worst(groups.count() * count, {-1.f, 0});
-  for (int i = 0; i < matches.size(); ++i) {
-    const int group = groups.labels[i];
-    if (group == kNoGroup) continue;
-    const float residual = groups.motions[group].squared_residual(matches, i);
-    Outlier* list = &worst[group * count];
-    int place = count - 1;
-    if (!(residual > list[place].first)) continue;
-    for (; place > 0 && residual > list[place - 1].first; --place) list[place] = list[place - 1];
-    list[place] = {residual, i};
-  }
+  for_each_block(matches, groups, [&](int first, int size, const float*, const float* own) {
+    for (int i = 0; i < size; ++i) {
+      const int group = groups.labels[first + i];
+      if (group == kNoGroup) continue;
+      Outlier* list = &worst[group * count];
+      int place = count - 1;
+      if (!(own[i] > list[place].first)) continue;
+      for (; place > 0 && own[i] > list[place - 1].first; --place) list[place] = list[place - 1];
+      list[place] = {own[i], first + i};
+    }
+  });
   std::vector<int> outliers;
   float largest = 0;
   for (int group = 0; group < groups.count(); ++group) {
@@ -37,6 +99,41 @@ std::vector<int> largest_outliers(const Matches& matches, const AffineGroups& gr
     for (int i = 0; i < count; ++i) outliers[i] = list[i].second;
   }
   return outliers;
+}
+
+// Up to `count` matches of the same group, and at most half of it, that are most like `seed`.
+std::vector<int> nearest_to(const Matches& matches, const std::vector<int>& labels, int seed,
+                            int count) {
+  std::vector<std::pair<float, int>> distances;
+  for (int i = 0; i < matches.size(); ++i) {
+    if (labels[i] != labels[seed]) continue;
+    const auto apart = [&](const std::vector<float>& values) {
+      return square(values[i] - values[seed]);
+    };
+    distances.emplace_back(apart(matches.x) + apart(matches.y) +
+                               kSeedMotionWeight * (apart(matches.dx) + apart(matches.dy)),
+                           i);
+  }
+  std::vector<int> nearest(std::min<std::size_t>(count, distances.size() / 2));
+  std::nth_element(distances.begin(), distances.begin() + nearest.size(), distances.end());
+  for (std::size_t i = 0; i < nearest.size(); ++i) nearest[i] = distances[i].second;
+  return nearest;
+}
+
+// Whether the groups from `first_new` on are large enough, and unlike all before them.
+bool are_distinct(const Matches& matches, const AffineGroups& groups, int first_new,
+                  const DivisiveOptions& options) {
+  const auto small = [&](int size) { return size < options.min_size; };
+  if (std::any_of(groups.sizes.begin() + first_new, groups.sizes.end(), small)) return false;
+  if (groups.live_count() <= options.min_groups) return true;
+  const float bar = options.max_ratio * (groups.count() > first_new + 1 ? kLookaheadStrictness : 1);
+  const Likeness alike(matches, groups, options);
+  for (int added = first_new; added < groups.count(); ++added) {
+    for (int group = 0; group < added; ++group) {
+      if (groups.sizes[group] > 0 && !(alike.of(group, added) <= bar)) return false;
+    }
+  }
+  return true;
 }
 
 bool merge_closest_groups(const Matches& matches, const DivisiveOptions& options,
@@ -56,25 +153,6 @@ bool merge_closest_groups(const Matches& matches, const DivisiveOptions& options
   std::replace(groups.labels.begin(), groups.labels.end(), dropped, kept);
   groups = affine_em(matches, std::move(groups.labels), groups.count());
   return true;
-}
-
-// For each group and each motion, the sum over the group's matches of measure(squared residual
-// under that motion, under their own).
-template <class Measure>
-std::vector<double> cross_sums(const Matches& matches, const AffineGroups& groups,
-                               const Measure& measure) {
-  const int count = groups.count();
-  std::vector<double> sums(count * count);
-  for (int i = 0; i < matches.size(); ++i) {
-    const int group = groups.labels[i];
-    if (group == kNoGroup) continue;
-    const float own = groups.motions[group].squared_residual(matches, i);
-    for (int motion = 0; motion < count; ++motion) {
-      sums[group * count + motion] +=
-          measure(groups.motions[motion].squared_residual(matches, i), own);
-    }
-  }
-  return sums;
 }
 
 }  // namespace
@@ -113,24 +191,23 @@ Likeness::Likeness(const Matches& matches, const AffineGroups& groups,
 
 bool split_worst_group(const Matches& matches, const DivisiveOptions& options,
                        const std::vector<float>& weights, AffineGroups& groups) {
-  if (groups.live_count() >= options.max_groups) return false;
-  const std::vector<int> seeds = largest_outliers(matches, groups, options.seeds);
-  if (seeds.empty()) return false;
-  const int added = groups.count();
-  std::vector<int> labels = groups.labels;
-  for (const int seed : seeds) labels[seed] = added;
-  AffineGroups split =
-      affine_em(matches, std::move(labels), added + 1, weights, options.max_iterations);
-  if (split.sizes[added] < options.min_size || split.live_count() <= groups.live_count()) {
-    return false;
+  AffineGroups split = groups;
+  for (int tries = 0; tries < options.lookahead; ++tries) {
+    const int added = split.count(), live = split.live_count();
+    if (live >= options.max_groups) return false;
+    std::vector<int> seeds = largest_outliers(matches, split, options.seeds);
+    if (seeds.empty()) return false;
+    if (options.near_seeds > 0)
+      seeds = nearest_to(matches, split.labels, seeds[0], options.near_seeds);
+    for (const int seed : seeds) split.labels[seed] = added;
+    split = affine_em(matches, std::move(split.labels), added + 1, weights, options.max_iterations);
+    if (split.live_count() <= live) return false;
+    if (are_distinct(matches, split, groups.count(), options)) {
+      groups = std::move(split);
+      return true;
+    }
   }
-  const Likeness alike(matches, split, options);
-  for (int group = 0; group < added && split.live_count() > options.min_groups; ++group) {
-    if (split.sizes[group] == 0) continue;
-    if (!(alike.of(group, added) <= options.max_ratio)) return false;
-  }
-  groups = std::move(split);
-  return true;
+  return false;
 }
 
 AffineGroups divide(const Matches& matches, std::vector<int> labels, int group_count,

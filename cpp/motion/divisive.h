@@ -9,8 +9,13 @@ namespace vseg {
 
 struct DivisiveOptions {
   int max_groups = 8;
-  int min_groups = 1;        // up to this number, a new group need not be distinct
-  int seeds = 5;             // the worst matches of a group, which start a new one
+  int min_groups = 1;  // up to this number, a new group need not be distinct
+  int seeds = 5;       // the worst matches of a group, which start a new one
+  // If above 0, so many matches that lie and move nearest to the very worst start it instead. The
+  // worst few may belong to different objects.
+  int near_seeds = 0;
+  // Splits that may be tried in a row. Among three motions, the first leaves a mixed group.
+  int lookahead = 1;
   int min_size = 5;          // matches that a new group must keep
   int max_iterations = 20;   // of the EM that follows a split
   float max_ratio = 0.1f;    // of a group's own mean error to its error under another's motion
@@ -45,7 +50,8 @@ class Likeness {
 };
 
 // Appends a group made of the worst-fitting matches of the group with the largest outliers, and
-// runs EM. Returns false, with `groups` unchanged, if the new group is not distinct from the rest.
+// runs EM; with lookahead, perhaps several. Returns false, with `groups` unchanged, if what is new
+// is not distinct from the rest.
 bool split_worst_group(const Matches& matches, const DivisiveOptions& options,
                        const std::vector<float>& weights, AffineGroups& groups);
 

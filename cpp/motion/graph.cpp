@@ -85,7 +85,14 @@ Graph Graph::strongest(int count) const {
   std::vector<float> largest(count);
   for (int node = 0; node < size_; ++node) {
     const float* row = (*this)[node];
-    std::partial_sort_copy(row, row + size_, largest.begin(), largest.end(), std::greater());
+    std::fill(largest.begin(), largest.end(), 0.f);
+    for (int other = 0; other < size_; ++other) {
+      if (row[other] <= largest.back()) continue;
+      // Each place of the falling list takes the middle one of three, without a branch.
+      for (int i = count - 1; i > 0; --i)
+        largest[i] = std::min(largest[i - 1], std::max(largest[i], row[other]));
+      largest[0] = std::max(largest[0], row[other]);
+    }
     for (int other = 0; other < size_; ++other) {
       if (row[other] < largest.back()) continue;
       sparse[node][other] += row[other];

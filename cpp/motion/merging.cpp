@@ -11,9 +11,9 @@ namespace vseg {
 namespace {
 
 // The log-odds that two pieces are one body are a weighted sum of the logs of these measures. The
-// weights come from a logistic regression on the merges that the benchmarks call for.
-constexpr float kBias = 7.2f;
-constexpr float kLinkWeight = 0.85f;      // their normalised cut in the preference graph
+// weights began as a logistic regression on the merges that the benchmarks call for.
+constexpr float kBias = 8.15f;
+constexpr float kLinkWeight = 1.05f;      // their normalised cut in the preference graph
 constexpr float kTransferWeight = -0.7f;  // how much worse one fits a motion than its owner does
 constexpr float kStrainWeight = -3;       // how much worse both fit one motion than their own
 constexpr float kReliefWeight = 0.65f;    // the flatter one's depth: two planes often pass as rigid

@@ -12,11 +12,11 @@ constexpr float kLikenessRate = 0.25f;       // weight of the newest step in the
 constexpr float kMergeLikeness = 0.35f;      // well above the bar for a split, against flicker
 constexpr int kEmIterations = 2;
 
-// For comparisons by match. An affine model's error on a solid body grows with the body's speed.
+// For the thorough search. An affine model's error on a solid body grows with the body's speed.
 constexpr float kMergeLikenessByMatch = 0.27f;
 constexpr float kStillFloorShare = 0.15f;   // of the noise floor
 constexpr float kSpeedFloorShare = 0.003f;  // of the mean squared displacement
-constexpr int kSplitIterations = 50;
+constexpr int kNearSeeds = 15, kLookahead = 3, kSplitIterations = 50;
 constexpr int kAmpleSize = 18, kMatchesPerMember = 12;  // a new group needs the lesser of the two
 
 }  // namespace
@@ -29,7 +29,12 @@ OnlineGrouper::OnlineGrouper(Options options)
   divisive_.max_groups = options.max_groups;
   divisive_.min_groups = options.min_groups;
   divisive_.noise_floor = options.noise_floor;
-  divisive_.by_match = options.by_match;
+  if (options.thorough) {
+    divisive_.by_match = true;
+    divisive_.near_seeds = kNearSeeds;
+    divisive_.lookahead = kLookahead;
+    divisive_.max_iterations = kSplitIterations;
+  }
 }
 
 void OnlineGrouper::update(const TrackStore& store) {
@@ -49,11 +54,13 @@ void OnlineGrouper::update(const TrackStore& store) {
     step = affine_em(matches, std::move(step.labels), step.count(), weights, 1);
   }
   while (split_worst_group(matches, divisive_, weights, step)) {
-    std::vector<int> members;
-    for (int i = 0; i < matches.size(); ++i) {
-      if (step.labels[i] == step.count() - 1) members.push_back(tracks[i]);
+    for (int added = int(groups_.size()); added < step.count(); ++added) {
+      std::vector<int> members;
+      for (int i = 0; i < matches.size(); ++i) {
+        if (step.labels[i] == added) members.push_back(tracks[i]);
+      }
+      add_group(members);
     }
-    add_group(members);
   }
   update_beliefs(matches, tracks, step);
   step = fit_groups(matches, tracks, 0);
@@ -79,7 +86,6 @@ void OnlineGrouper::adapt_to(const Matches& matches) {
   divisive_.min_size =
       short_of_groups ? divisive_.seeds
                       : std::clamp(matches.size() / kMatchesPerMember, divisive_.seeds, kAmpleSize);
-  divisive_.max_iterations = kSplitIterations;
 }
 
 void OnlineGrouper::follow(const std::vector<int>& origins) {

@@ -24,9 +24,9 @@ class OnlineGrouper {
   struct Options {
     int max_groups = 8;
     float noise_floor = 0.1f;  // px^2 of residual in one step that is put down to the tracker
-    // Compare groups match by match, with a floor that grows with their speed. This suits accurate
-    // tracks; those of a dense flow blur into each other at the edges of objects.
-    bool by_match = false;
+    // Search harder for splits, and compare groups match by match, with a floor that grows with
+    // their speed. It costs several times as much, and is tuned on sparse, accurate tracks.
+    bool thorough = false;
     int min_groups = 1;  // up to this number, groups split however alike they are
     // Any but kNone gives AEM-b+, whose motions are relative to the background's.
     Reliability reliability = Reliability::kNone;

@@ -9,6 +9,7 @@
 #include "common/fast_math.h"
 #include "common/simd.h"
 #include "motion/affine.h"
+#include "motion/float_bits.h"
 #include "motion/random.h"
 #include "motion/views.h"
 
@@ -17,12 +18,13 @@ namespace {
 
 constexpr int kPairs = 24;      // of frames
 constexpr int kMotions = 128;   // for each pair
-constexpr int kPreferred = 10;  // of those; more would reach beyond a small body
+constexpr int kPreferred = 12;  // of those; more would reach beyond a small body
 constexpr int kWordBits = 32, kWords = kMotions / kWordBits;
 constexpr int kSampleSize = 5;        // matches that propose a motion; three would fit their noise
 constexpr int kNeighbourRank = 8;     // a sample's members are about the nth nearest to its first
-constexpr float kMotionShare = 0.3f;  // of displacement in nearness, so that samples keep to a body
+constexpr float kMotionShare = 0.5f;  // of displacement in nearness, so that samples keep to a body
 constexpr int kMaxAttempts = 6;       // to find a member that the sample lacks
+constexpr int kDoubtedPairs = 3;      // count as disagreement, against tracks that have barely met
 constexpr int kGaps = 6;              // lengths of gap between the frames of a pair
 constexpr float kLeastMisfit = 1e-9f, kWorstMisfit = 1;  // squared radii
 constexpr int kBlock = 32;                               // tracks that are ranked side by side
@@ -35,12 +37,6 @@ struct Proposal {
   Affine motion;
   std::array<int, kSampleSize> sample;
 };
-
-std::int32_t bits_of(float value) {
-  std::int32_t bits;
-  std::memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
 
 // The match nearest to match `first`, other than itself, among `count` from `start` on.
 int nearest_match(const Matches& matches, float weight, int first, int start, int count) {
@@ -110,10 +106,12 @@ Preferences::Preferences(const Views& views, int track_length)
       pairs_seen_(views[0].size()),
       misfits_(views[0].size()) {
   // Long gaps lift slow motion above the noise; short ones keep it affine, and keep short tracks.
-  const int shortest = std::max(track_length / 8, 1), longest = std::max(track_length / 2, 1);
+  // The longest is half of a track that lasts throughout, and a quarter of a brief one.
+  const int frames = int(views.size()), shortest = std::max(track_length / 8, 1);
+  const int longest = std::max(track_length * (track_length + frames) / (4 * frames), 1);
   for (int pair = 0; pair < kPairs; ++pair) {
     const int gap = shortest + (longest - shortest + 1) * (pair % kGaps) / kGaps;
-    const int from = (2 * pair + 1) * (int(views.size()) - gap) / (2 * kPairs);
+    const int from = (2 * pair + 1) * (frames - gap) / (2 * kPairs);
     vectorised([&] { add_pair(views, pair, from, from + gap); });
   }
   for (std::size_t i = 0; i < misfits_.size(); ++i) {
@@ -172,8 +170,7 @@ Graph Preferences::graph(const std::vector<int>& tracks) const {
         const int common = common_bits(&preferred_[tracks[a] * kPairs * kWords],
                                        &preferred_[tracks[b] * kPairs * kWords]);
         const auto pairs = std::bitset<kPairs>(pairs_seen_[tracks[a]] & pairs_seen_[tracks[b]]);
-        // The extra pair doubts tracks that have barely met.
-        graph[a][b] = graph[b][a] = float(common) / float(pairs.count() + 1);
+        graph[a][b] = graph[b][a] = float(common) / float(pairs.count() + kDoubtedPairs);
       }
     }
     std::vector<float> scales(count);

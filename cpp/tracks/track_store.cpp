@@ -1,9 +1,61 @@
 #include "tracks/track_store.h"
 
-#include <numeric>
+#include <algorithm>
+#include <cstring>
 #include <stdexcept>
 
+#include "common/simd.h"
+
 namespace vseg {
+namespace {
+
+constexpr int kBlock = 8;  // entries that move as one where all of them are kept
+
+// Closes up the entries of all `columns` for which keep(index) holds, and returns their number.
+template <class Keep, class... Column>
+int keep_if(int count, const Keep& keep, Column*... columns) {
+  int kept = 0;
+  for (int first = 0; first < count; first += kBlock) {
+    const int end = std::min(first + kBlock, count);
+    int keepers = 0;
+    if (end - first == kBlock) {
+#pragma omp simd reduction(+ : keepers)
+      for (int i = first; i < first + kBlock; ++i) keepers += keep(i);
+    }
+    if (keepers == kBlock) {
+      const auto move = [=](auto* column) {
+        std::remove_pointer_t<decltype(column)> block[kBlock];
+        std::memcpy(block, column + first, sizeof block);
+        std::memcpy(column + kept, block, sizeof block);
+      };
+      if (kept < first) (move(columns), ...);
+      kept += kBlock;
+      continue;
+    }
+    for (int i = first; i < end; ++i) {
+      // Every entry is written and an unwanted one is overwritten, which spares a branch.
+      const bool wanted = keep(i);
+      ((columns[kept] = columns[i]), ...);
+      kept += wanted;
+    }
+  }
+  return kept;
+}
+
+// Writes the `values` at rising `indices`, which mostly come in runs.
+void gather(const float* values, const int* indices, int count, float* out) {
+  int i = 0;
+  while (i < count) {
+    if (i + kBlock <= count && indices[i + kBlock - 1] == indices[i] + kBlock - 1) {
+      std::memcpy(out + i, values + indices[i], kBlock * sizeof(float));
+      i += kBlock;
+    } else {
+      for (const int end = std::min(i + kBlock, count); i < end; ++i) out[i] = values[indices[i]];
+    }
+  }
+}
+
+}  // namespace
 
 TrackStore::TrackStore(Options options) : max_gap_(options.max_gap) {
   if (options.history < 2 || options.max_gap < 0) {
@@ -12,76 +64,80 @@ TrackStore::TrackStore(Options options) : max_gap_(options.max_gap) {
   ring_.resize(options.history);
 }
 
-void TrackStore::Snapshot::resize(int count) {
-  positions.x.resize(count);
-  positions.y.resize(count);
-  ids.resize(count);
-  for (auto* column : {&origins, &ages, &gaps}) column->resize(count);
-}
-
 void TrackStore::advance(const Points& positions) {
   if (positions.size() != size()) throw std::invalid_argument("one position for each live track");
-  const Snapshot& before = snapshot(0);
   newest_ = (newest_ + 1) % history();
   Snapshot& now = ring_[newest_];
-  const int count = positions.size(), max_gap = max_gap_;
-  now.resize(count);
+  const int count = size(), max_gap = max_gap_;
+  now.positions = positions;
+  now.origins.resize(count);
+  int *ages = ages_.data(), *gaps = gaps_.data(), *origins = now.origins.data();
+  float *x = now.positions.x.data(), *y = now.positions.y.data();
+  std::int64_t* ids = ids_.data();
   int alive = 0;
-  for (int i = 0; i < count; ++i) {
-    // Every track is written and a dead one is overwritten, which spares a branch.
-    const int gap = is_seen(positions.x[i]) ? 0 : before.gaps[i] + 1;
-    now.positions.x[alive] = positions.x[i];
-    now.positions.y[alive] = positions.y[i];
-    now.ids[alive] = before.ids[i];
-    now.origins[alive] = i;
-    now.ages[alive] = before.ages[i] + 1;
-    now.gaps[alive] = gap;
-    alive += gap <= max_gap;
-  }
-  now.resize(alive);
+  vectorised([&] {
+#pragma omp simd
+    for (int i = 0; i < count; ++i) {
+      gaps[i] = (gaps[i] + 1) * !is_seen(x[i]);
+      ++ages[i];
+      origins[i] = i;
+    }
+    alive =
+        keep_if(count, [=](int i) { return gaps[i] <= max_gap; }, x, y, ids, ages, gaps, origins);
+  });
+  for (auto* column : {&now.positions.x, &now.positions.y}) column->resize(alive);
+  for (auto* column : {&now.origins, &ages_, &gaps_}) column->resize(alive);
+  ids_.resize(alive);
 }
 
 void TrackStore::add(float x, float y) {
   Snapshot& now = ring_[newest_];
   now.positions.x.push_back(x);
   now.positions.y.push_back(y);
-  now.ids.push_back(next_id_++);
   now.origins.push_back(-1);
-  now.ages.push_back(0);
-  now.gaps.push_back(0);
+  ids_.push_back(next_id_++);
+  ages_.push_back(0);
+  gaps_.push_back(0);
+}
+
+int TrackStore::count_as_old_as(int age) const {
+  const auto is_old = [age](int own) { return own >= age; };
+  return int(std::partition_point(ages_.begin(), ages_.end(), is_old) - ages_.begin());
 }
 
 Points TrackStore::positions(int frames_ago) const {
   Points result(size());
   if (frames_ago < 0 || frames_ago >= history()) return result;
-  // Tracks are ordered by age, so those that are old enough come first.
-  int count = size();
-  while (count > 0 && ages()[count - 1] < frames_ago) --count;
-  std::vector<int> indices(count);
-  std::iota(indices.begin(), indices.end(), 0);
-  for (int step = 0; step < frames_ago; ++step) {
-    const std::vector<int>& origins = snapshot(step).origins;
-    for (int& index : indices) index = origins[index];
+  const int count = count_as_old_as(frames_ago);
+  if (frames_ago == 0) return positions();
+  const int* indices = origins().data();
+  std::vector<int> earlier(frames_ago > 1 ? count : 0);
+  for (int step = 1; step < frames_ago; ++step) {
+    const int* links = snapshot(step).origins.data();
+    for (int i = 0; i < count; ++i) earlier[i] = links[indices[i]];
+    indices = earlier.data();
   }
   const Points& then = snapshot(frames_ago).positions;
-  for (int i = 0; i < count; ++i) {
-    result.x[i] = then.x[indices[i]];
-    result.y[i] = then.y[indices[i]];
-  }
+  gather(then.x.data(), indices, count, result.x.data());
+  gather(then.y.data(), indices, count, result.y.data());
   return result;
 }
 
 Matches TrackStore::matches(int frames_ago, std::vector<int>& tracks) const {
-  const Points then = positions(frames_ago);
-  const Points& now = positions();
-  Matches result(size());
+  Points then = positions(frames_ago);
+  Matches result;
+  result.x = std::move(then.x);
+  result.y = std::move(then.y);
+  result.dx = positions().x;
+  result.dy = positions().y;
   tracks.resize(size());
-  int count = 0;
-  for (int i = 0; i < size(); ++i) {
-    result.set(count, then.x[i], then.y[i], now.x[i], now.y[i]);
-    tracks[count] = i;
-    count += is_seen(then.x[i] + now.x[i]);
-  }
+  float *x = result.x.data(), *y = result.y.data(), *dx = result.dx.data(), *dy = result.dy.data();
+  int* indices = tracks.data();
+  const int count = vectorised([=, all = count_as_old_as(frames_ago)] {
+#pragma omp simd
+    for (int i = 0; i < all; ++i) dx[i] -= x[i], dy[i] -= y[i], indices[i] = i;
+    return keep_if(all, [=](int i) { return is_seen(dx[i]); }, x, y, dx, dy, indices);
+  });
   result.resize(count);
   tracks.resize(count);
   return result;

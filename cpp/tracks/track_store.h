@@ -26,11 +26,11 @@ class TrackStore {
   // Starts a track in the current frame. Ids count up from 0.
   void add(float x, float y);
 
-  int size() const { return int(ids().size()); }
+  int size() const { return int(ids_.size()); }
   int history() const { return int(ring_.size()); }
-  const std::vector<std::int64_t>& ids() const { return snapshot(0).ids; }
+  const std::vector<std::int64_t>& ids() const { return ids_; }
   // Frames since each track's birth.
-  const std::vector<int>& ages() const { return snapshot(0).ages; }
+  const std::vector<int>& ages() const { return ages_; }
   // Each track's index in the previous frame, or -1 for one born in this frame.
   const std::vector<int>& origins() const { return snapshot(0).origins; }
   const Points& positions() const { return snapshot(0).positions; }
@@ -45,17 +45,19 @@ class TrackStore {
  private:
   struct Snapshot {
     Points positions;
-    std::vector<std::int64_t> ids;
-    std::vector<int> origins, ages, gaps;
-
-    void resize(int count);
+    std::vector<int> origins;
   };
 
   const Snapshot& snapshot(int frames_ago) const {
     return ring_[(newest_ + history() - frames_ago) % history()];
   }
 
+  // The number of tracks that are at least `age` frames old. They come first.
+  int count_as_old_as(int age) const;
+
   std::vector<Snapshot> ring_;
+  std::vector<std::int64_t> ids_;
+  std::vector<int> ages_, gaps_;
   int newest_ = 0;
   int max_gap_;
   std::int64_t next_id_ = 0;
