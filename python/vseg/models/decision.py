@@ -46,7 +46,7 @@ def expected_overlap(log_odds: Field, mask: Mask) -> float:
     """The J of `mask` if each pixel showed the object as often as its log-odds say."""
     belief = probability(log_odds)
     inside = float(belief[mask].sum())
-    return inside / max(np.count_nonzero(mask) + float(belief.sum()) - inside, 1)
+    return inside / max(int(np.count_nonzero(mask)) + float(belief.sum()) - inside, 1)
 
 
 def shrink_labels(labels: Labels, shape: tuple[int, int]) -> Labels:

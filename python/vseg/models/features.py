@@ -27,6 +27,7 @@ class Features:
     colour: Colour = "lab"
     position: bool = True
     flow: bool = False
+    """Motion against the background's, so that a jerk of the camera changes nothing."""
     weighted: bool = False
     """Trust flow where the image has corners, and colour where it has none. Implies `flow`."""
     texture: bool = False
@@ -47,7 +48,7 @@ class Features:
             rows_and_columns = np.indices(moment.small.shape, np.float32)
             groups["position"] = rows_and_columns[::-1] * (POSITION_RANGE / min(rgb.shape[:2]))
         if self.flow or self.weighted:
-            groups["flow"] = _planar(moment.velocity * FLOW_SCALE)
+            groups["flow"] = _planar(moment.relative_velocity * FLOW_SCALE)
         if self.texture:
             groups["texture"] = _planar(texture_features(rgb))
         return groups

@@ -44,6 +44,13 @@ class Moment:
         nearest = self.neighbours[-1]
         return nearest.flow if nearest is self.after else -nearest.flow
 
+    @property
+    def relative_velocity(self) -> Flow:
+        """The same, less the background's."""
+        nearest = self.neighbours[-1]
+        relative = nearest.flow - nearest.background
+        return relative if nearest is self.after else -relative
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Estimate:

@@ -7,7 +7,7 @@ import numpy as np
 
 from vseg.results import VideoObject
 
-TRUSTED = 0.8  # Confidence; masks above it are nearly always right.
+TRUSTED = 0.75  # Confidence above which a mask is rarely worth drawing again.
 REACH = 10  # Frames: the deviation of the bell over which a key frame mends its neighbours.
 WORTHWHILE = 0.3  # Summed shortfall of confidence that a suggestion must mend.
 

@@ -87,9 +87,8 @@ def _moment(
 def _states(
     moment: Moment, labels: Labels, confidence: Mapping[int, float], backward: bool
 ) -> dict[int, ObjectState]:
-    nearest = moment.neighbours[-1]
-    speeds = region_means(labels, length(nearest.flow - nearest.background))
-    least = max(LEAST_SPEED, MOVING_OVER_NOISE * nearest.noise)
+    speeds = region_means(labels, length(moment.relative_velocity))
+    least = max(LEAST_SPEED, MOVING_OVER_NOISE * moment.neighbours[-1].noise)
     sign = -1 if backward else 1
     states = {label: ObjectState(confidence=value) for label, value in confidence.items()}
     for label, (x, y) in region_means(labels, moment.velocity).items():

@@ -9,10 +9,11 @@ from vseg.models.combined.window import Point, Window
 
 MARGIN = 0.35  # Of the object's radius: room for limbs, and background to learn from.
 LEAST_MARGIN = 0.02  # Of the frame's diagonal: room for a small object's change of speed.
+LOST = 0.3  # The visible share below which an object is sought elsewhere too.
 HALF_HIDDEN, WHOLE = 0.5, 0.95  # Visible shares between which a mask earns trust in its outline.
 
 # Shares of the way to the mask's own figure that are gone in one frame, without and with trust.
-SHRINKING = (0.03, 0.18)
+SHRINKING = (0.06, 0.2)
 RETRACTING = (0.02, 0.12)
 CENTRING = (0.05, 0.5)
 GROWING = 0.3
@@ -27,6 +28,11 @@ class Extent:
         self.velocity: Point = np.zeros(2)
         self.visible = 1.0
         """The share of its usual area that the last mask had."""
+        self.last_seen, self.frames_lost = self.centre, 0
+
+    @property
+    def lost(self) -> bool:
+        return self.frames_lost > 0
 
     @property
     def radius(self) -> float:
@@ -47,6 +53,9 @@ class Extent:
     def observe(self, window: Window, mask: Mask, velocity: Point) -> None:
         area = window.area(mask)
         self.visible = min(area / self.area, 1)
+        self.frames_lost = self.frames_lost + 1 if self.visible < LOST else 0
+        if not self.lost:
+            self.last_seen = self.centre
         if area == 0:
             return
 

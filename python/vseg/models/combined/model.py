@@ -1,14 +1,17 @@
 """The default model, for any number of objects."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, partial
+from statistics import fmean
 
 import numpy as np
 
 from vseg.arrays import Labels
 from vseg.flow import Preset
 from vseg.masks import measure_regions
+from vseg.models.combined.parts import bodies
 from vseg.models.combined.track import Track
 from vseg.models.combined.view import Picture
 from vseg.models.combined.window import Window, size_of
@@ -17,6 +20,7 @@ from vseg.models.interface import Estimate, Follower, Moment, Neighbour
 WINDOW_SAMPLES = 32_000  # For a lone object. Twice as many add about one point of J.
 COARSER_FLOW = 0.35  # The share of them that is kept for each level by which the flow is coarser.
 FEWEST_SAMPLES = 8_000
+PATIENCE = 60  # Frames for which a lost object is sought. Later finds are mostly look-alikes.
 STUDY_INTERVAL, SEARCH_INTERVAL = 6, 2  # Frames between looks at the whole frame.
 
 
@@ -34,25 +38,29 @@ class _CombinedFollower:
         budget = WINDOW_SAMPLES * COARSER_FLOW**preset.finest_level
         samples = max(budget / math.sqrt(max(len(ids), 1)), FEWEST_SAMPLES)
         whole = _whole_picture(moment)
-        self._tracks = {id: Track(moment, labels == id, whole, samples) for id in ids}
+        self._ids = {
+            Track(moment, mask, whole, samples): id for id in ids for mask in bodies(labels == id)
+        }
         self._age = 0
 
     def advance(self, moment: Moment, before: Neighbour) -> Estimate:
         self._age += 1
-        whole = cache(partial(_whole_picture, moment))
-        for track in self._tracks.values():
-            if track.lost and self._age % SEARCH_INTERVAL == 0:
-                track.search(whole())
+        self._ids = {t: id for t, id in self._ids.items() if t.extent.frames_lost < PATIENCE}
+        tracks, whole = list(self._ids), cache(partial(_whole_picture, moment))
+        for track in tracks:
+            if track.extent.lost and self._age % SEARCH_INTERVAL == 0:
+                track.search(whole(), [each.extent for each in tracks if not each.extent.lost])
             track.seek(moment)
-        _settle(list(self._tracks.values()))
+        _settle(tracks)
+
         labels = np.zeros(moment.image.shape[:2], np.int32)
-        for id, track in self._tracks.items():
+        confidences = defaultdict(list)
+        for track, id in self._ids.items():
             np.copyto(labels[track.view.window.slices], id, where=track.view.enlarge(track.mask))
-        confidence = {id: track.learn() for id, track in self._tracks.items()}
-        if self._age % STUDY_INTERVAL == 0:
-            for track in self._tracks.values():
+            confidences[id].append(track.learn())
+            if self._age % STUDY_INTERVAL == 0:
                 track.study(whole())
-        return Estimate(labels, confidence)
+        return Estimate(labels, {id: fmean(values) for id, values in confidences.items()})
 
 
 def _whole_picture(moment: Moment) -> Picture:

@@ -1,4 +1,4 @@
-"""Finding an object again, anywhere in the frame, after it was hidden or left."""
+"""Finding an object again after it was hidden or out of the frame."""
 
 import cv2
 import numpy as np
@@ -14,6 +14,7 @@ PRIOR = 0.4  # Samples; few fall on a small object.
 KEEP = 0.9  # Of what was learned, at each lesson.
 CONVINCING = 0.5  # The share of the object's usual score that a place needs...
 BETTER = 1.5  # ...and how many times the score of the place where it is expected.
+FIRST_REACH, REACH_GROWTH, FARTHEST = 1.5, 0.3, 5  # Radii from where it was last seen, per frame.
 LEAST_SCORE = 0.05  # Mean positive log-odds in a square of the object's area; less is chance.
 
 
@@ -35,10 +36,15 @@ class Search:
             ) / 2
             self._histogram.learn(bins, inside, 1 - inside, KEEP)
 
-    def offset(self, whole: Picture, extent: Extent) -> Point | None:
-        """How far from `extent` the object is, if it clearly shows elsewhere."""
+    def offset(self, whole: Picture, extent: Extent, others: list[Extent]) -> Point | None:
+        """How far from `extent` the object is, if it clearly shows where no other is."""
         scores = self._scores(whole, extent)
-        _, best, _, place = cv2.minMaxLoc(scores)
+        x, y = whole.window.coordinates(extent.last_seen, extent.radius)
+        reach = min(FIRST_REACH + REACH_GROWTH * extent.frames_lost, FARTHEST)
+        possible = x * x + y * y < reach**2
+        for other in others:
+            possible &= ~whole.window.between(other.low, other.high)
+        _, best, _, place = cv2.minMaxLoc(scores * possible)
         usual, here = self._usual_score or 0, _at(scores, whole, extent)
         if best < max(LEAST_SCORE, CONVINCING * usual, BETTER * here):
             return None

@@ -1,6 +1,5 @@
 """One object, followed in a window that moves and scales with it."""
 
-import cv2
 import numpy as np
 
 from vseg.arrays import Field, Mask
@@ -9,6 +8,7 @@ from vseg.models.combined.appearance import NEAR_BINS, Appearance, Consensus
 from vseg.models.combined.extent import Extent
 from vseg.models.combined.fields import median
 from vseg.models.combined.motion import Motion
+from vseg.models.combined.parts import own_parts
 from vseg.models.combined.reference import Reference
 from vseg.models.combined.search import Search
 from vseg.models.combined.view import Picture, View
@@ -24,13 +24,7 @@ OWN_WEIGHT, CONSENSUS_WEIGHT, FINAL_BIAS = 0.65, 0.33, 0.1
 SMOOTHNESS = 2.5  # Log-odds for each sample of outline.
 
 BENEFIT_OF_DOUBT = 1.5  # Log-odds of familiarity below 0 at which a carried sample counts half.
-
-MOSTLY_HIDDEN, WELL_SEEN = 0.3, 0.7  # Shares of the usual area.
-FAMILIAR = 1.2  # The mean familiarity that a part needs if the last mask did not lead to it...
-WITHIN_EXTENT = 0.3  # ...and the share of it that must lie in the extent, unless that is lost.
-# The familiarity that any part needs, by the visible share. What little is left of a hidden
-# object is often on the thing that hides it, and would spread over that.
-REMNANT_SHARES, REMNANT_FAMILIARITY = (0.15, 0.55), (0.3, -2.5)
+WELL_SEEN = 0.7  # The visible share above which a mask may teach the search.
 
 
 class Track:
@@ -53,19 +47,15 @@ class Track:
         self._search = Search()
         self.study(whole)
 
-    @property
-    def lost(self) -> bool:
-        return self.extent.visible <= MOSTLY_HIDDEN
-
     def study(self, whole: Picture) -> None:
         """Learn how the object stands out in the whole of the frame that was seen last."""
         if self.extent.visible > WELL_SEEN:
             inside = whole.window.resample(self.mask.astype(np.float32), self.view.window)
             self._search.learn(whole, inside, self.extent)
 
-    def search(self, whole: Picture) -> None:
+    def search(self, whole: Picture, others: list[Extent]) -> None:
         """Before `seek`: go to where the object shows in the next frame, if it does."""
-        offset = self._search.offset(whole, self.extent)
+        offset = self._search.offset(whole, self.extent, others)
         if offset is not None:
             self.extent.velocity = np.zeros(2)
             self.extent.move(offset)
@@ -99,7 +89,7 @@ class Track:
         agreed = self._consensus.log_odds([*view.colour, *position], probability(log_odds))
         self.log_odds = OWN_WEIGHT * log_odds + CONSENSUS_WEIGHT * agreed + FINAL_BIAS
         mask = graph_cut(self.log_odds, view.lab, SMOOTHNESS)
-        self.mask = self._own_parts(mask, carried > 0.5, familiarity)
+        self.mask = own_parts(mask, carried > 0.5, familiarity, view.window, self.extent)
 
     def learn(self) -> float:
         """Update the models to the settled mask, and return the confidence in it."""
@@ -112,17 +102,3 @@ class Track:
 
     def _view(self, moment: Moment) -> View:
         return View(moment, self.extent.window(moment.image, self._samples), self.extent.velocity)
-
-    def _own_parts(self, mask: Mask, carried: Mask, familiarity: Field) -> Mask:
-        """Keep the connected parts that the last mask leads to, or that clearly look like it."""
-        count, parts = cv2.connectedComponents(mask.view(np.uint8))
-        ids = parts[mask]
-        areas = np.bincount(ids, minlength=count)
-        total = np.bincount(ids, familiarity[mask], count)
-        familiar = total > FAMILIAR * areas
-        if not self.lost:
-            within = parts[self.view.window.between(self.extent.low, self.extent.high) & mask]
-            familiar &= np.bincount(within, minlength=count) > WITHIN_EXTENT * areas
-        least = np.interp(self.extent.visible, REMNANT_SHARES, REMNANT_FAMILIARITY)
-        kept = familiar | ((np.bincount(ids, carried[mask], count) > 0) & (total > least * areas))
-        return np.asarray(kept.take(np.asarray(parts, np.int32)))
