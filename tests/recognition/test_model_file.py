@@ -28,7 +28,7 @@ FAULTS = {
     "empty": lambda path: b"",
     "a pickle": lambda path: pickle.dumps({"names": ["ball"]}),
     "a huge count": lambda path: forged(path, exemplars=10**30),
-    "a negative count": lambda path: forged(path, views=-1),
+    "a negative count": lambda path: forged(path, portraits=-1),
     "a small count": lambda path: forged(path, exemplars=5),
     "no names": lambda path: forged(path, names=[]),
     "an escape code": lambda path: forged(path, names=["ball", "\x1b[2J"]),
@@ -67,7 +67,7 @@ def test_saving_replaces_only_a_model_and_only_on_request(model, tmp_path):
 
 def test_the_largest_model_can_be_opened(tmp_path):
     names = [f"{number:\U0001f415>200}" for number in range(classes.MOST_CLASSES)]
-    layout = model_file._layout(len(names), 2 * sampling.MOST_EXEMPLARS, sampling.MOST_VIEWS)
+    layout = model_file._layout(len(names), 2 * sampling.MOST_EXEMPLARS, 2 * sampling.MOST_VIEWS)
     arrays = {name: np.ones(shape, dtype) for name, (dtype, shape) in layout.items()}
     model_file.write(tmp_path / "model", names, arrays)
     assert vseg.open_model(tmp_path / "model").names == tuple(names)

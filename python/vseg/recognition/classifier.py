@@ -36,8 +36,8 @@ class Classifier:
     weights: Vectors
     """One row for each class, in the order of their labels."""
     biases: NDArray[np.float32]
-    gallery: NDArray[np.float16]
-    """The signatures that the classes were learned from."""
+    gallery: NDArray[np.uint8]
+    """The signatures that the classes were learned from, times 255."""
     gallery_labels: NDArray[np.uint8]
 
     @classmethod
@@ -52,15 +52,16 @@ class Classifier:
             signatures = np.array([signature(each, projection, atoms) for each in portraits])
             weights, biases = _learn_margins(signatures, labels)
         objects = labels != BACKGROUND
-        return cls(atoms, weights, biases, signatures[objects].astype(np.float16), labels[objects])
+        gallery = np.round(255 * signatures[objects]).astype(np.uint8)
+        return cls(atoms, weights, biases, gallery, labels[objects])
 
     def judge(self, portrait: Portrait, projection: Projection) -> Vectors:
         """Two rows by class: the SVM's margin, and the likeness to the nearest of its gallery."""
         seen = signature(portrait, projection, self.atoms)
-        used = np.flatnonzero(seen)
-        margins = (self.weights[:, used] * seen[used]).sum(axis=1) + self.biases
+        # Unlike `@`, einsum starts no threads.
+        margins = np.einsum("ij,j", self.weights, seen) + self.biases
         likeness = np.zeros_like(margins)
-        products = (self.gallery[:, used] * seen[used]).sum(axis=1)
+        products = np.einsum("ij,j", self.gallery, seen) / 255
         np.maximum.at(likeness, self.gallery_labels - 1, products)
         return np.array([margins, likeness])
 

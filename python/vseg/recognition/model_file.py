@@ -34,17 +34,17 @@ LARGEST_VALUE, LARGEST_OFFSET = 50, 60_000
 DIGEST_SIZE = hashlib.sha256().digest_size
 
 
-def _layout(classes: int, exemplars: int, views: int) -> dict[str, tuple[str, tuple[int, ...]]]:
+def _layout(classes: int, exemplars: int, portraits: int) -> dict[str, tuple[str, tuple[int, ...]]]:
     return {
         "mean": ("<f4", (DESCRIPTOR_LENGTH,)),
         "basis": ("<f4", (DESCRIPTOR_LENGTH, FEATURE_LENGTH)),
         "atoms": ("<f4", (ATOMS, FEATURE_LENGTH)),
         "weights": ("<f4", (classes, SIGNATURE_LENGTH)),
         "biases": ("<f4", (classes,)),
-        "gallery": ("<f2", (views, SIGNATURE_LENGTH)),
+        "gallery": ("u1", (portraits, SIGNATURE_LENGTH)),
         "features": ("<f2", (exemplars, FEATURE_LENGTH)),
         "offsets": ("<f2", (exemplars, 2)),
-        "gallery_labels": ("u1", (views,)),
+        "gallery_labels": ("u1", (portraits,)),
         "labels": ("u1", (exemplars,)),
     }
 
@@ -61,7 +61,7 @@ def check_destination(path: Path, *, overwrite: bool) -> None:
 
 
 def write(path: Path, names: Sequence[str], arrays: Arrays) -> None:
-    counts = {"exemplars": len(arrays["labels"]), "views": len(arrays["gallery_labels"])}
+    counts = {"exemplars": len(arrays["labels"]), "portraits": len(arrays["gallery_labels"])}
     header = json.dumps({"names": names, **counts}).encode()
     parts = [b"%s%d\n%s\n" % (MAGIC, FORMAT_VERSION, header)]
     for name, (dtype, _) in _layout(len(names), **counts).items():
@@ -102,16 +102,19 @@ def _parse(content: bytes) -> tuple[tuple[str, ...], Arrays]:
     _, line, body = content.split(b"\n", 2)
     header = json.loads(line)
     _require(isinstance(header["names"], list), "the names are no list")
-    names, counts = tuple(map(check_name, header["names"])), (header["exemplars"], header["views"])
+    names, counts = (
+        tuple(map(check_name, header["names"])),
+        (header["exemplars"], header["portraits"]),
+    )
     _require(len(names) <= MOST_CLASSES, "too many classes")
     _require(all(isinstance(count, int) and count > 0 for count in counts), "a count is wrong")
+    limits = {"offsets": LARGEST_OFFSET, "gallery": 255}
+    limits["labels"] = limits["gallery_labels"] = len(names)
     arrays, start = {}, 0
     for name, (dtype, shape) in _layout(len(names), *counts).items():
         array = arrays[name] = np.frombuffer(body, dtype, math.prod(shape), start).reshape(shape)
         start += array.nbytes
-        limit = (
-            len(names) if dtype == "u1" else LARGEST_OFFSET if name == "offsets" else LARGEST_VALUE
-        )
+        limit = limits.get(name, LARGEST_VALUE)
         _require(bool((np.abs(array) <= limit).all()), f"{name} is out of range")
     _require(start == len(body), "the counts do not match the size")
     _require(arrays["labels"].any() and arrays["gallery_labels"].all(), "a class is missing")

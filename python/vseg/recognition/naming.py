@@ -1,6 +1,5 @@
 """Naming the objects of a stream of frames with a learned model."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,10 +10,8 @@ from vseg.recognition.names import UNKNOWN
 from vseg.recognition.portraits import Portrait, close_up
 from vseg.results import Frame, VideoObject
 
-LEAST_LIKENESS = 0.56
-"""To the gallery of the SVM's choice. Below it an object is unknown."""
-LIKENESS_SLOPE, MARGIN_SLOPE = 25.0, 5.0
-"""Log-odds for each unit of likeness above that, and of margin over another class."""
+MARGIN_WEIGHT, LIKENESS_WEIGHT, UNKNOWN_LOG_ODDS = 2.5, 15.0, 7.5
+"""A class's log-odds for each unit of SVM margin and of likeness, and those that it must beat."""
 FIRST_LOOKS, LOOK_INTERVAL = 8, 3
 """An object is judged in each of its first frames, and then in one of so many."""
 FADE = 0.95
@@ -61,8 +58,6 @@ class Namer:
 
 def _decide(verdict: Vectors, names: tuple[str, ...]) -> tuple[str, float]:
     margins, likeness = verdict
-    best = int(margins.argmax())
-    known = (1 + math.tanh(LIKENESS_SLOPE * (likeness[best] - LEAST_LIKENESS) / 2)) / 2
-    if likeness[best] < LEAST_LIKENESS:
-        return UNKNOWN, 1 - known
-    return names[best], known / float(np.exp(MARGIN_SLOPE * (margins - margins[best])).sum())
+    log_odds = np.append(MARGIN_WEIGHT * margins + LIKENESS_WEIGHT * likeness, UNKNOWN_LOG_ODDS)
+    best = int(log_odds.argmax())
+    return (*names, UNKNOWN)[best], float(1 / np.exp(log_odds - log_odds[best]).sum())

@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 
 import cv2
 import numpy as np
+from numpy.random import Generator
 
 from vseg._core.recognition import describe
 from vseg.arrays import Mask, Pixels
@@ -39,6 +40,8 @@ MIRRORED_SHARE = 0.25
 
 MARGIN = 24
 """Working pixels around an object, for its patches and for turning it."""
+PART_SHARES = (0.4, 0.75)
+"""Of an object's area: the range that its second portrait in each view shows."""
 PATCH_RADII = (0.025, 0.2)
 """Of the frame's side: the range of the pieces of background that get a portrait."""
 
@@ -56,13 +59,23 @@ class View:
 
 @dataclass(eq=False)
 class Sample:
-    """The parts come in step: one entry for each view."""
-
     descriptors: list[Vectors] = field(default_factory=list)
     offsets: list[Vectors] = field(default_factory=list)
     """Of each descriptor from the middle of its object, in working pixels."""
     labels: list[int] = field(default_factory=list)
+    """Of each descriptor."""
     portraits: list[Portrait] = field(default_factory=list)
+    portrait_labels: list[int] = field(default_factory=list)
+
+    def add(self, view: View, image: Pixels, small: Pixels, mask: Mask, random: Generator) -> None:
+        descriptors, offsets = _exemplars(small, mask, view.exemplars, random)
+        self.descriptors.append(descriptors)
+        self.offsets.append(offsets)
+        self.labels += [view.label] * len(descriptors)
+        is_object = view.label != BACKGROUND
+        for shown in (mask, _part_of(mask, random)) if is_object else (_patch_of(mask, random),):
+            self.portraits.append(Portrait.of(*_distort(*close_up(image, shown), random)))
+            self.portrait_labels.append(view.label)
 
 
 def plan_views(classes: Sequence[Sequence[Sighting]]) -> dict[tuple[int, int], list[View]]:
@@ -96,16 +109,8 @@ def take_sample(frames: Iterable[tuple[Frame, Sequence[View]]]) -> Sample:
             continue
         small = working_image(frame.image).rgb
         for view in views:
-            mask = frame.labels == view.id
-            if mask.any():
-                descriptors, offsets = _exemplars(small, mask, view.exemplars, random)
-                shown = _patch_of(mask, random) if view.label == BACKGROUND else mask
-                sample.descriptors.append(descriptors)
-                sample.offsets.append(offsets)
-                sample.labels.append(view.label)
-                sample.portraits.append(
-                    Portrait.of(*_distort(*close_up(frame.image, shown), random))
-                )
+            if (mask := frame.labels == view.id).any():
+                sample.add(view, frame.image, small, mask, random)
     return sample
 
 
@@ -115,9 +120,7 @@ def _spread(items: Sequence[T], count: int, weights: Sequence[float] | None = No
     return [items[each] for each in ends.searchsorted((np.arange(count) + 0.5) * ends[-1] / count)]
 
 
-def _exemplars(
-    small: Pixels, mask: Mask, most: int, random: np.random.Generator
-) -> tuple[Vectors, Vectors]:
+def _exemplars(small: Pixels, mask: Mask, most: int, random: Generator) -> tuple[Vectors, Vectors]:
     """Descriptors at random points of a mask, and their offsets from its middle."""
     size = small.shape[1], small.shape[0]
     cover = cast(Pixels, cv2.resize(mask * np.uint8(255), size, interpolation=cv2.INTER_AREA))
@@ -130,7 +133,7 @@ def _exemplars(
     return describe(lab, points), (points - inside.mean(axis=0)).astype(np.float32)
 
 
-def _distort(rgb: Pixels, cover: Pixels, random: np.random.Generator) -> tuple[Pixels, Pixels]:
+def _distort(rgb: Pixels, cover: Pixels, random: Generator) -> tuple[Pixels, Pixels]:
     zoom, gain = np.exp(random.normal(0, (ZOOM_SPREAD, GAIN_SPREAD)))
     image = scaled(np.dstack([cv2.convertScaleAbs(rgb, alpha=gain), cover]), zoom)
     if random.random() < MIRRORED_SHARE:
@@ -143,7 +146,18 @@ def _distort(rgb: Pixels, cover: Pixels, random: np.random.Generator) -> tuple[P
     return np.ascontiguousarray(image[..., :3]), image[..., 3]
 
 
-def _patch_of(background: Mask, random: np.random.Generator) -> Mask:
+def _part_of(mask: Mask, random: Generator) -> Mask:
+    """One side of a straight cut, as when an object is half hidden or split in two."""
+    y, x = np.nonzero(mask)
+    angle = random.uniform(0, 2 * math.pi)
+    depth = x * math.cos(angle) + y * math.sin(angle)
+    hidden = depth > np.quantile(depth, random.uniform(*PART_SHARES))
+    part = mask.copy()
+    part[y[hidden], x[hidden]] = False
+    return part
+
+
+def _patch_of(background: Mask, random: Generator) -> Mask:
     """A piece of the background of about an object's size."""
     y, x = np.unravel_index(random.choice(np.flatnonzero(background)), background.shape)
     axes = (
