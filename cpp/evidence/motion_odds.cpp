@@ -9,14 +9,19 @@ namespace vseg {
 namespace {
 
 // Weights in log-odds, tuned on the DAVIS clips, whole, cropped and composed.
-constexpr float kBias = 1.3f;
+constexpr float kBias = 1.6f;
 constexpr float kMovingWeight = 0.7f;
 constexpr float kGainWeight = 2;
 constexpr float kSolidityWeight = 1;
-constexpr float kBarrierWeight = 1.1f;
+constexpr float kBarrierWeight = 1.6f;
 constexpr float kTravelWeight = 0;
 constexpr float kRestlessWeight = 6;
 constexpr float kLooseGap = 1.5f;
+constexpr float kSolid = 2.9f;
+constexpr float kStandardShare = 0.75f;
+constexpr float kBarrierShare = 1.2f;
+constexpr float kMostGain = 0.7f;
+constexpr float kStirringWeight = 0;
 constexpr float kFullTravel = 4;
 
 constexpr float kDoubt = 0.02f;        // of any cue kMoving
@@ -67,14 +72,20 @@ MotionOdds motion_odds(CueView sums, ColourView lab) {
       solid[i] = ramp(solidity[i], standard - kLooseGap, standard);
     }
     const Image<float> restless = restless_background(stirring, solid);
+    float parted_sum = kBarrierFloor, moving_sum = 1;
+    for (int i = 0; i < sums.size(); ++i) {
+      const float weight = ramp(moving[i], 0.4f, 0.8f);
+      parted_sum += weight * barrier[i], moving_sum += weight;
+    }
+    const float full_barrier = std::min(kFullBarrier, kBarrierFloor + kBarrierShare * parted_sum / moving_sum);
     Image<float> odds(sums.height, sums.width), travel(sums.height, sums.width);
     for (int i = 0; i < sums.size(); ++i) {
-      const float parted = std::min((barrier[i] + kBarrierFloor) / kFullBarrier, 1.f);
+      const float parted = std::min((barrier[i] + kBarrierFloor) / full_barrier, 1.f);
       travel[i] = std::sqrt(square(sums.pixel(i)[kTravelX]) + square(sums.pixel(i)[kTravelY]));
       odds[i] = kTravelWeight * fast_log(clamp(travel[i] / kFullTravel, 0.1f, 1)) + kBias +
                 kMovingWeight * fast_log((moving[i] + kDoubt) / (1 - moving[i] + kDoubt)) +
-                kGainWeight * std::min(gain[i], 1.f) +
-                kSolidityWeight * std::min(solidity[i] - standard, 0.f) +
+                kGainWeight * std::min(gain[i], kMostGain) + kStirringWeight * (stirring[i] - 1) +
+                kSolidityWeight * std::min(solidity[i] - kSolid - kStandardShare * (standard - kSolid), 0.f) +
                 kBarrierWeight * fast_log(parted) - kRestlessWeight * restless[i];
     }
     return MotionOdds{enlarge(odds, 2, lab.height, lab.width), moving, travel};

@@ -18,12 +18,19 @@ constexpr float kHalfTrustFrames = 4;
 constexpr float kFirstVariance = 20;  // squared Lab units, as is the next
 constexpr float kLeastVariance = 6;
 constexpr float kLightnessWeight = 0.25f;  // 8-bit Lab stretches lightness
+constexpr float kSoftStep = 8;
+constexpr float kSharpStep = 20;
+constexpr float kMostDoubt = 4;
+constexpr float kLeastDistance = 8;
+constexpr float kFullDistance = 20;
 constexpr float kLargestStep = 16;         // of a squared distance over the variance, in learning
 
 // Log-odds.
-constexpr float kEvenRatio = 8;  // of squared distance to variance
-constexpr float kSlope = 2;
-constexpr float kMostFor = 4;
+constexpr float kSameRatio = 1;
+constexpr float kUnsureRatio = 5;
+constexpr float kOtherRatio = 20;
+constexpr float kShadowAgainst = 1;
+constexpr float kMostFor = 6;
 constexpr float kMostAgainst = 4;
 constexpr float kStillnessDiscount = 0.7f;  // of motion's odds against a pixel that differs
 
@@ -32,12 +39,43 @@ constexpr float kDeepestShadow = 0.5f;
 constexpr float kShadowWeight = 0.05f;  // of its squared loss of lightness
 
 constexpr int kGhostReach = 4;       // pixels
-constexpr float kGhostContrast = 2;  // of an outline in the plate to the same one in the frame
+constexpr float kGhostVotes = 8;
+constexpr float kGhostContrast = 3;  // of an outline in the plate to the same one in the frame
 
 template <class Colour, class Other>
 float squared_distance(const Colour& first, const Other& second) {
   return kLightnessWeight * square(first[0] - second[0]) + square(first[1] - second[1]) +
          square(first[2] - second[2]);
+}
+
+// The largest rise of `distance` on a straight way to each pixel from the nearest one that is
+// background by `odds`, for the gentlest of four directions.
+Image<float> least_step(FloatView distance, FloatView odds) {
+  constexpr float kUnreached = 255;
+  const int height = odds.height, width = odds.width;
+  Image<float> least(height, width, kUnreached);
+  const auto extend = [&](float rise, int i, int from) {
+    return odds[i] < -kMostAgainst / 2 ? 0 : std::max(rise, distance[i] - distance[from]);
+  };
+  for (const int step : {1, -1}) {
+    std::vector<float> rises(width, kUnreached);
+    for (int k = 2; k < height; ++k) {
+      const int row = (step > 0 ? k : height - 1 - k) * width;
+      for (int x = 0; x < width; ++x) {
+        rises[x] = extend(rises[x], row + x, row + x - 2 * step * width);
+        least[row + x] = std::min(least[row + x], rises[x]);
+      }
+    }
+    for (int y = 0; y < height; ++y) {
+      float rise = kUnreached;
+      for (int k = 2; k < width; ++k) {
+        const int i = y * width + (step > 0 ? k : width - 1 - k);
+        rise = extend(rise, i, i - 2 * step);
+        least[i] = std::min(least[i], rise);
+      }
+    }
+  }
+  return least;
 }
 
 float median(std::vector<float>& values) {
@@ -106,16 +144,25 @@ void Plate::match_exposure(ColourView lab) {
 }
 
 Image<float> Plate::difference_odds(ColourView lab) const {
-  Image<float> odds(height(), width());
+  Image<float> odds(height(), width()), distance(height(), width());
   VSEG_INDEPENDENT
   for (int i = 0; i < lab.size(); ++i) {
     const float seen = lab.pixel(i)[0], known = mean_[0][i];
     const bool shaded = (seen < known) & (seen > kDeepestShadow * known);
-    const float distance =
-        (shaded ? kShadowWeight : 1) * kLightnessWeight * square(seen - known) +
-        square(lab.pixel(i)[1] - mean_[1][i]) + square(lab.pixel(i)[2] - mean_[2][i]);
+    const float lightness = kLightnessWeight * square(seen - known);
+    const float hue = square(lab.pixel(i)[1] - mean_[1][i]) + square(lab.pixel(i)[2] - mean_[2][i]);
+    const float unshaded = hue + (shaded ? kShadowWeight : 1) * lightness;
     const float usual = variance_[i] + kLeastVariance;
-    odds[i] = clamp(kSlope * fast_log((distance + 0.1f) / (kEvenRatio * usual)), -kMostAgainst, kMostFor);
+    const float same = 1 - ramp((lightness + hue) / usual, kSameRatio, kUnsureRatio);
+    const float other = ramp(unshaded / usual, kUnsureRatio, kOtherRatio) *
+                        ramp(std::sqrt(unshaded), kLeastDistance, kFullDistance);
+    const float shadow = shaded ? (1 - same) * (1 - ramp(unshaded / usual, kSameRatio, kUnsureRatio)) : 0;
+    distance[i] = std::sqrt(lightness + hue);
+    odds[i] = kMostFor * other - kMostAgainst * same - kShadowAgainst * shadow;
+  }
+  const Image<float> step = least_step(distance, odds);
+  for (int i = 0; i < lab.size(); ++i) {
+    odds[i] = std::min(odds[i], kMostFor * ramp(step[i], kSoftStep, kSharpStep));
   }
   return odds;
 }
@@ -141,7 +188,7 @@ void Plate::forget_ghosts(ColourView lab, FloatView differs) {
   for (int y = 0; y < height(); ++y) {
     const float* row = &verdict(std::min(y / kSpan, votes.height() - 1), 0);
     for (int x = 0; x < width(); ++x) {
-      if (differs(y, x) > 0 && row[std::min(x / kSpan, votes.width() - 1)] > 1) frames_(y, x) = 0;
+      if (differs(y, x) > 0 && row[std::min(x / kSpan, votes.width() - 1)] > kGhostVotes) frames_(y, x) = 0;
     }
   }
 }
@@ -174,11 +221,13 @@ void Plate::learn(ColourView lab, ByteView covered) {
     VSEG_INDEPENDENT
     for (int i = 0; i < lab.size(); ++i) {
       const float clear = 1 - near_cover[i], count = std::min(frames[i] + clear, kMostFrames);
-      const float rate = clear / std::max(count, 1.f);
-      const float dl = lab.pixel(i)[0] - lightness[i];
+            const float dl = lab.pixel(i)[0] - lightness[i];
       const float da = lab.pixel(i)[1] - a[i], db = lab.pixel(i)[2] - b[i];
-      const float distance = std::min(kLightnessWeight * dl * dl + da * da + db * db,
-                                      kLargestStep * (variance[i] + kLeastVariance));
+      const float distance = kLightnessWeight * dl * dl + da * da + db * db;
+      // A part of an object that the mask misses must not become background at once.
+      const float surprise = distance / (kLargestStep * (variance[i] + kLeastVariance));
+      const float doubt = std::max(surprise * std::min(frames[i] / kMostFrames, 1.f), 1.f);
+      const float rate = clear / (std::max(count, 1.f) * doubt * std::min(doubt, kMostDoubt));
       variance[i] += rate * ((frames[i] < 1 ? kFirstVariance : distance) - variance[i]);
       lightness[i] += rate * dl, a[i] += rate * da, b[i] += rate * db;
       frames[i] = count;

@@ -19,7 +19,7 @@ CUT_ERROR = 0.1
 """Across a cut, flow leaves a Lab error above this share of the frame's contrast..."""
 CUT_ERROR_PER_FOLLOWED = 2.0
 """...plus this times the share of the texture that it follows there and back..."""
-CUT_JUMP = 1.5
+CUT_JUMP = 2.2
 """...and this many times the least error of the last few frames, which noise does not."""
 
 REPEAT_SHARE = 0.15
@@ -62,7 +62,7 @@ class TransitionMeter:
         self._shot: tuple[WorkingImage, BackgroundTracker] | None = None
         self._recent_change = 0.0
         self._repeats = 0
-        self._errors: deque[float] = deque(maxlen=3)
+        self._errors: deque[float] = deque(maxlen=2)
 
     def measure(self, step: Step) -> Transition | None:
         """The transition into this step's frame; None if the frame starts a shot."""

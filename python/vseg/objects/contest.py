@@ -12,14 +12,14 @@ from vseg.objects.sighting import View
 
 # Weights of log-likelihoods.
 PLACE_WEIGHT = 1.0
-COLOUR_WEIGHT = 0.6
-MOTION_WEIGHT = 0.8
+COLOUR_WEIGHT = 1.0
+VELOCITY_WEIGHT = 0.8
 
 PLACE_BLUR = 7
 """Pixels: how far off the carried labels may be."""
-STRAY_CHANCE = 0.003
+STRAY_CHANCE = 0.02
 """Of a pixel far from a mover's carried pixels."""
-HIDDEN_CHANCE = 0.03
+HIDDEN_CHANCE = 0.06
 """Of a pixel where a hidden part of it should be."""
 RARE_COLOUR = 0.002
 """The share of any colour that a palette lacks."""
@@ -42,7 +42,7 @@ def share_out(box: Box, rivals: Mapping[int, Mover], carried: Labels, view: View
         place[window((left - box[0], top - box[1], width, height))] += HIDDEN_CHANCE
         dx, dy = (mover.velocity / VELOCITY_SPREAD).tolist()
         misfit = (velocity_x - dx) ** 2 + (velocity_y - dy) ** 2
-        score = PLACE_WEIGHT * np.log(place) - MOTION_WEIGHT * np.log(1 + misfit)
+        score = PLACE_WEIGHT * np.log(place) - VELOCITY_WEIGHT * np.log(1 + misfit)
         score += (COLOUR_WEIGHT * np.log(mover.palette + RARE_COLOUR)).take(bins)
         score = _blurred(score, VOTE_BLUR)
         np.copyto(winners, key, where=score > best)

@@ -11,6 +11,8 @@ from vseg.objects.palette import Palette
 
 LEARNING_RATE = 0.15
 """The weight of the newest frame in a mover's running means."""
+CROWDED_SHARE = 0.1
+"""Of that weight, for colours seen while touching another mover: they may be the other's."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,20 +49,26 @@ class Mover:
     """Its area when nothing covers it."""
     frames: int = 1
     """In which it was seen."""
+    active_frames: int = 0
     unseen: int = 0
     """Frames since then."""
+    support: float = 0.0
     travel: float = 0.0
     """The most of any sighting."""
     moving: bool = True
     id: int | None = None
     """Given when it is first reported."""
+    parted: bool = False
+    """It began as a part of another mover, and left it."""
+    drifts: dict[int, NDArray[np.float64]] = field(default_factory=dict)
+    """How far it has moved against each mover that is not yet a stranger."""
     strangers: set[int] = field(default_factory=set)
     """The keys of movers that are known to be other objects."""
 
     @classmethod
     def born(cls, seen: Sighting) -> "Mover":
         return cls(
-            seen, seen, seen.centre, seen.velocity, seen.palette, seen.area, travel=seen.travel
+            seen, seen, seen.centre, seen.velocity, seen.palette, seen.area, travel=seen.travel, support=seen.support
         )
 
     @property
@@ -74,12 +82,14 @@ class Mover:
         shift_x, shift_y = self.centre - self.last.centre
         return round(left + shift_x), round(top + shift_y), width, height
 
-    def update(self, seen: Sighting) -> None:
+    def update(self, seen: Sighting, *, alone: bool) -> None:
         self.frames += 1
+        self.active_frames += seen.activity > 0.4
+        self.support += max(LEARNING_RATE, 1 / self.frames) * (seen.support - self.support)
         # The little that shows of a mover behind another says little about it.
         rate = max(LEARNING_RATE, 1 / self.frames) * min(seen.area / self.full_area, 1) ** 2
         self.velocity = self.velocity + rate * (seen.velocity - self.velocity)
-        self.palette = self.palette + np.float32(rate) * (seen.palette - self.palette)
+        self.palette = self.palette + np.float32(rate if alone else CROWDED_SHARE * rate) * (seen.palette - self.palette)
         self.full_area += max(rate, LEARNING_RATE / 4) * (seen.area - self.full_area)
         self.last, self.centre, self.unseen = seen, seen.centre, 0
         self.travel = max(self.travel, seen.travel)

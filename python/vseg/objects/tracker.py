@@ -9,9 +9,10 @@ import numpy as np
 from vseg.arrays import Field, Labels, Mask
 from vseg.evidence import Observation, Transition
 from vseg.masks import ObjectState, carry_labels
-from vseg.objects.geometry import gap, window
+from vseg.objects.geometry import window
 from vseg.objects.identity import returned
-from vseg.objects.linking import link_blobs
+from vseg.objects.kinship import belongs, mark_strangers
+from vseg.objects.linking import Linked, link_blobs
 from vseg.objects.mover import Mover, Sighting
 from vseg.objects.sighting import View
 from vseg.objects.splitting import slipping_parts
@@ -20,15 +21,9 @@ PROVING_FRAMES = 6
 """A mover is an object once it has been seen for this long, look-ahead permitting..."""
 LEAST_TRAVEL = 3.0
 """...and has got this many working pixels from its place, which swaying leaves do not."""
+LEAST_SUPPORT = 0.0
 MOVING_SPEED = 0.15
 """Working pixels a frame, above the frame's typical error."""
-APART_REACH = 0.3
-"""Two proven movers that are this share of the larger's size apart are different objects."""
-ALIKE_SPEED = 0.5
-ALIKE_SHARE = 0.35
-"""Touching movers are one if their velocities differ by less than that plus this share."""
-FRAGMENT_SHARE = 0.2
-"""A young mover below this share of the area of one that it touches is a part of it."""
 GRACE_FRAMES = 10
 """After this long, a mover that is no object is left to become background."""
 MOST_LOST = 64
@@ -92,10 +87,10 @@ class ObjectTracker:
                 linked.parents[part := next(self._new_keys)] = key
                 keys[side & (keys == key)] = part
 
-        self._drafts.append(_Draft(observation, keys, self._update_movers(view, keys)))
+        self._drafts.append(_Draft(observation, keys, self._update_movers(view, linked)))
         for part, parent in linked.parents.items():
             self._split(part, parent)
-        self._mark_strangers()
+        mark_strangers({k: m for k, m in self._movers.items() if not m.unseen and self._is_proven(m)})
         for group in linked.touching:
             self._merge_parts(group)
 
@@ -127,13 +122,14 @@ class ObjectTracker:
             if rank >= MOST_LOST or self._movers[key].id is None:
                 del self._movers[key]
 
-    def _update_movers(self, view: View, keys: Labels) -> dict[int, tuple[Sighting, bool]]:
+    def _update_movers(self, view: View, linked: Linked) -> dict[int, tuple[Sighting, bool]]:
+        keys, crowded = linked.keys, {key for group in linked.touching for key in group}
         sightings = view.sightings(keys)
         before = view.observation.before
         error = 2 * float(np.median(view.motion[2][::8, ::8]))
         for key, seen in sightings.items():
             if key in self._movers:
-                self._movers[key].update(seen)
+                self._movers[key].update(seen, alone=key not in crowded)
             else:
                 self._movers[key] = Mover.born(seen)
             if before is None or not before.repeats:
@@ -148,29 +144,16 @@ class ObjectTracker:
         return mover.id is not None or (
             mover.frames >= frames
             and mover.travel * self._sensitivity >= LEAST_TRAVEL
+            and mover.support >= LEAST_SUPPORT
             and mover.full_area >= self._least_area
         )
-
-    def _mark_strangers(self) -> None:
-        seen = [(k, m) for k, m in self._movers.items() if not m.unseen and self._is_proven(m)]
-        for (key, mover), (other_key, other) in combinations(seen, 2):
-            if gap(mover.last.box, other.last.box) > APART_REACH * max(mover.size, other.size):
-                mover.strangers.add(other_key)
-                other.strangers.add(key)
 
     def _merge_parts(self, touching: list[int]) -> None:
         for first, second in combinations(touching, 2):
             if {first, second} <= self._drafts[-1].seen.keys():
                 body, part = sorted((first, second), key=lambda key: -self._movers[key].full_area)
-                if body not in self._movers[part].strangers and self._belongs(part, body):
+                if body not in self._movers[part].strangers and belongs(self._movers[part], self._movers[body]):
                     self._merge(part, body)
-
-    def _belongs(self, part_key: int, body_key: int) -> bool:
-        part, body = self._movers[part_key], self._movers[body_key]
-        if part.full_area < FRAGMENT_SHARE * body.full_area and part.frames <= 2 * PROVING_FRAMES:
-            return True
-        difference = np.linalg.norm(part.velocity - body.velocity)
-        return bool(difference < ALIKE_SPEED + ALIKE_SHARE * np.linalg.norm(body.velocity))
 
     def _merge(self, part_key: int, body_key: int) -> None:
         part, body = self._movers.pop(part_key), self._movers[body_key]
@@ -187,8 +170,7 @@ class ObjectTracker:
         if not {part_key, parent_key} <= self._drafts[-1].seen.keys():
             return
         part, parent = self._movers[part_key], self._movers[parent_key]
-        part.strangers.add(parent_key)
-        parent.strangers.add(part_key)
+        part.parted = True
         parent.velocity, parent.palette = parent.last.velocity, parent.last.palette
         parent.full_area = parent.last.area
         later = self._drafts[-1]

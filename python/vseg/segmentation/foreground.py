@@ -10,22 +10,33 @@ from vseg.masks import ColourGrid, graph_cut, carry
 from vseg.objects.geometry import window
 
 # Weights and biases in log-odds, tuned on the DAVIS clips, whole, cropped and composed.
-MOTION_WEIGHT = 0.85
-LEAST_MOTION = -6.0
+MOTION_WEIGHT = 0.8
+LEAST_MOTION = -3.0
 LEARNING_BIAS = 1.0
-LOCAL_WEIGHT, LOCAL_BIAS = 1.0, 1.0
-GLOBAL_WEIGHT, GLOBAL_BIAS = 2.0, 1.3
+LOCAL_WEIGHT = 1.0
+LOCAL_BIAS = 1.0
+GLOBAL_WEIGHT = 1.4
+GLOBAL_BIAS = 1.3
 MOST_COLOUR = 4.0
-SMOOTHNESS = 16.0
+SMOOTHNESS = 22.0
 PLATE = 1
-PRIOR = 0.0
+REST_FROM = 0.25
+REST_TO = 0.6
+HOLD_FRAMES = 8
+PRIOR_TRAVEL = 10
+RARITY = 0.5
+LEAST_COLOUR = 3.0
+LEARNING_SLOPE = 1.5
+PRIOR = 1.0
 HOLD_ODDS = 3.0
 HOLD_TRAVEL = 10.0
-HOLD_FROM, HOLD_TO = 0.25, 0.55
+HOLD_FROM = 0.25
+HOLD_TO = 0.55
 
 LOCAL_CELL = 40
 """Working pixels."""
-LOCAL_FADE, GLOBAL_FADE = 0.7, 0.9
+LOCAL_FADE = 0.5
+GLOBAL_FADE = 0.95
 """The share of the colour counts that each frame keeps."""
 
 
@@ -42,21 +53,22 @@ class Foreground:
             self._plate.follow(observation.before.background)
         for key, mover in proven.items():
             rest = np.clip((HOLD_TO - mover.last.activity) / (HOLD_TO - HOLD_FROM), 0, 1)
-            if mover.travel > HOLD_TRAVEL and (rest or PRIOR):
+            rest = min(rest, np.clip((REST_TO - mover.last.speed) / (REST_TO - REST_FROM), 0, 1)) * (mover.travel > HOLD_TRAVEL and mover.active_frames >= HOLD_FRAMES)
+            if mover.travel > PRIOR_TRAVEL:
                 inside = cv2.blur((carried == key).astype(np.float32), (3, 3))
                 motion += float(rest) * inside * np.maximum(HOLD_ODDS - motion, 0) + PRIOR * inside
         if PLATE:
             motion = self._plate.weigh(lab, motion)
         observation.motion.log_odds[:] = motion
-        belief = _sigmoid(motion + LEARNING_BIAS)
+        belief = _sigmoid(LEARNING_SLOPE * (motion + LEARNING_BIAS))
         odds = np.asarray(MOTION_WEIGHT * np.maximum(motion, LEAST_MOTION), np.float32)
         for grid, fade, weight, bias in (
             (self._local, LOCAL_FADE, LOCAL_WEIGHT, LOCAL_BIAS),
-            (self._global, GLOBAL_FADE, GLOBAL_WEIGHT, GLOBAL_BIAS),
+            (self._global, GLOBAL_FADE, GLOBAL_WEIGHT, GLOBAL_BIAS - RARITY * float(np.log(belief.mean() / 0.1))),
         ):
             grid.fade(fade)
             grid.learn(lab, belief, 1 - belief)
-            odds += weight * np.clip(grid.log_odds(lab, 0.05, 0.5) + bias, -MOST_COLOUR, MOST_COLOUR)
+            odds += weight * np.clip(grid.log_odds(lab, 0.05, 0.5) + bias, -LEAST_COLOUR, MOST_COLOUR)
         return graph_cut(odds, lab, SMOOTHNESS), _sigmoid(odds)
 
     def learn(self, observation, covered):

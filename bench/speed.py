@@ -1,0 +1,153 @@
+"""Time against the flow baseline, on two cores: python -m bench.speed [TABLE ...]
+
+The flow baseline reads the frames with OpenCV and computes one DIS medium flow for each. All cases
+of a table take turns, and each counts its quickest round, so that a busy moment skews no ratio.
+"""
+
+import argparse
+import cProfile
+import os
+import pstats
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from functools import partial
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+import cv2
+from PIL import Image
+
+import vseg
+from bench import datasets
+from bench.report import print_table
+from vseg.cli import main
+
+CORES = 2
+ROUNDS = 3
+LARGE_SIZE, LARGE_FRAMES = (1920, 1080), 50
+LARGE_CLIPS = ("blackswan", "car-roundabout", "dog", "soapbox")
+
+STAGES = {
+    "Reading and reducing": ("read_image", "to_working_size"),
+    "Flow, both ways": ("dense_flow",),
+    "Tracks, groups, background motion and comparisons": ("measure",),
+    "Cues, pooled along the flow": ("_complete_newest", "_pop"),
+    "Plate, colour and graph cut": ("cut", "learn"),
+    "Objects and ids": ("carry_into", "follow", "covered"),
+    "Edges at the input's size": ("finish_frame",),
+}
+"""The Python functions that make up each stage."""
+
+Case = Callable[[datasets.Clip], object]
+
+
+def flow_baseline(clip: datasets.Clip) -> None:
+    solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    previous = None
+    for file in sorted(clip.folder.glob("*.jpg")):
+        grey = cv2.cvtColor(cv2.imread(str(file)), cv2.COLOR_BGR2GRAY)
+        if previous is not None:
+            solver.calc(previous, grey, None)
+        previous = grey
+
+
+def segment(clip: datasets.Clip, **options: Any) -> None:
+    deque(vseg.segment(clip.folder, **options), maxlen=0)
+
+
+def propagate(clip: datasets.Clip, **options: Any) -> None:
+    deque(vseg.propagate(clip.folder, {0: clip.truths[0]}, **options), maxlen=0)
+
+
+def segment_command(clip: datasets.Clip) -> None:
+    quiet = StringIO()
+    with tempfile.TemporaryDirectory() as out, redirect_stdout(quiet), redirect_stderr(quiet):
+        try:
+            main(["segment", str(clip.folder), "-o", out])
+        except SystemExit as exit:
+            if exit.code:
+                raise RuntimeError(quiet.getvalue()) from exit
+
+
+def standard() -> None:
+    cases = {
+        "`segment`": segment,
+        '`segment`, `preset="fast"`': partial(segment, preset="fast"),
+        "`segment`, `threads=1`": partial(segment, threads=1),
+        "`vseg segment`, all files written": segment_command,
+        "`propagate`": propagate,
+        '`propagate`, `preset="fast"`': partial(propagate, preset="fast"),
+        "`propagate`, `threads=1`": partial(propagate, threads=1),
+    }
+    compare("854x480", cases, datasets.davis())
+
+
+def large() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        clips = datasets.enlarged_davis(LARGE_SIZE, LARGE_CLIPS)
+        saved = [_saved(clip, Path(scratch) / clip.name) for clip in clips]
+        compare("1920x1080", {"`segment`": segment, "`propagate`": propagate}, saved)
+
+
+def stages() -> None:
+    profile = cProfile.Profile()
+    for clip in datasets.davis():
+        profile.runcall(segment, clip, threads=1)
+    stats = pstats.Stats(profile)
+    seconds = {
+        stage: sum(
+            row[3] for (file, _, name), row in stats.stats.items() if name in names and "vseg" in file
+        )
+        for stage, names in STAGES.items()
+    }
+    seconds["The rest"] = stats.total_tt - sum(seconds.values())
+    print_table(["Stage", "Share"], [[k, f"{v / stats.total_tt:.0%}"] for k, v in seconds.items()])
+
+
+def compare(title: str, cases: Mapping[str, Case], clips: Sequence[datasets.Clip]) -> None:
+    cases = {"Flow baseline": flow_baseline, **cases}
+    wall, cpu = dict.fromkeys(cases, 0.0), dict.fromkeys(cases, 0.0)
+    for clip in clips:
+        rounds = [{name: _timed(case, clip) for name, case in cases.items()} for _ in range(ROUNDS)]
+        for name in cases:
+            least_wall, its_cpu = min(times[name] for times in rounds)
+            wall[name] += least_wall
+            cpu[name] += its_cpu
+    per_frame = 1000 / sum(len(clip.frames) for clip in clips)
+    rows = [
+        [name, f"{wall[name] / wall['Flow baseline']:.2f}", wall[name] * per_frame, cpu[name] * per_frame]
+        for name in cases
+    ]
+    print_table([title, "Wall time ratio", "Wall ms a frame", "CPU ms a frame"], rows)
+
+
+def _timed(case: Case, clip: datasets.Clip) -> tuple[float, float]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    case(clip)
+    return time.perf_counter() - wall, time.process_time() - cpu
+
+
+def _saved(clip: datasets.Clip, folder: Path) -> datasets.Clip:
+    folder.mkdir()
+    frames = clip.frames[:LARGE_FRAMES]
+    for index, image in enumerate(frames):
+        Image.fromarray(image).save(folder / f"{index:05d}.jpg", quality=90)
+    return datasets.Clip(clip.name, frames, [clip.truths[0]], folder)
+
+
+TABLES = {table.__name__: table for table in (standard, large, stages)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", help=f"Any of {', '.join(TABLES)}. Default: all.")
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
+    arguments = parser.parse_args()
+    ROUNDS = arguments.rounds
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
+    cv2.setNumThreads(CORES)
+    for name in arguments.tables or TABLES:
+        TABLES[name]()

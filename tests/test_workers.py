@@ -1,0 +1,25 @@
+import threading
+import time
+
+import pytest
+
+from vseg.workers import Workers
+
+
+@pytest.mark.parametrize("threads", [1, 2, 4])
+def test_no_more_threads_work_than_asked_for(threads):
+    def work():
+        time.sleep(0.002)
+        return threading.get_ident()
+
+    with Workers(threads) as workers:
+        tasks = [workers.submit(work) for _ in range(20)]
+        assert len({workers.result(task) for task in tasks} | {threading.get_ident()}) <= threads
+
+
+def test_a_failure_reaches_whoever_waits_for_it():
+    with Workers(2) as workers:
+        failing, fine = workers.submit(int, "x"), workers.submit(int, "7")
+        assert workers.result(fine) == 7
+        with pytest.raises(ValueError, match="invalid literal"):
+            workers.result(failing)
