@@ -25,7 +25,9 @@ def davis() -> None:
     baselines = (segment_baselines.mog2, segment_baselines.flow_minus_homography)
     rows = []
     for clip in datasets.davis():
-        ours, *theirs = (davis2016(run(clip.frames), clip.truths) for run in (segmented, *baselines))
+        ours, *theirs = (
+            davis2016(run(clip.frames), clip.truths) for run in (segmented, *baselines)
+        )
         rows.append([clip.name, 100 * ours.j, 100 * ours.f, *(100 * score.j for score in theirs)])
     print_table(["Clip", "J", "F", "MOG2, J", "Flow less a homography, J"], rows, mean=True)
 

@@ -12,7 +12,7 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from io import StringIO
 from pathlib import Path
@@ -100,7 +100,9 @@ def stages() -> None:
     stats = pstats.Stats(profile)
     seconds = {
         stage: sum(
-            row[3] for (file, _, name), row in stats.stats.items() if name in names and "vseg" in file
+            row[3]
+            for (file, _, name), row in stats.stats.items()
+            if name in names and "vseg" in file
         )
         for stage, names in STAGES.items()
     }
@@ -119,7 +121,12 @@ def compare(title: str, cases: Mapping[str, Case], clips: Sequence[datasets.Clip
             cpu[name] += its_cpu
     per_frame = 1000 / sum(len(clip.frames) for clip in clips)
     rows = [
-        [name, f"{wall[name] / wall['Flow baseline']:.2f}", wall[name] * per_frame, cpu[name] * per_frame]
+        [
+            name,
+            f"{wall[name] / wall['Flow baseline']:.2f}",
+            wall[name] * per_frame,
+            cpu[name] * per_frame,
+        ]
         for name in cases
     ]
     print_table([title, "Wall time ratio", "Wall ms a frame", "CPU ms a frame"], rows)

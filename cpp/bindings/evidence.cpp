@@ -48,8 +48,12 @@ void bind_background(py::module_ module) {
           "point"_a);
 
   py::class_<BackgroundTracker>(module, "BackgroundTracker")
-      .def(py::init([](const Bytes& grey) { return BackgroundTracker(frame_view(grey, "grey")); }),
-           "grey"_a)
+      .def(py::init([](const Bytes& grey, const Bytes& ignored, int most_groups) {
+             const ByteView image = frame_view(grey, "grey"), mask = view_of(ignored, "ignored");
+             require_same_size(image, mask);
+             return BackgroundTracker(image, mask, most_groups);
+           }),
+           "grey"_a, "ignored"_a, "most_groups"_a)
       .def(
           "advance",
           [](BackgroundTracker& tracker, const Bytes& grey, const Floats& forward,
@@ -138,7 +142,6 @@ void bind_plate(py::module_ module) {
            }),
            "height"_a, "width"_a)
       .def("follow", &Plate::follow, "background"_a, py::call_guard<py::gil_scoped_release>())
-      .def("trust", [](const Plate& plate) { return to_array(plate.trust()); })
       .def(
           "weigh",
           [=](Plate& plate, const Bytes& lab, const Floats& log_odds) {

@@ -81,15 +81,24 @@ Image<float> nearby_peak(FloatView image, int reach) {
   return enlarge(peaks, kBlock, image.height, image.width);
 }
 
+float highest_patch(FloatView image) {
+  const Image<float> patches = vectorised([&] { return halve<float, 1>(halve(image)); });
+  return *std::max_element(patches.view().begin(), patches.view().end());
+}
+
+float quantile(std::vector<float> values, float share) {
+  const auto nth = values.begin() + int(share * (values.size() - 1));
+  std::nth_element(values.begin(), nth, values.end());
+  return *nth;
+}
+
 float quantile(FloatView image, float share) {
   constexpr int kStep = 3;
   std::vector<float> values;
   for (int y = kStep / 2; y < image.height; y += kStep) {
     for (int x = kStep / 2; x < image.width; x += kStep) values.push_back(image(y, x));
   }
-  const auto nth = values.begin() + int(share * (values.size() - 1));
-  std::nth_element(values.begin(), nth, values.end());
-  return *nth;
+  return quantile(std::move(values), share);
 }
 
 }  // namespace vseg

@@ -34,7 +34,11 @@ Image<float> box_max(FloatView image, int radius);
 // A smooth envelope of the highest values within about `reach` pixels, blind to specks.
 Image<float> nearby_peak(FloatView image, int reach);
 
-// The value below which `share` of the pixels lie, from a subsample.
+// The highest mean of any 4 x 4 block.
+float highest_patch(FloatView image);
+
+// The value below which `share` of the values lie; of an image, from a subsample.
+float quantile(std::vector<float> values, float share);
 float quantile(FloatView image, float share);
 
 }  // namespace vseg

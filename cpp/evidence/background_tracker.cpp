@@ -1,5 +1,6 @@
 #include "evidence/background_tracker.h"
 
+#include "common/filters.h"
 #include "evidence/flow_samples.h"
 #include "evidence/parallax.h"
 
@@ -56,10 +57,10 @@ SurfaceMotion to_motion(const Fit& fit) {
 }
 
 float flow_tolerance(const FlowSamples& samples) {
-  ArrayXf speeds = samples.flow.rowwise().norm();
-  float* median = speeds.data() + speeds.size() / 2;
-  std::nth_element(speeds.data(), median, speeds.data() + speeds.size());
-  return kLeastTolerance + kToleranceGrowth * *median;
+  const ArrayXf speeds = samples.flow.rowwise().norm();
+  return kLeastTolerance +
+         kToleranceGrowth *
+             quantile(std::vector(speeds.data(), speeds.data() + speeds.size()), 0.5f);
 }
 
 Fit elect(const FlowSamples& samples, const std::vector<Fit>& proposals, const ArrayXf& votes,
@@ -85,8 +86,8 @@ ArrayXf carried(FloatView grid, const FlowSamples& samples) {
 
 }  // namespace
 
-BackgroundTracker::BackgroundTracker(ByteView grey)
-    : height_(grey.height), width_(grey.width), tracker_({}), grouper_({}) {
+BackgroundTracker::BackgroundTracker(ByteView grey, ByteView ignored, int most_groups)
+    : ignored_(ignored), tracker_({}), grouper_({most_groups}) {
   tracker_.seed(grey);
   grouper_.update(tracks());
 }
@@ -96,7 +97,8 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
   tracker_.seed(grey);
   grouper_.update(tracks());
 
-  const FlowSamples samples(grey, forward, backward);
+  FlowSamples samples(grey, forward, backward);
+  samples.ignore(ignored_);
   ArrayXf strayed = carried(strayed_, samples);
   const ArrayXf votes = samples.reliability * (1 - kStrayedDiscount * strayed) *
                         (1 + kRimBonus * (1 - samples.margin / kRimWidth).max(0.f));

@@ -13,19 +13,20 @@ namespace vseg {
 // and the one that explains most of the frame, its rim above all, is refined.
 class BackgroundTracker {
  public:
-  // `grey` is the shot's first frame. Sides are 32 pixels or more.
-  explicit BackgroundTracker(ByteView grey);
+  // `grey` is the shot's first frame. Sides are 32 pixels or more. Pixels that are
+  // `ignored` have no say in the background's motion.
+  BackgroundTracker(ByteView grey, ByteView ignored, int most_groups);
 
   // Moves on to the frame `grey`; `forward` leads into it and `backward` leads back.
   BackgroundMotion advance(ByteView grey, FlowView forward, FlowView backward);
 
-  int height() const { return height_; }
-  int width() const { return width_; }
+  int height() const { return ignored_.height(); }
+  int width() const { return ignored_.width(); }
   const TrackStore& tracks() const { return tracker_.store(); }
   const OnlineGrouper& grouper() const { return grouper_; }
 
  private:
-  int height_, width_;
+  Image<std::uint8_t> ignored_;
   DenseTracker tracker_;
   OnlineGrouper grouper_;
   SurfaceMotion last_;

@@ -10,8 +10,6 @@ namespace {
 
 // Flow across the epipolar lines is all that gives away a mover amid parallax.
 constexpr float kAcrossWeight = 1.2f;
-// The share of flow that still counts inside the parallax range, where a mover may hide.
-constexpr float kHiddenShare = 0.f;
 
 // 8-bit Lab stretches lightness, so it counts half.
 float colour_distance(Packed a, Packed b) {
@@ -44,8 +42,7 @@ Image<float> warp_error(ImageView<const Packed> image, ImageView<const Packed> o
 float largest_change(ImageView<const Packed> image, ImageView<const Packed> other) {
   Image<float> distance(image.height, image.width);
   for (int i = 0; i < image.size(); ++i) distance[i] = colour_distance(image[i], other[i]);
-  const Image<float> patches = halve<float, 1>(halve<float, 1>(distance));
-  return *std::max_element(patches.view().begin(), patches.view().end());
+  return highest_patch(distance);
 }
 
 void subtract_background(const BackgroundMotion background, Neighbour neighbour,
@@ -73,8 +70,7 @@ void subtract_background(const BackgroundMotion background, Neighbour neighbour,
       const Parallax::Split split = parallax.split(x, y, -rest_x, -rest_y);
       const float beyond = split.along - clamp(split.along, parallax.least, parallax.most);
       const float whole = std::sqrt(square(rest_x) + square(rest_y));
-      const float unexplained =
-          std::sqrt(square(beyond) + square(kAcrossWeight * split.across)) + kHiddenShare * whole;
+      const float unexplained = std::sqrt(square(beyond) + square(kAcrossWeight * split.across));
       speed[column] = parallax.most > parallax.least ? std::min(whole, unexplained) : whole;
       const bool inside =
           (u + dx > -1) & (u + dx < 2 * width) & (v + dy > -1) & (v + dy < 2 * height);

@@ -13,14 +13,18 @@ constexpr float kFlowPrecision = 0.1f;  // pixels
 constexpr float kNoiseMultiple = 2.5f;  // of the frame's median speed: half way to moving
 // Flow spills over an object's edge, so the bar rises to a share of the speed nearby.
 constexpr float kNearbyShare = 0.3f;
-constexpr float kNearbyReach = 32;  // half-size pixels
+constexpr int kNearbyReach = 32;  // half-size pixels
 // The frame's fastest movers raise it too, but only up to a speed that is plain to see.
 constexpr float kFastestShare = 0.3f;
-constexpr float kPlainSpeed = 0.5f;  // pixels
+constexpr float kPlainSpeed = 0.7f;  // pixels
+
+// Solidity: how well the flow returns, and how steady it is from one frame to the next.
 constexpr float kSteadinessWeight = 0.5f;
+constexpr float kErrorGrowth = 0.02f;    // share of the speed by which even good flow misses
+constexpr float kAssumedChange = 0.3f;   // share of the speed, where there is one neighbour only
 constexpr float kLongestRoundTrip = 10;  // pixels
 
-constexpr float kFade = 0.9f;        // a frame
+constexpr float kFade = 0.93f;       // a frame
 constexpr float kHalfRoundTrip = 2;  // pixels at which half of the neighbour's sums pass
 
 // The two comparisons' values at one pixel. Where only one shares the background it gives both.
@@ -53,7 +57,7 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, float sens
     const auto flow_errors = pairs(&Comparison::flow_error);
     const auto background_errors = pairs(&Comparison::background_error);
     const float *before = &previous.relative[0], *after = &next.relative[0];
-    const float assumed_change = &previous == &next ? 0.3f : 0;
+    const float assumed_change = &previous == &next ? kAssumedChange : 0;
     float *out = &cues[0], *explained_speed = &explained[0], *differing_speed = &differing[0];
     VSEG_INDEPENDENT
     for (int i = 0; i < size; ++i) {
@@ -63,7 +67,7 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, float sens
       differing_speed[i] = speed * error / (error + kHalfExplained);
 
       const float gain = (background_errors(i).least() + 1) / (flow_errors(i).least() + 1);
-      const float miss = std::min(round_trips(i).mean(), kLongestRoundTrip) + 0.02f * speed;
+      const float miss = std::min(round_trips(i).mean(), kLongestRoundTrip) + kErrorGrowth * speed;
       const float change =
           assumed_change * speed + std::sqrt(square(after[2 * i] - before[2 * i]) +
                                              square(after[2 * i + 1] - before[2 * i + 1]));
@@ -86,7 +90,7 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, float sens
     const float noise = kNoiseMultiple * (quantile(differing, 0.5f) + kFlowPrecision);
     const float fastest = std::min(kFastestShare * quantile(explained, 0.99f), kPlainSpeed);
     const float least_bar = std::max(noise, fastest);
-    const Image<float> nearby = nearby_peak(explained, int(kNearbyReach));
+    const Image<float> nearby = nearby_peak(explained, kNearbyReach);
     for (int i = 0; i < size; ++i) {
       const float ratio =
           sensitivity * explained[i] / std::max(least_bar, kNearbyShare * nearby[i]);

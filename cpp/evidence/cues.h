@@ -12,7 +12,7 @@ enum Cue {
   kSolidity,  // log of the speed over the flow's own errors; low on water, smoke and leaves
   kTravelX,   // pixels against the background; swaying cancels in a sum
   kTravelY,
-  kWeight,  // the number of frames that the sums hold
+  kWeight,       // the number of frames that the sums hold
   kCueCount = 8  // with padding, so that one vector holds a pixel
 };
 

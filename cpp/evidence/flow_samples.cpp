@@ -56,6 +56,12 @@ FlowSamples::FlowSamples(ByteView grey, FlowView forward, FlowView backward)
   terms = terms_at(frame, positions);
 }
 
+void FlowSamples::ignore(ByteView mask) {
+  for (int i = 0; i < size(); ++i) {
+    if (mask(int(positions(i, 1)), int(positions(i, 0)))) reliability[i] = kLeastReliability;
+  }
+}
+
 Terms terms_at(const Centred& frame, const Vectors& positions) {
   Terms terms(positions.rows(), 6);
   for (int i = 0; i < terms.rows(); ++i) {

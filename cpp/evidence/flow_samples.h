@@ -16,6 +16,9 @@ struct FlowSamples {
 
   FlowSamples(ByteView grey, FlowView forward, FlowView backward);
 
+  // Takes all reliability from the samples on `mask`.
+  void ignore(ByteView mask);
+
   int size() const { return rows * columns; }
 
   int rows, columns;

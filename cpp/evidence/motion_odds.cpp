@@ -14,24 +14,23 @@ constexpr float kMovingWeight = 0.7f;
 constexpr float kGainWeight = 2;
 constexpr float kSolidityWeight = 1;
 constexpr float kBarrierWeight = 1.6f;
-constexpr float kTravelWeight = 0;
 constexpr float kRestlessWeight = 6;
-constexpr float kLooseGap = 1.5f;
-constexpr float kSolid = 2.9f;
-constexpr float kStandardShare = 0.75f;
-constexpr float kBarrierShare = 1.2f;
-constexpr float kMostGain = 0.7f;
-constexpr float kStirringWeight = 0;
-constexpr float kFullTravel = 4;
 
 constexpr float kDoubt = 0.02f;        // of any cue kMoving
+constexpr float kMostGain = 0.7f;      // more only shows more texture
 constexpr float kEmptyWeight = 0.05f;  // frames of "nothing moves" that every sum starts with
-// Solidity is judged against the frame's most solid mover, held within these bounds.
-constexpr float kLeastSolid = 2;
-constexpr float kMostSolid = 10;
+
+// Footage differs in how solid its objects look, so the standard leans toward the frame's best.
+constexpr float kLeastBestSolidity = 2;
+constexpr float kUsualSolidity = 2.9f;
+constexpr float kBestShare = 0.75f;
+constexpr float kLooseGap = 1.5f;  // below the best, at which a pixel is not solid at all
+constexpr float kFullyStirring = 0.67f;
+
 // A pixel that no colour barrier parts from the still edge of the frame is likely background.
 constexpr float kBarrierFloor = 10;  // Lab units, as is the next
 constexpr float kFullBarrier = 100;
+constexpr float kBarrierShare = 1.2f;  // of the movers' mean barrier: enough in dull footage
 
 Image<float> mean_of(CueView sums, Cue cue) {
   Image<float> mean(sums.height, sums.width);
@@ -41,21 +40,38 @@ Image<float> mean_of(CueView sums, Cue cue) {
   return mean;
 }
 
-float solidity_standard(FloatView solidity, FloatView moving) {
+float best_solidity(FloatView solidity, FloatView moving) {
   Image<float> of_movers(moving.height, moving.width);
-  for (int i = 0; i < moving.size(); ++i) of_movers[i] = solidity[i] * std::min(2 * moving[i], 1.f);
-  const Image<float> blocks = halve<float, 1>(halve<float, 1>(of_movers));
-  return clamp(*std::max_element(blocks.view().begin(), blocks.view().end()), kLeastSolid,
-               kMostSolid);
+  for (int i = 0; i < moving.size(); ++i) of_movers[i] = solidity[i] * ramp(moving[i], 0, 0.5f);
+  return std::max(highest_patch(of_movers), kLeastBestSolidity);
 }
 
-Image<float> barrier_from_still_edge(ColourView lab, FloatView moving) {
+Image<float> restless_area(CueView sums, FloatView solidity, float best) {
+  Image<float> stirring = mean_of(sums, kStirring), solid(sums.height, sums.width);
+  for (int i = 0; i < sums.size(); ++i) {
+    stirring[i] = ramp(stirring[i], 0, kFullyStirring);
+    solid[i] = ramp(solidity[i], best - kLooseGap, best);
+  }
+  return restless_background(stirring, solid);
+}
+
+// From near 0 to 1: how far colour sets each pixel off from the still edge of the frame.
+Image<float> distinctness(ColourView lab, FloatView moving) {
   const Image<float> near_mover = box_max(moving, 2);
   Image<std::uint8_t> seeds(moving.height, moving.width);
   const auto seed = [&](int y, int x) { seeds(y, x) = near_mover(y, x) < 0.5f; };
   for (int y = 0; y < moving.height; ++y) seed(y, 0), seed(y, moving.width - 1);
   for (int x = 0; x < moving.width; ++x) seed(0, x), seed(moving.height - 1, x);
-  return barrier_distance(halve(lab), seeds);
+  Image<float> barrier = barrier_distance(halve(lab), seeds);
+
+  int total = kBarrierFloor, movers = 1;
+  for (int i = 0; i < moving.size(); ++i) {
+    const int moves = moving[i] > 0.6f;
+    total += moves * int(barrier[i]), movers += moves;
+  }
+  const float full = std::min(kFullBarrier, kBarrierFloor + kBarrierShare * total / movers);
+  for (float& value : barrier.view()) value = std::min((value + kBarrierFloor) / full, 1.f);
+  return barrier;
 }
 
 }  // namespace
@@ -63,30 +79,20 @@ Image<float> barrier_from_still_edge(ColourView lab, FloatView moving) {
 MotionOdds motion_odds(CueView sums, ColourView lab) {
   return vectorised([&] {
     const Image<float> moving = mean_of(sums, kMoving), gain = mean_of(sums, kGain);
-    const Image<float> solidity = mean_of(sums, kSolidity);
-    const Image<float> barrier = barrier_from_still_edge(lab, moving);
-    const float standard = solidity_standard(solidity, moving);
-    Image<float> stirring = mean_of(sums, kStirring), solid(sums.height, sums.width);
-    for (int i = 0; i < sums.size(); ++i) {
-      stirring[i] = std::min(1.5f * stirring[i], 1.f);
-      solid[i] = ramp(solidity[i], standard - kLooseGap, standard);
-    }
-    const Image<float> restless = restless_background(stirring, solid);
-    float parted_sum = kBarrierFloor, moving_sum = 1;
-    for (int i = 0; i < sums.size(); ++i) {
-      const float weight = ramp(moving[i], 0.4f, 0.8f);
-      parted_sum += weight * barrier[i], moving_sum += weight;
-    }
-    const float full_barrier = std::min(kFullBarrier, kBarrierFloor + kBarrierShare * parted_sum / moving_sum);
+    const Image<float> solidity = mean_of(sums, kSolidity), distinct = distinctness(lab, moving);
+    const float best = best_solidity(solidity, moving);
+    const float standard = kUsualSolidity + kBestShare * (best - kUsualSolidity);
+    const Image<float> restless = restless_area(sums, solidity, best);
     Image<float> odds(sums.height, sums.width), travel(sums.height, sums.width);
+    VSEG_INDEPENDENT
     for (int i = 0; i < sums.size(); ++i) {
-      const float parted = std::min((barrier[i] + kBarrierFloor) / full_barrier, 1.f);
+      odds[i] = kBias + kMovingWeight * fast_log((moving[i] + kDoubt) / (1 - moving[i] + kDoubt)) +
+                kGainWeight * std::min(gain[i], kMostGain) +
+                kSolidityWeight * std::min(solidity[i] - standard, 0.f) +
+                kBarrierWeight * fast_log(distinct[i]) - kRestlessWeight * restless[i];
+    }
+    for (int i = 0; i < sums.size(); ++i) {
       travel[i] = std::sqrt(square(sums.pixel(i)[kTravelX]) + square(sums.pixel(i)[kTravelY]));
-      odds[i] = kTravelWeight * fast_log(clamp(travel[i] / kFullTravel, 0.1f, 1)) + kBias +
-                kMovingWeight * fast_log((moving[i] + kDoubt) / (1 - moving[i] + kDoubt)) +
-                kGainWeight * std::min(gain[i], kMostGain) + kStirringWeight * (stirring[i] - 1) +
-                kSolidityWeight * std::min(solidity[i] - kSolid - kStandardShare * (standard - kSolid), 0.f) +
-                kBarrierWeight * fast_log(parted) - kRestlessWeight * restless[i];
     }
     return MotionOdds{enlarge(odds, 2, lab.height, lab.width), moving, travel};
   });

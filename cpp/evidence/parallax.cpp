@@ -94,8 +94,10 @@ Parallax fit_parallax(const FlowSamples& samples, const Vectors& moved, float to
     with_surface += parallax.split(x[i], y[i], moved(i, 0), moved(i, 1)).along / samples.size();
   }
   const float mild = kMildShare * with_surface;
-  parallax.least = std::min(parallax.least, std::max(kRangeSlack * on_rim(along, 1 - kMildRangeShare), mild));
-  parallax.most = std::max(parallax.most, std::min(kRangeSlack * on_rim(along, kMildRangeShare), mild));
+  parallax.least =
+      std::min(parallax.least, std::max(kRangeSlack * on_rim(along, 1 - kMildRangeShare), mild));
+  parallax.most =
+      std::max(parallax.most, std::min(kRangeSlack * on_rim(along, kMildRangeShare), mild));
   return parallax;
 }
 

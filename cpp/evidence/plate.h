@@ -1,14 +1,12 @@
 #pragma once
 
-#include <array>
-
-#include "common/image.h"
 #include "evidence/background_motion.h"
+#include "evidence/plate_difference.h"
 
 namespace vseg {
 
-// What the background looks like where nothing covers it: a mean colour and a variance for each
-// pixel. It follows a shaking camera, and fades while the camera travels.
+// What the background looks like where nothing covers it. The plate follows a camera that shakes,
+// and is given up while the camera travels.
 // For each frame: follow(), unless it is the first, then weigh(), then learn().
 class Plate {
  public:
@@ -26,17 +24,11 @@ class Plate {
   // Takes in the pixels that lie clear of `covered`.
   void learn(ColourView lab, ByteView covered);
 
-  // How far the plate is trusted at each pixel, from 0 to 1.
-  Image<float> trust() const;
-
  private:
   void match_exposure(ColourView lab);
-  Image<float> difference_odds(ColourView lab) const;
-  void forget_ghosts(ColourView lab, FloatView differs);
 
-  std::array<Image<float>, 3> mean_;
-  Image<float> variance_;  // of the colour's distance from the mean
-  Image<float> frames_;    // that have shown the pixel
+  PlateColours colours_;
+  Image<float> frames_;           // that have shown each pixel
   std::array<float, 2> drift_{};  // the camera's recent velocity; shake cancels in it
   bool blank_ = true, travelling_ = false;
 };

@@ -6,25 +6,24 @@
 namespace vseg {
 namespace {
 
-constexpr int kEdgeDepth = 4;          // pixels
-constexpr float kStretchRadius = 50;   // pixels along the edge
-constexpr float kSolidVeto = 2;        // loose pixels that one solid pixel there outweighs
-constexpr float kLeastLoose = 0.6f;    // mean over a stretch, from which it counts
+constexpr int kEdgeDepth = 4;        // pixels
+constexpr int kStretchRadius = 50;   // pixels along the edge
+constexpr float kSolidVeto = 2;      // loose pixels that one solid pixel there outweighs
+constexpr float kLeastLoose = 0.6f;  // mean over a stretch, from which it counts
 constexpr float kSurelyLoose = 0.85f;
 constexpr float kKeptPerPixel = 0.99f;  // of the belief, as it spreads inward
 
 // Seeds one edge. Its pixel `i` at `depth` has the index first + i * along + depth * inward.
 void seed_edge(FloatView votes, int length, int first, int along, int inward, Image<float>& seeds) {
-  Image<float> line(1, length);
+  std::vector<float> sums(length + 1);
   for (int i = 0; i < length; ++i) {
+    sums[i + 1] = sums[i];
     for (int depth = 0; depth < kEdgeDepth; ++depth) {
-      line[i] += votes[first + i * along + depth * inward] / kEdgeDepth;
+      sums[i + 1] += votes[first + i * along + depth * inward] / kEdgeDepth;
     }
   }
-  std::vector<float> sums(length + 1);
-  for (int i = 0; i < length; ++i) sums[i + 1] = sums[i] + line[i];
   for (int i = 0; i < length; ++i) {
-    const int from = std::max(i - int(kStretchRadius), 0), to = std::min(i + int(kStretchRadius) + 1, length);
+    const int from = std::max(i - kStretchRadius, 0), to = std::min(i + kStretchRadius + 1, length);
     const float belief = ramp((sums[to] - sums[from]) / (to - from), kLeastLoose, kSurelyLoose);
     for (int depth = 0; depth < kEdgeDepth; ++depth) {
       float& seed = seeds[first + i * along + depth * inward];

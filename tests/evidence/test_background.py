@@ -14,7 +14,9 @@ MOVER = np.s_[40:80, 80:120]
 def measured(backward):
     """The background's motion, and each pixel's unexplained speed at half size."""
     backward = np.float32(backward)
-    background = BackgroundTracker(GREY, most_groups=8).advance(GREY, -backward, backward)
+    background = BackgroundTracker(GREY, np.zeros(SHAPE, bool), most_groups=8).advance(
+        GREY, -backward, backward
+    )
     return background, compare(IMAGE, IMAGE, -backward, backward, background)[1].speed
 
 

@@ -56,7 +56,9 @@ def test_the_cut_snaps_to_an_edge_of_the_image():
 
 def test_carrying_moves_values_and_drops_labels_that_leave():
     field = np.arange(48, dtype=np.float32).reshape(6, 8)
-    np.testing.assert_allclose(carry(field, steady_flow((6, 8), 0.5, 1))[:5, :7], field[:5, :7] + 8.5)
+    np.testing.assert_allclose(
+        carry(field, steady_flow((6, 8), 0.5, 1))[:5, :7], field[:5, :7] + 8.5
+    )
     carried = carry_labels(np.int32(field), steady_flow((6, 8), 2, 0))
     np.testing.assert_array_equal(carried, np.pad(field[:, 2:], ((0, 0), (0, 2))))
 
@@ -96,7 +98,10 @@ def test_region_measures_agree_with_numpy(seed):
     values = rng.random(labels.shape, np.float32)
     for label, region in measure_regions(labels).items():
         y, x = np.nonzero(labels == label)
-        assert (region.area, region.box) == (len(x), (x.min(), y.min(), np.ptp(x) + 1, np.ptp(y) + 1))
+        assert (region.area, region.box) == (
+            len(x),
+            (x.min(), y.min(), np.ptp(x) + 1, np.ptp(y) + 1),
+        )
         assert region.centroid == pytest.approx((x.mean(), y.mean()))
         assert region_means(labels, values)[label] == pytest.approx([values[y, x].mean()], 1e-5)
         assert count_overlaps(labels, others).get((label, 2), 0) == np.sum(others[y, x] == 2)

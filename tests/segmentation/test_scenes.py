@@ -40,7 +40,9 @@ def shaken(images):
 
 def flickering(images):
     gains = (1 + 0.25 * np.sin(index / 4) + 0.3 * (index > 15) for index in range(len(images)))
-    return [cv2.convertScaleAbs(image, alpha=gain) for image, gain in zip(images, gains, strict=True)]
+    return [
+        cv2.convertScaleAbs(image, alpha=gain) for image, gain in zip(images, gains, strict=True)
+    ]
 
 
 def swaying(images):

@@ -8,8 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vseg._core.evidence import BackgroundMotion, BackgroundTracker, Comparison, compare
+from vseg.arrays import Mask
 from vseg.flow import Link, Step, WorkingImage
 
+MOST_GROUPS = 8
+"""Enough for a background in a few pieces and the larger movers."""
 PATH_FRAMES = 6
 """Long enough for two objects to draw apart, and for most tracks on a limb to end."""
 
@@ -58,7 +61,8 @@ class Transition:
 class TransitionMeter:
     """Measures the steps of a clip, in order."""
 
-    def __init__(self) -> None:
+    def __init__(self, ignored: Mask) -> None:
+        self._ignored = ignored
         self._shot: tuple[WorkingImage, BackgroundTracker] | None = None
         self._recent_change = 0.0
         self._repeats = 0
@@ -77,7 +81,9 @@ class TransitionMeter:
                 self._shot = image, tracker
                 repeats = self._is_repeat(back.change)
                 return Transition(link, background, onward, back, _paths(tracker), repeats)
-        self._shot = (image, BackgroundTracker(image.grey)) if contrast >= BLANK_CONTRAST else None
+        self._shot = None
+        if contrast >= BLANK_CONTRAST:
+            self._shot = image, BackgroundTracker(image.grey, self._ignored, MOST_GROUPS)
         self._recent_change = 0.0
         return None
 

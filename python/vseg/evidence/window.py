@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vseg._core.evidence import CUE_COUNT, MotionOdds, add_along_flow, measure_cues, motion_odds
+from vseg.arrays import Mask
 from vseg.evidence.transitions import Transition, TransitionMeter
 from vseg.flow import Step
 
@@ -44,10 +45,12 @@ class _Entry:
 class EvidenceWindow:
     """Turns steps into observations, `lookahead` frames later (1 or more)."""
 
-    def __init__(self, lookahead: int, sensitivity: float = 1.0) -> None:
+    def __init__(self, lookahead: int, sensitivity: float, ignored: Mask) -> None:
         self._lookahead = lookahead
         self._sensitivity = sensitivity
-        self._meter = TransitionMeter()
+        self._meter = TransitionMeter(ignored)
+        self._shape = ignored.shape[0] // 2, ignored.shape[1] // 2
+        self._ignored = np.nonzero(ignored[1::2, 1::2])
         self._newest: tuple[Step, Transition | None] | None = None
         self._entries: deque[_Entry] = deque()
         self._fresh = 0  # Entries whose sums ahead will do.
@@ -72,9 +75,9 @@ class EvidenceWindow:
         comparisons += [after.onward] if after and not after.repeats else []
         if comparisons:
             cues = measure_cues(comparisons[0], comparisons[-1], self._sensitivity)
+            cues[self._ignored] = 0
         else:
-            height, width = step.image.shape
-            cues = np.zeros((height // 2, width // 2, CUE_COUNT), np.float32)
+            cues = np.zeros((*self._shape, CUE_COUNT), np.float32)
         self._entries.append(_Entry(step, before, after, cues, cues))
 
     def _pop(self) -> Observation:

@@ -12,7 +12,7 @@ from vseg._core.masks import (
     region_means,
     round_trip_error,
 )
-from vseg.masks.labelling import ObjectState, finish_frame, label_objects
+from vseg.masks.labelling import ObjectState, finish_frame, label_objects, sigmoid
 
 __all__ = [
     "ColourGrid",
@@ -28,4 +28,5 @@ __all__ = [
     "measure_regions",
     "region_means",
     "round_trip_error",
+    "sigmoid",
 ]

@@ -6,9 +6,11 @@ from typing import TypeAlias
 Box: TypeAlias = tuple[int, int, int, int]
 
 
-def window(box: Box) -> tuple[slice, slice]:
+def window(box: Box, margin: int = 0) -> tuple[slice, slice]:
+    """The rows and columns of a box, which may reach outside the image."""
     left, top, width, height = box
-    return slice(max(top, 0), max(top + height, 0)), slice(max(left, 0), max(left + width, 0))
+    rows = slice(max(top - margin, 0), max(top + height + margin, 0))
+    return rows, slice(max(left - margin, 0), max(left + width + margin, 0))
 
 
 def gap(first: Box, second: Box) -> float:

@@ -9,7 +9,7 @@ from vseg.objects.geometry import gap
 from vseg.objects.mover import Mover
 
 APART_REACH = 0.3
-"""Two movers are different objects for good once they are this share of the larger's size apart..."""
+"""Two movers are strangers for good once they are this share of the larger's size apart..."""
 APART_DRIFT = 0.6
 """...or have slid this share of it past each other, which a limb cannot."""
 

@@ -11,6 +11,8 @@ from vseg.objects.palette import Palette
 
 LEARNING_RATE = 0.15
 """The weight of the newest frame in a mover's running means."""
+ACTIVE_SHARE = 0.4
+"""Of a mover's pixels that must clearly move for it to count as active."""
 CROWDED_SHARE = 0.1
 """Of that weight, for colours seen while touching another mover: they may be the other's."""
 
@@ -39,7 +41,6 @@ class Sighting:
 
 @dataclass(slots=True, eq=False)
 class Mover:
-    first: Sighting
     last: Sighting
     centre: NDArray[np.float64]
     """Where it is, or should be if it is unseen."""
@@ -49,10 +50,10 @@ class Mover:
     """Its area when nothing covers it."""
     frames: int = 1
     """In which it was seen."""
-    active_frames: int = 0
     unseen: int = 0
-    """Frames since then."""
-    support: float = 0.0
+    """Frames since the last of those."""
+    active_frames: int = 0
+    """In which much of it clearly moved."""
     travel: float = 0.0
     """The most of any sighting."""
     moving: bool = True
@@ -67,9 +68,7 @@ class Mover:
 
     @classmethod
     def born(cls, seen: Sighting) -> "Mover":
-        return cls(
-            seen, seen, seen.centre, seen.velocity, seen.palette, seen.area, travel=seen.travel, support=seen.support
-        )
+        return cls(seen, seen.centre, seen.velocity, seen.palette, seen.area, travel=seen.travel)
 
     @property
     def size(self) -> float:
@@ -84,12 +83,23 @@ class Mover:
 
     def update(self, seen: Sighting, *, alone: bool) -> None:
         self.frames += 1
-        self.active_frames += seen.activity > 0.4
-        self.support += max(LEARNING_RATE, 1 / self.frames) * (seen.support - self.support)
+        self.active_frames += seen.activity > ACTIVE_SHARE
         # The little that shows of a mover behind another says little about it.
         rate = max(LEARNING_RATE, 1 / self.frames) * min(seen.area / self.full_area, 1) ** 2
         self.velocity = self.velocity + rate * (seen.velocity - self.velocity)
-        self.palette = self.palette + np.float32(rate if alone else CROWDED_SHARE * rate) * (seen.palette - self.palette)
+        self.palette = self.palette + np.float32(rate if alone else CROWDED_SHARE * rate) * (
+            seen.palette - self.palette
+        )
         self.full_area += max(rate, LEARNING_RATE / 4) * (seen.area - self.full_area)
         self.last, self.centre, self.unseen = seen, seen.centre, 0
         self.travel = max(self.travel, seen.travel)
+
+    def absorb(self, part: "Mover") -> None:
+        """Take over the id and the record of a mover that has proved to be a part of this one."""
+        self.id = self.id or part.id
+        self.frames, self.travel = max(self.frames, part.frames), max(self.travel, part.travel)
+
+    def start_afresh(self) -> None:
+        """Drop the running means, which hold a part that has just left."""
+        self.velocity, self.palette = self.last.velocity, self.last.palette
+        self.full_area = self.last.area

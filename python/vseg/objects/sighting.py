@@ -46,18 +46,18 @@ class View:
         supports = region_means(keys, self.belief)
         found = {}
         for key, region in measure_regions(keys).items():
-            if key in flows:
-                around = window(region.box)
-                found[key] = Sighting(
-                    box=region.box,
-                    area=region.area,
-                    centre=np.array(region.centroid),
-                    palette=palette_of(self.bins[around][keys[around] == key]),
-                    flow=np.array(flows[key]),
-                    velocity=np.array(velocities[key]),
-                    speed=speeds[key][0],
-                    travel=travels[key][0],
-                    activity=activities[key][0],
-                    support=supports[key][0],
-                )
+            around = window(region.box)
+            # A sliver may have no pixel at half size.
+            found[key] = Sighting(
+                box=region.box,
+                area=region.area,
+                centre=np.array(region.centroid),
+                palette=palette_of(self.bins[around][keys[around] == key]),
+                flow=np.array(flows.get(key, [0.0, 0.0])),
+                velocity=np.array(velocities.get(key, [0.0, 0.0])),
+                speed=speeds.get(key, [0.0])[0],
+                travel=travels.get(key, [0.0])[0],
+                activity=activities.get(key, [0.0])[0],
+                support=supports[key][0],
+            )
         return found

@@ -1,7 +1,6 @@
 """Following movers through a clip, and reporting those that prove to be objects."""
 
-from collections import deque
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import combinations, count
 
 import numpy as np
@@ -9,11 +8,12 @@ import numpy as np
 from vseg.arrays import Field, Labels, Mask
 from vseg.evidence import Observation, Transition
 from vseg.masks import ObjectState, carry_labels
+from vseg.objects.drafts import Drafts, Labelled
 from vseg.objects.geometry import window
 from vseg.objects.identity import returned
 from vseg.objects.kinship import belongs, mark_strangers
 from vseg.objects.linking import Linked, link_blobs
-from vseg.objects.mover import Mover, Sighting
+from vseg.objects.mover import Mover
 from vseg.objects.sighting import View
 from vseg.objects.splitting import slipping_parts
 
@@ -21,82 +21,60 @@ PROVING_FRAMES = 6
 """A mover is an object once it has been seen for this long, look-ahead permitting..."""
 LEAST_TRAVEL = 3.0
 """...and has got this many working pixels from its place, which swaying leaves do not."""
-LEAST_SUPPORT = 0.0
 MOVING_SPEED = 0.15
-"""Working pixels a frame, above the frame's typical error."""
+"""Working pixels a frame, above twice the frame's median error."""
 GRACE_FRAMES = 10
 """After this long, a mover that is no object is left to become background."""
 MOST_LOST = 64
 """Objects that are remembered out of view."""
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Labelled:
-    """A frame's objects at the working size."""
-
-    observation: Observation
-    labels: Labels
-    states: dict[int, ObjectState]
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class _Draft:
-    """A frame whose keys can still be merged, split and dropped."""
-
-    observation: Observation
-    keys: Labels
-    seen: dict[int, tuple[Sighting, bool]]
-    """With whether the mover moves."""
+VOID_ID = 255
+"""Never issued: DAVIS marks void with it."""
 
 
 class ObjectTracker:
     """Reports each frame `delay` frames late, and uses those to correct it.
 
     A mover has a key from its first blob on, and an id once it is reported.
+    For each frame: `carry_into`, then `follow`.
     """
 
     def __init__(self, delay: int, least_area: float, sensitivity: float) -> None:
         self._delay = delay
         self._least_area = least_area
-        self._sensitivity = sensitivity
-        self._new_keys, self._new_ids = count(1), count(1)
+        self._least_travel = LEAST_TRAVEL / sensitivity
+        self._new_keys = count(1)
+        self._new_ids = (id for id in count(1) if id != VOID_ID)
         self._movers: dict[int, Mover] = {}
-        self._drafts: deque[_Draft] = deque()
-        self._keys: Labels | None = None
+        self._drafts = Drafts()
+        self._keys: Labels = np.zeros((0, 0), np.int32)
         self._shot_frames = 0
 
     def carry_into(self, observation: Observation) -> tuple[Labels, dict[int, Mover]]:
         """The last frame's keys, moved into this one, and the proven movers among them."""
-        if observation.before is None or self._keys is None:
+        if observation.before is None:
+            self._movers, self._shot_frames = {}, 0
             return np.zeros(observation.step.image.shape, np.int32), {}
-        proven = {k: m for k, m in self._movers.items() if not m.unseen and self._is_proven(m)}
-        return carry_labels(self._keys, observation.before.link.backward), proven
+        return carry_labels(self._keys, observation.before.link.backward), self._proven_in_view()
 
-    def push(
+    def follow(
         self, observation: Observation, carried: Labels, mask: Mask, belief: Field
     ) -> list[Labelled]:
-        """Take a frame's foreground, with the keys from `carry_into`."""
+        """Take a frame's foreground, and return the frames that are now final."""
         self._shot_frames += 1
         if observation.before is not None:
             self._predict(observation.before)
         view = View(observation, belief)
-        linked = link_blobs(mask, carried, self._movers, view, self._new_keys)
-        keys = self._keys = linked.keys
-        if observation.before is not None:
-            for key, side in slipping_parts(keys, observation.before.paths):
-                linked.parents[part := next(self._new_keys)] = key
-                keys[side & (keys == key)] = part
-
-        self._drafts.append(_Draft(observation, keys, self._update_movers(view, linked)))
+        linked = self._link(view, mask, carried)
+        self._keys = linked.keys
+        self._drafts.append(Labelled(observation, belief, linked.keys, self._update(view, linked)))
         for part, parent in linked.parents.items():
             self._split(part, parent)
-        mark_strangers({k: m for k, m in self._movers.items() if not m.unseen and self._is_proven(m)})
-        for group in linked.touching:
-            self._merge_parts(group)
+        mark_strangers(self._proven_in_view())
+        for touching in linked.touching:
+            self._merge_parts(touching)
 
-        if observation.after is None:
-            return self._end_shot()
-        return [self._report()] if len(self._drafts) > self._delay else []
+        held = 0 if observation.after is None else self._delay
+        return [self._report(self._drafts.popleft()) for _ in range(len(self._drafts) - held)]
 
     def covered(self) -> Mask:
         """The last frame's foreground, less what has long failed to prove itself."""
@@ -106,11 +84,6 @@ class ObjectTracker:
                 around = window(mover.last.box)
                 covered[around] &= self._keys[around] != key
         return covered
-
-    def _end_shot(self) -> list[Labelled]:
-        reports = [self._report() for _ in range(len(self._drafts))]
-        self._movers, self._shot_frames = {}, 0
-        return reports
 
     def _predict(self, transition: Transition) -> None:
         for mover in self._movers.values():
@@ -122,84 +95,68 @@ class ObjectTracker:
             if rank >= MOST_LOST or self._movers[key].id is None:
                 del self._movers[key]
 
-    def _update_movers(self, view: View, linked: Linked) -> dict[int, tuple[Sighting, bool]]:
-        keys, crowded = linked.keys, {key for group in linked.touching for key in group}
-        sightings = view.sightings(keys)
-        before = view.observation.before
-        error = 2 * float(np.median(view.motion[2][::8, ::8]))
-        for key, seen in sightings.items():
+    def _link(self, view: View, mask: Mask, carried: Labels) -> Linked:
+        linked = link_blobs(mask, carried, self._movers, view, self._new_keys)
+        if view.observation.before is not None:
+            for key, side in slipping_parts(linked.keys, view.observation.before.paths):
+                part = next(self._new_keys)
+                linked.parents[part] = key
+                linked.keys[side & (linked.keys == key)] = part
+        return linked
+
+    def _update(self, view: View, linked: Linked) -> dict[int, ObjectState]:
+        crowded = {key for touching in linked.touching for key in touching}
+        repeats = view.observation.before is not None and view.observation.before.repeats
+        moving_speed = MOVING_SPEED + 2 * float(np.median(view.motion[2][::8, ::8]))
+        states = {}
+        for key, seen in view.sightings(linked.keys).items():
             if key in self._movers:
                 self._movers[key].update(seen, alone=key not in crowded)
-            else:
-                self._movers[key] = Mover.born(seen)
-            if before is None or not before.repeats:
-                self._movers[key].moving = seen.speed > MOVING_SPEED + error
-        # A sliver too thin to measure has no mover.
-        for key in set(np.unique(keys[keys > 0]).tolist()) - sightings.keys():
-            keys[keys == key] = 0
-        return {key: (seen, self._movers[key].moving) for key, seen in sightings.items()}
+            mover = self._movers.setdefault(key, Mover.born(seen))
+            mover.moving = seen.speed > moving_speed or (repeats and mover.moving)
+            states[key] = ObjectState((seen.flow[0], seen.flow[1]), mover.moving, seen.support)
+        return states
 
     def _is_proven(self, mover: Mover) -> bool:
         frames = min(PROVING_FRAMES, max(self._delay, 2), self._shot_frames)
         return mover.id is not None or (
             mover.frames >= frames
-            and mover.travel * self._sensitivity >= LEAST_TRAVEL
-            and mover.support >= LEAST_SUPPORT
+            and mover.travel >= self._least_travel
             and mover.full_area >= self._least_area
         )
 
-    def _merge_parts(self, touching: list[int]) -> None:
-        for first, second in combinations(touching, 2):
-            if {first, second} <= self._drafts[-1].seen.keys():
-                body, part = sorted((first, second), key=lambda key: -self._movers[key].full_area)
-                if body not in self._movers[part].strangers and belongs(self._movers[part], self._movers[body]):
-                    self._merge(part, body)
+    def _proven_in_view(self) -> dict[int, Mover]:
+        in_view = ((key, mover) for key, mover in self._movers.items() if not mover.unseen)
+        return {key: mover for key, mover in in_view if self._is_proven(mover)}
 
-    def _merge(self, part_key: int, body_key: int) -> None:
-        part, body = self._movers.pop(part_key), self._movers[body_key]
-        body.id = body.id or part.id
-        body.frames, body.travel = max(body.frames, part.frames), max(body.travel, part.travel)
-        for draft in self._drafts:
-            if part_key in draft.seen:
-                draft.seen.setdefault(body_key, draft.seen[part_key])
-                del draft.seen[part_key]
-                draft.keys[draft.keys == part_key] = body_key
+    def _merge_parts(self, touching: list[int]) -> None:
+        for pair in combinations(touching, 2):
+            if set(pair) <= self._drafts[-1].states.keys():
+                part_key, body_key = sorted(pair, key=lambda key: self._movers[key].full_area)
+                part, body = self._movers[part_key], self._movers[body_key]
+                if body_key not in part.strangers and belongs(part, body):
+                    body.absorb(self._movers.pop(part_key))
+                    self._drafts.merge(part_key, body_key)
 
     def _split(self, part_key: int, parent_key: int) -> None:
-        """Give a part that has just left its parent its pixels in the earlier drafts too."""
-        if not {part_key, parent_key} <= self._drafts[-1].seen.keys():
-            return
-        part, parent = self._movers[part_key], self._movers[parent_key]
-        part.parted = True
-        parent.velocity, parent.palette = parent.last.velocity, parent.last.palette
-        parent.full_area = parent.last.area
-        later = self._drafts[-1]
-        for draft in list(self._drafts)[-2::-1]:
-            assert draft.observation.after is not None
-            carried = carry_labels(later.keys, draft.observation.after.link.forward)
-            taken = (carried == part_key) & (draft.keys == parent_key)
-            if not taken.any():
-                break
-            draft.keys[taken], draft.seen[part_key] = part_key, later.seen[part_key]
-            part.frames += 1
-            later = draft
+        if {part_key, parent_key} <= self._drafts[-1].states.keys():
+            part = self._movers[part_key]
+            part.parted = True
+            part.frames += self._drafts.split(part_key, parent_key)
+            self._movers[parent_key].start_afresh()
 
-    def _report(self) -> Labelled:
-        draft = self._drafts.popleft()
-        states, ids = {}, {}
-        for key, (seen, moving) in draft.seen.items():
-            mover = self._movers[key]
-            if self._is_proven(mover):
-                ids[key] = mover.id = mover.id or self._id_for(mover)
-                states[mover.id] = ObjectState((seen.flow[0], seen.flow[1]), moving, seen.support)
-        labels = np.zeros_like(draft.keys)
-        for key, id in ids.items():
-            np.copyto(labels, id, where=draft.keys == key)
-        return Labelled(draft.observation, labels, states)
+    def _report(self, draft: Labelled) -> Labelled:
+        labels, states = np.zeros_like(draft.labels), {}
+        for key, state in draft.states.items():
+            if self._is_proven(mover := self._movers[key]):
+                mover.id = mover.id or self._id_for(mover)
+                states[mover.id] = state
+                np.copyto(labels, mover.id, where=draft.labels == key)
+        return replace(draft, labels=labels, states=states)
 
     def _id_for(self, newcomer: Mover) -> int:
         lost = [mover for mover in self._movers.values() if mover.id is not None and mover.unseen]
         if (earlier := returned(newcomer, lost)) is not None and earlier.id is not None:
             id, earlier.id = earlier.id, None
             return id
-        return next(id for id in self._new_ids if id != 255)
+        return next(self._new_ids)

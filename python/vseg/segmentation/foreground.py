@@ -1,38 +1,35 @@
 """Cutting out all that moves or has moved in one shot, without telling objects apart."""
 
+import math
+
 import cv2
 import numpy as np
 
-from vseg._core.evidence import Plate
-from vseg.arrays import Field, Mask
-from vseg.evidence import Observation
-from vseg.masks import ColourGrid, graph_cut, carry
-from vseg.objects.geometry import window
+from vseg.arrays import Field, Mask, Pixels
+from vseg.evidence import Observation, Plate
+from vseg.masks import ColourGrid, graph_cut, sigmoid
 
-# Weights and biases in log-odds, tuned on the DAVIS clips, whole, cropped and composed.
+# Weights and bounds in log-odds, tuned on the DAVIS clips, whole, cropped and composed.
 MOTION_WEIGHT = 0.8
 LEAST_MOTION = -3.0
-LEARNING_BIAS = 1.0
+"""A part that is still for now can be won back by its colour."""
 LOCAL_WEIGHT = 1.0
 LOCAL_BIAS = 1.0
 GLOBAL_WEIGHT = 1.4
 GLOBAL_BIAS = 1.3
+LEAST_COLOUR = -3.0
 MOST_COLOUR = 4.0
 SMOOTHNESS = 22.0
-PLATE = 1
-REST_FROM = 0.25
-REST_TO = 0.6
-HOLD_FRAMES = 8
-PRIOR_TRAVEL = 10
-RARITY = 0.5
-LEAST_COLOUR = 3.0
-LEARNING_SLOPE = 1.5
-PRIOR = 1.0
-HOLD_ODDS = 3.0
-HOLD_TRAVEL = 10.0
-HOLD_FROM = 0.25
-HOLD_TO = 0.55
+IGNORED_ODDS = -100.0
 
+LEARNING_BIAS = 1.0
+LEARNING_SLOPE = 1.5
+"""These turn motion's log-odds into the weights with which colours are learned."""
+USUAL_SHARE = 0.1
+RARITY_WEIGHT = 0.5
+"""Where objects fill less of the frame than the usual share, fewer pixels vouch for a colour."""
+COLOUR_PRIORS = (0.05, 0.5)
+"""Pixels of object and of background that every colour starts with."""
 LOCAL_CELL = 40
 """Working pixels."""
 LOCAL_FADE = 0.5
@@ -41,39 +38,41 @@ GLOBAL_FADE = 0.95
 
 
 class Foreground:
-    def __init__(self, shape: tuple[int, int]) -> None:
-        self._local = ColourGrid(*shape, int(LOCAL_CELL))
-        self._global = ColourGrid(*shape, 100 * max(shape))
-        self._plate = Plate(*shape)
+    """For each frame: `cut`, then `learn`."""
 
-    def cut(self, observation: Observation, carried, proven) -> tuple[Mask, Field]:
-        """The foreground, and each pixel's probability of lying in it."""
-        lab, motion = observation.step.image.lab, observation.motion.log_odds.copy()
+    def __init__(self, ignored: Mask) -> None:
+        height, width = ignored.shape
+        self._ignored = np.nonzero(ignored)
+        self._local = ColourGrid(height, width, LOCAL_CELL)
+        self._global = ColourGrid(height, width, 100 * max(height, width))
+        self._plate = Plate(height, width)
+
+    def cut(self, observation: Observation, motion: Field) -> tuple[Mask, Field]:
+        """From motion's log-odds, the foreground and each pixel's probability of lying in it."""
+        lab = observation.step.image.lab
         if observation.before is not None:
             self._plate.follow(observation.before.background)
-        for key, mover in proven.items():
-            rest = np.clip((HOLD_TO - mover.last.activity) / (HOLD_TO - HOLD_FROM), 0, 1)
-            rest = min(rest, np.clip((REST_TO - mover.last.speed) / (REST_TO - REST_FROM), 0, 1)) * (mover.travel > HOLD_TRAVEL and mover.active_frames >= HOLD_FRAMES)
-            if mover.travel > PRIOR_TRAVEL:
-                inside = cv2.blur((carried == key).astype(np.float32), (3, 3))
-                motion += float(rest) * inside * np.maximum(HOLD_ODDS - motion, 0) + PRIOR * inside
-        if PLATE:
-            motion = self._plate.weigh(lab, motion)
-        observation.motion.log_odds[:] = motion
-        belief = _sigmoid(LEARNING_SLOPE * (motion + LEARNING_BIAS))
-        odds = np.asarray(MOTION_WEIGHT * np.maximum(motion, LEAST_MOTION), np.float32)
-        for grid, fade, weight, bias in (
-            (self._local, LOCAL_FADE, LOCAL_WEIGHT, LOCAL_BIAS),
-            (self._global, GLOBAL_FADE, GLOBAL_WEIGHT, GLOBAL_BIAS - RARITY * float(np.log(belief.mean() / 0.1))),
-        ):
-            grid.fade(fade)
-            grid.learn(lab, belief, 1 - belief)
-            odds += weight * np.clip(grid.log_odds(lab, 0.05, 0.5) + bias, -LEAST_COLOUR, MOST_COLOUR)
-        return graph_cut(odds, lab, SMOOTHNESS), _sigmoid(odds)
+        motion = self._plate.weigh(lab, motion)
+        odds = self._colour_odds(lab, motion)
+        odds += MOTION_WEIGHT * np.maximum(motion, LEAST_MOTION)
+        odds[self._ignored] = IGNORED_ODDS
+        return graph_cut(odds, lab, SMOOTHNESS), sigmoid(odds)
 
-    def learn(self, observation, covered):
+    def learn(self, observation: Observation, covered: Mask) -> None:
+        """Take in the background that shows around `covered`."""
         self._plate.learn(observation.step.image.lab, covered)
 
-
-def _sigmoid(log_odds: Field) -> Field:
-    return np.asarray(1 / (1 + np.exp(-log_odds)), np.float32)
+    def _colour_odds(self, lab: Pixels, motion: Field) -> Field:
+        inside = sigmoid(np.float32(LEARNING_SLOPE) * (motion + np.float32(LEARNING_BIAS)))
+        outside = np.float32(1) - inside
+        rarity = RARITY_WEIGHT * math.log(USUAL_SHARE / cv2.mean(inside)[0])
+        odds = np.zeros_like(motion)
+        for grid, fade, weight, bias in (
+            (self._local, LOCAL_FADE, LOCAL_WEIGHT, LOCAL_BIAS),
+            (self._global, GLOBAL_FADE, GLOBAL_WEIGHT, GLOBAL_BIAS + rarity),
+        ):
+            grid.fade(fade)
+            grid.learn(lab, inside, outside)
+            likelihood = grid.log_odds(lab, *COLOUR_PRIORS) + bias
+            odds += weight * likelihood.clip(LEAST_COLOUR, MOST_COLOUR)
+        return odds

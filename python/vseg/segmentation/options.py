@@ -27,6 +27,7 @@ class SegmentKeywords(TypedDict, total=False):
     min_area: int | None
     ignore: Region | None
     names: ModelInput | None
+    debug_video: str | PathLike[str] | None
     preset: PresetName
     threads: int | None
 
@@ -43,6 +44,8 @@ class SegmentOptions:
     """A mask, as a file or an array of the frames' size, in which nothing is found."""
     names: ModelInput | None = None
     """A model from `learn`, or its file, that gives each object a `name` and a `score`."""
+    debug_video: str | PathLike[str] | None = None
+    """A new MP4 file that is to show the tracks, their groups and the evidence."""
     preset: PresetName = "default"
     """With "fast", some accuracy is given up for speed."""
     threads: int | None = None

@@ -1,23 +1,20 @@
 """The two ways in: `segment` pulls frames from an input, and `Segmenter` has them pushed."""
 
 import math
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator
 from contextlib import closing
 from numbers import Real
 from typing import Self, Unpack
 
 from vseg.arrays import Pixels
-from vseg.errors import VsegError
-from vseg.flow import Step, StepQueue, flow_steps, preset_named
+from vseg.errors import DamagedInputError, VsegError
+from vseg.flow import StepQueue, flow_steps, preset_named
 from vseg.io import DEFAULT_FPS, Input, Source, SourceFrame, copy_frame, open_source
 from vseg.io.clip import numbered_stem
-from vseg.masks import finish_frame
-from vseg.objects import Labelled
-from vseg.recognition import Namer
 from vseg.results import Frame, Results
 from vseg.segmentation.options import SegmentKeywords, SegmentOptions
-from vseg.segmentation.pipeline import Pipeline
-from vseg.threads import serial_opencv, thread_count
+from vseg.segmentation.stream import Stream
+from vseg.threads import thread_count
 from vseg.workers import Workers
 
 
@@ -45,42 +42,22 @@ def segment(
     """
     chosen = SegmentOptions(**options)
     source = open_source(input, first=first, last=last)
-    return Results(_frames(source, chosen), source, "segment", chosen.as_json())
+    frames = _frames(source, Stream(chosen, source.fps), chosen)
+    return Results(frames, source, "segment", chosen.as_json())
 
 
-def _frames(source: Source, options: SegmentOptions) -> Generator[Frame, None, None]:
-    stages = _Stages(options)
+def _frames(
+    source: Source, stream: Stream, options: SegmentOptions
+) -> Generator[Frame, None, None]:
     steps = flow_steps(source, preset_named(options.preset), thread_count(options.threads))
-    with closing(steps):
+    with closing(stream), closing(steps):
         try:
             for step in steps:
-                yield from stages.push(step)
-        except VsegError:
-            yield from stages.finish()
+                yield from stream.push(step)
+        except DamagedInputError:
+            yield from stream.finish()
             raise
-    yield from stages.finish()
-
-
-class _Stages:
-    def __init__(self, options: SegmentOptions) -> None:
-        self._options = options
-        self._pipeline: Pipeline | None = None
-        self._namer = None if options.names is None else Namer(options.names)
-
-    def push(self, step: Step) -> list[Frame]:
-        with serial_opencv():
-            self._pipeline = self._pipeline or Pipeline(self._options, step)
-            return list(self._finished(self._pipeline.push(step)))
-
-    def finish(self) -> list[Frame]:
-        with serial_opencv():
-            return list(self._finished(self._pipeline.finish())) if self._pipeline else []
-
-    def _finished(self, results: Iterable[Labelled]) -> Iterator[Frame]:
-        for result in results:
-            step = result.observation.step
-            frame = finish_frame(step.frame, step.image.rgb, result.labels, result.states)
-            yield self._namer.name(frame) if self._namer else frame
+        yield from stream.finish()
 
 
 class Segmenter:
@@ -100,7 +77,8 @@ class Segmenter:
         self.options = SegmentOptions(**options)
         self._workers = Workers(thread_count(self.options.threads))
         self._steps = StepQueue(preset_named(self.options.preset), self._workers)
-        self._stages: _Stages | None = _Stages(self.options)
+        self._stream = Stream(self.options, DEFAULT_FPS)
+        self._closed = False
         self._shape: tuple[int, ...] | None = None
         self._count = 0
 
@@ -114,7 +92,7 @@ class Segmenter:
 
         `time` is in seconds; without it frames are 1/25 s apart. A refused image changes nothing.
         """
-        if self._stages is None:
+        if self._closed:
             raise VsegError("this segmenter has finished; make a new one")
         if time is not None and not (isinstance(time, Real) and math.isfinite(time)):
             raise VsegError(f"time must be a number of seconds, not {time!r}")
@@ -128,18 +106,18 @@ class Segmenter:
         seconds = index / DEFAULT_FPS if time is None else float(time)
         self._steps.push(SourceFrame(index, seconds, numbered_stem(index), pixels))
         self._count += 1
-        return self._stages.push(self._steps.pop())
+        return list(self._stream.push(self._steps.pop()))
 
     def finish(self) -> list[Frame]:
         """End the stream, and return the frames that are still held."""
-        stages = self._stages
-        self.close()
-        return stages.finish() if stages else []
+        with self:
+            return [] if self._closed else list(self._stream.finish())
 
     def close(self) -> None:
         """End the stream, drop the frames that are still held, and release the threads."""
-        self._stages = None
+        self._closed = True
         self._workers.close()
+        self._stream.close()
 
     def __enter__(self) -> Self:
         return self

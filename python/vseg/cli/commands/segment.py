@@ -1,6 +1,16 @@
 """`vseg segment`."""
 
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from vseg.cli import options
+
+DebugVideo = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Also write a video of the tracks, groups and evidence."),
+]
 
 
 def command(
@@ -13,6 +23,7 @@ def command(
     min_area: options.MinArea = None,
     ignore: options.Ignore = None,
     names: options.Names = None,
+    debug_video: DebugVideo = None,
     lookahead: options.Lookahead = None,
     preset: options.Preset = None,
     threads: options.Threads = None,
@@ -26,6 +37,7 @@ def command(
         min_area=min_area,
         ignore=ignore,
         names=names,
+        debug_video=debug_video,
         lookahead=lookahead,
         preset=preset,
         threads=threads,
