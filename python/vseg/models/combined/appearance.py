@@ -1,6 +1,7 @@
 """What an object looks like: in the key frame, over the clip, and lately."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,6 +23,15 @@ LASTING_KEEP, RECENT_KEEP = 0.99, 0.87  # Per frame.
 LASTING_RATE = 0.3  # What a frame's own mask counts for, beside the user's.
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Looks:
+    log_odds: Field
+    familiarity: Field
+    """The log-odds of the two models that are slow to be misled."""
+    by_key: Field
+    """Those of the key frame alone."""
+
+
 class Appearance:
     def __init__(self, picture: Picture, position: list[Field], mask: Mask, whole: Picture) -> None:
         """`whole` is the entire key frame, so that look-alikes far off are known as background."""
@@ -37,20 +47,16 @@ class Appearance:
         beyond = (~whole.window.between(corner, corner + picture.window.size)).astype(np.float32)
         self._key.learn(self._key.locate(whole.texture), np.zeros_like(beyond), beyond)
 
-    def key_log_odds(self, picture: Picture) -> Field:
-        """By the key frame alone, and regardless of position."""
-        return self._key.log_odds(self._key.locate(picture.texture), PRIOR, STRONGEST)
-
-    def log_odds(self, picture: Picture, position: list[Field]) -> tuple[Field, Field]:
-        """The weighted sum, and the plain sum of the two models that are slow to be misled."""
+    def judge(self, picture: Picture, position: list[Field]) -> Looks:
         self._locate(picture, position)
-        key = self.key_log_odds(picture)
+        key = self._key.log_odds(self._key.locate(picture.texture), PRIOR, STRONGEST)
         lasting = self._lasting.log_odds(self._lasting_bins, PRIOR, STRONGEST)
         recent = blur(self._recent.log_odds(self._recent_bins, PRIOR, STRONGEST), 3)
-        return KEY_WEIGHT * key + LASTING_WEIGHT * lasting + RECENT_WEIGHT * recent, key + lasting
+        weighted = KEY_WEIGHT * key + LASTING_WEIGHT * lasting + RECENT_WEIGHT * recent
+        return Looks(weighted, key + lasting, key)
 
     def learn(self, mask: Mask, trust: float) -> None:
-        """Learn from the picture that `log_odds` saw last."""
+        """Learn from the picture that `judge` saw last."""
         inside = mask * np.float32(trust)
         outside = ~mask * np.float32(trust)
         self._recent.learn(self._recent_bins, inside, outside, RECENT_KEEP**trust)

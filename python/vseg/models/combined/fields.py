@@ -35,14 +35,17 @@ def length(flow: Flow) -> Field:
     return cast(Field, np.sqrt(squares[..., 0] + squares[..., 1]))
 
 
+def scattered(mask: Mask) -> NDArray[np.intp]:
+    """The flat indices of a few hundred evenly spaced samples of the mask."""
+    inside = np.flatnonzero(mask)
+    return inside[:: len(inside) // MEDIAN_POINTS + 1]
+
+
 def median(values: Field | Flow, mask: Mask) -> NDArray[np.float64]:
     """Of each channel within the mask; 0 for an empty mask."""
     rows = values.reshape(mask.size, -1)
-    inside = np.flatnonzero(mask)
-    if not len(inside):
-        return np.zeros(rows.shape[1])
-    chosen = np.sort(rows[inside[:: len(inside) // MEDIAN_POINTS + 1]], axis=0)
-    return np.asarray(chosen[len(chosen) // 2], float)
+    chosen = np.sort(rows[scattered(mask)], axis=0)
+    return np.asarray(chosen[len(chosen) // 2], float) if len(chosen) else np.zeros(rows.shape[1])
 
 
 def spread(flow: Flow, weights: Field, cell: int) -> Flow:

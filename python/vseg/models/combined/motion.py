@@ -7,9 +7,9 @@ from functools import reduce
 
 import numpy as np
 
-from vseg.arrays import Field
+from vseg.arrays import Field, Flow, Mask
 from vseg.models.combined.appearance import STRONGEST, Consensus
-from vseg.models.combined.fields import blur, grow, length, median, spread
+from vseg.models.combined.fields import blur, grow, length, median, scattered, spread
 from vseg.models.combined.view import View
 
 LEAST_SPEED = 0.15  # Samples a frame; below it, speeds are all alike.
@@ -17,6 +17,8 @@ SPEED_BIN = 0.5  # Of the logarithm of the speed.
 SPEED_PRIOR = 20  # Samples.
 CLEAR_MOTION = 2.5  # Times the flow's noise: the speed at which an object half counts as moving.
 FLOW_NOISE = 0.1  # Samples a frame, added to what is measured.
+SWAY_TOLERANCE = 4  # Times the usual spread of the object's flow: how differently a limb may move.
+SWAY_KEEP = 0.9  # Per frame.
 
 FLOW_CELL = 6  # Samples: the scale at which the two layers' flows are smoothed.
 FLOW_BLEED = 4  # Samples by which an object's flow spills over its outline.
@@ -25,7 +27,7 @@ COLOUR_NOISE = 1.5  # Lab distance.
 TYPICAL_MISMATCH = 1.7  # Logarithm of the Lab distance that speaks for neither layer.
 COVERED = 20  # Lab distance added where the background's source was under the object.
 
-SPEED_WEIGHT, UNEXPLAINED_WEIGHT, LAYER_WEIGHT = 0.5, 0.5, 0.6
+SPEED_WEIGHT, UNEXPLAINED_WEIGHT, LAYER_WEIGHT = 0.5, 0.65, 0.6
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,6 +40,7 @@ class MotionCues:
 class Motion:
     def __init__(self) -> None:
         self._by_speed = Consensus([SPEED_BIN], SPEED_PRIOR)
+        self._sway = 0.0
 
     def cues(
         self, view: View, belief: Field, outside: Field, reliable: Field, covered: Field
@@ -60,22 +63,26 @@ class Motion:
 
         core = np.where(grow(~inside, 1), THIN_WEIGHT * belief, reliable)
         around = reliable * outside * ~grow(inside, FLOW_BLEED)
+        own = [spread(side.flow, core, FLOW_CELL) for side in view.sides]
         errors = [
             side.mismatches(
-                spread(side.flow, core, FLOW_CELL),
+                flow,
                 spread(side.flow, around, FLOW_CELL),
                 side.background,
             )
-            for side in view.sides
+            for side, flow in zip(view.sides, own, strict=True)
         ]
         errors[0][-1] += COVERED * moving * covered
         by_object, by_around, by_camera = map(_error, zip(*errors, strict=True))
 
-        log_odds = (
-            SPEED_WEIGHT * self._speed_log_odds(speed, belief)
-            + UNEXPLAINED_WEIGHT * moving * (by_camera - TYPICAL_MISMATCH)
-            + LAYER_WEIGHT * (by_around - by_object)
-        )
+        movement = SPEED_WEIGHT * self._speed_log_odds(
+            speed, belief
+        ) + UNEXPLAINED_WEIGHT * moving * (by_camera - TYPICAL_MISMATCH)
+        # That a sample moves speaks for the object only if the object could move that way.
+        apart = np.minimum(length(first.flow - own[0]), length(last.flow - own[-1]))
+        self._sway = max(_sway(first.flow, inside), SWAY_KEEP * self._sway)
+        kinship = 1 / (1 + np.square(apart / (SWAY_TOLERANCE * self._sway + noise)))
+        log_odds = np.minimum(movement, kinship * movement) + LAYER_WEIGHT * (by_around - by_object)
         return MotionCues(log_odds, by_camera - by_object)
 
     def _speed_log_odds(self, speed: Field, belief: Field) -> Field:
@@ -86,6 +93,12 @@ class Motion:
         odds = self._by_speed.log_odds([np.log(speed + LEAST_SPEED)], belief, math.inf)
         odds -= math.log(share / (1 - share) + 1e-3)
         return odds.clip(-STRONGEST, STRONGEST)
+
+
+def _sway(flow: Flow, inside: Mask) -> float:
+    """How far the flow within an object typically lies from its median; near 0 if it is rigid."""
+    points = flow.reshape(-1, 2)[scattered(inside)]
+    return float(np.median(length(points - np.median(points, axis=0)))) if len(points) else 0.0
 
 
 def _error(mismatches: Iterable[Field]) -> Field:

@@ -17,6 +17,7 @@ MOST_BODIES = 64  # For one id. Each costs time and memory, and a speckled mask 
 
 FAMILIAR = 1.2  # The mean familiarity that a part needs if the last mask did not lead to it...
 WITHIN_EXTENT = 0.3  # ...and the share of it that must lie in the extent, unless that is lost.
+CONTENDER = 0.15  # Of the largest body: the area that another needs to be taken for the object.
 LEAST_RETURN = 0.15  # The share of its area that must show for an absent object to be back.
 # The familiarity that any part needs, by the visible share. What little is left of a hidden
 # object is often on the thing that hides it, and would spread over that.
@@ -35,7 +36,7 @@ def bodies(mask: Mask) -> Iterator[Mask]:
 def own_parts(
     mask: Mask, carried: Mask, familiarity: Field, window: Window, extent: Extent
 ) -> Mask:
-    """Keep what the last mask leads to or what clearly looks like the object, as one body."""
+    """Keep what the last mask leads to or what clearly looks like the object."""
     parts = _components(mask)
     ids = parts[mask]
 
@@ -50,12 +51,20 @@ def own_parts(
     kept = familiar | ((sums(carried) > 0) & (looks > least * areas))
     if not carried.any() and areas[kept].sum() * window.step.prod() < LEAST_RETURN * extent.area:
         return np.zeros_like(mask)
-    mask = np.asarray(kept.take(parts))
-    if np.count_nonzero(kept) < 2:
+    return np.asarray(kept.take(parts))
+
+
+def one_body(mask: Mask, key_log_odds: Field, radius: float) -> Mask:
+    """The body that is most like the key frame's, for an object of `radius` samples.
+
+    A look-alike that has touched the object joins its mask; this lets it go as they part.
+    """
+    groups = _groups(mask, radius)
+    if groups.max() < 2:
         return mask
-    # A look-alike that has touched the object joins its mask; this lets it go as they part.
-    groups = _groups(mask, extent.radius / float(window.step.mean()))
-    best = np.bincount(groups[mask], np.maximum(familiarity[mask], 0) + 0.1).argmax()
+    areas, support = np.bincount(groups[mask]), np.bincount(groups[mask], key_log_odds[mask])
+    contenders = np.flatnonzero(areas > CONTENDER * areas.max())
+    best = contenders[np.argmax(support[contenders] / areas[contenders])]
     return np.asarray(mask & (groups == best))
 
 

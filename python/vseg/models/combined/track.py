@@ -8,7 +8,7 @@ from vseg.models.combined.appearance import NEAR_BINS, Appearance, Consensus
 from vseg.models.combined.extent import Extent
 from vseg.models.combined.fields import median
 from vseg.models.combined.motion import Motion
-from vseg.models.combined.parts import own_parts
+from vseg.models.combined.parts import one_body, own_parts
 from vseg.models.combined.reference import Reference
 from vseg.models.combined.search import Search
 from vseg.models.combined.view import Picture, View
@@ -73,15 +73,16 @@ class Track:
         (covered,) = view.window.pull([last_mask], last, back.background)
         reliable = 1 / (1 + np.square(back.round_trip_error() / HALF_ROUND_TRIP))
 
-        looks, familiarity = self._appearance.log_odds(view, position)
-        belief = carried * probability(2 * (familiarity + BENEFIT_OF_DOUBT))
+        looks = self._appearance.judge(view, position)
+        matched = self._reference.log_odds(view, self.extent)
+        belief = carried * probability(2 * (looks.familiarity + BENEFIT_OF_DOUBT))
         motion = self._motion.cues(view, belief, 1 - self._usual, reliable, covered)
         self._gain = motion.gain + GAIN_KEEP * reliable * (past_gain - motion.gain)
         log_odds = (
             BIAS
-            + looks
+            + looks.log_odds
             + motion.log_odds
-            + self._reference.log_odds(view, self.extent)
+            + matched
             + GAIN_WEIGHT * self._gain
             + CARRIED_WEIGHT * reliable * (2 * carried - 1)
             + USUAL_WEIGHT * (2 * self._usual - 1)
@@ -89,7 +90,9 @@ class Track:
         agreed = self._consensus.log_odds([*view.colour, *position], probability(log_odds))
         self.log_odds = OWN_WEIGHT * log_odds + CONSENSUS_WEIGHT * agreed + FINAL_BIAS
         mask = graph_cut(self.log_odds, view.lab, SMOOTHNESS)
-        self.mask = own_parts(mask, carried > 0.5, familiarity, view.window, self.extent)
+        parts = own_parts(mask, carried > 0.5, looks.familiarity, view.window, self.extent)
+        radius = self.extent.radius / float(view.window.step.mean())
+        self.mask = one_body(parts, looks.by_key + matched, radius)
 
     def learn(self) -> float:
         """Update the models to the settled mask, and return the confidence in it."""
