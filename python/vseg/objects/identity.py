@@ -1,9 +1,10 @@
 """Deciding whether a new mover is one that was lost."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
+from vseg.objects.appearance import match_gains
 from vseg.objects.mover import Mover
 from vseg.objects.palette import likeness
 
@@ -13,19 +14,44 @@ COURSE_DRIFT = 0.5
 """The share of the way since then by which it may be off that course, beside its own size."""
 HIDDEN_LIKENESS = 0.65
 """Of the colours of a mover that turns up where it is expected."""
-RETURN_LIKENESS = 0.93
-"""Of the colours of one that turns up anywhere."""
+
+# One that turns up elsewhere must match in its patches too. Tuned on DAVIS objects that come back,
+# against the cars of CDnet's highway and the people of OpenCV's vtest.avi.
+LEAST_RETURN_AREA = 150
+"""Working pixels. Less than about one patch cannot match clearly."""
+LEAST_RETURN_LIKENESS = 0.85
+LIKENESS_WEIGHT, LEAST_MATCH = 8.0, 7.85
+"""The weighted likeness of the colours and the gain of the patches must add up to this..."""
+EXIT_BONUS, EXIT_REACH = 0.4, 1.5
+"""...with a bonus within so many of its sizes from where it was last seen."""
+RIVALS, LEAST_RIVAL_GAIN = 4, 0.12
+"""It must also match better than the other objects whose colours are most alike."""
 
 
-def returned(newcomer: Mover, lost: Iterable[Mover]) -> Mover | None:
-    """The one of `lost` that `newcomer` is, if any."""
-    matches = []
-    for mover in lost:
-        if mover.unseen >= newcomer.frames + newcomer.unseen:  # Never both in view.
-            alike = likeness(newcomer.palette, mover.palette)
-            if alike >= (HIDDEN_LIKENESS if _on_course(newcomer, mover) else RETURN_LIKENESS):
-                matches.append((alike, mover))
-    return max(matches, key=lambda match: match[0])[1] if matches else None
+def returned(newcomer: Mover, known: Sequence[Mover]) -> Mover | None:
+    """The one of the `known` objects that `newcomer` is, if any."""
+    lost = [each for each in known if each.unseen >= newcomer.frames + newcomer.unseen]
+    alike = {each: likeness(newcomer.palette, each.palette) for each in lost}
+    hidden = [
+        each for each in lost if alike[each] >= HIDDEN_LIKENESS and _on_course(newcomer, each)
+    ]
+    return max(hidden, key=alike.__getitem__) if hidden else _recognised(newcomer, lost, known)
+
+
+def _recognised(newcomer: Mover, lost: Sequence[Mover], known: Sequence[Mover]) -> Mover | None:
+    if not lost or newcomer.last.area < LEAST_RETURN_AREA:
+        return None
+    look = newcomer.last.look
+    alike = {each: each.album.likeness(look) for each in known}
+    best = max(lost, key=alike.__getitem__)
+    if alike[best] < LEAST_RETURN_LIKENESS:
+        return None
+    others = [each for each in known if each is not best and alike[each] > 0]
+    rivals = sorted(others, key=alike.__getitem__)[-RIVALS:]
+    gain, rival_gain = match_gains(look, best.album, [each.album for each in rivals])
+    at_exit = np.hypot(*(newcomer.centre - best.last.centre)) <= EXIT_REACH * best.size
+    match = LIKENESS_WEIGHT * alike[best] + gain + EXIT_BONUS * at_exit
+    return best if match >= LEAST_MATCH and rival_gain >= LEAST_RIVAL_GAIN else None
 
 
 def _on_course(newcomer: Mover, mover: Mover) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from vseg.objects.appearance import Album, Look
 from vseg.objects.geometry import Box
 from vseg.objects.palette import Palette
 
@@ -25,6 +26,7 @@ class Sighting:
     area: int
     centre: NDArray[np.float64]
     palette: Palette
+    look: Look
     flow: NDArray[np.float64]
     """Mean displacement in the image."""
     velocity: NDArray[np.float64]
@@ -65,6 +67,7 @@ class Mover:
     """How far it has moved against each mover that is not yet a stranger."""
     strangers: set[int] = field(default_factory=set)
     """The keys of movers that are known to be other objects."""
+    album: Album = field(default_factory=Album)
 
     @classmethod
     def born(cls, seen: Sighting) -> "Mover":
@@ -91,6 +94,8 @@ class Mover:
             seen.palette - self.palette
         )
         self.full_area += max(rate, LEARNING_RATE / 4) * (seen.area - self.full_area)
+        if alone:
+            self.album.offer(seen.look)
         self.last, self.centre, self.unseen = seen, seen.centre, 0
         self.travel = max(self.travel, seen.travel)
 

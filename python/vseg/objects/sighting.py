@@ -8,6 +8,7 @@ import numpy as np
 from vseg.arrays import Field, Flow, Labels
 from vseg.evidence import Observation
 from vseg.masks import measure_regions, region_means
+from vseg.objects.appearance import Look
 from vseg.objects.geometry import window
 from vseg.objects.mover import Sighting
 from vseg.objects.palette import Bins, colour_bins, palette_of
@@ -47,12 +48,14 @@ class View:
         found = {}
         for key, region in measure_regions(keys).items():
             around = window(region.box)
+            inside = keys[around] == key
             # A sliver may have no pixel at half size.
             found[key] = Sighting(
                 box=region.box,
                 area=region.area,
                 centre=np.array(region.centroid),
-                palette=palette_of(self.bins[around][keys[around] == key]),
+                palette=palette_of(self.bins[around][inside]),
+                look=Look(self.observation.step.image.lab[around].copy(), inside),
                 flow=np.array(flows.get(key, [0.0, 0.0])),
                 velocity=np.array(velocities.get(key, [0.0, 0.0])),
                 speed=speeds.get(key, [0.0])[0],

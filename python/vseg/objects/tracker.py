@@ -155,8 +155,8 @@ class ObjectTracker:
         return replace(draft, labels=labels, states=states)
 
     def _id_for(self, newcomer: Mover) -> int:
-        lost = [mover for mover in self._movers.values() if mover.id is not None and mover.unseen]
-        if (earlier := returned(newcomer, lost)) is not None and earlier.id is not None:
+        known = [mover for mover in self._movers.values() if mover.id is not None]
+        if (earlier := returned(newcomer, known)) is not None and earlier.id is not None:
             id, earlier.id = earlier.id, None
             return id
         return next(self._new_ids)
