@@ -56,11 +56,11 @@ def new_point_errors(
     return (~flags[:POINTS]).sum(), flags[POINTS:].sum()
 
 
-def angle_errors(rng: np.random.Generator) -> Points:
+def angle_errors(rng: np.random.Generator, choice: str) -> Points:
     """Absolute errors and true sizes of the three angles, for the nearer of the mirror images."""
     points, angles = cube(rng, POINTS)
     found = rigidity.rotation(points)
-    mirrors = [found.matrix(sign * found.flattest_tilt) for sign in (1, -1)]
+    mirrors = [found.matrix(sign * getattr(found, choice)) for sign in (1, -1)]
     errors = np.abs(Rotation.from_matrix(mirrors).as_euler("xyz") - angles)
     return np.array([errors[errors.sum(axis=1).argmin()], np.abs(angles)])
 
@@ -79,13 +79,12 @@ def main() -> None:
             rows += [[f"FN, {name}", *missed], [f"FP, {name}", *admitted]]
         print_table([title, *map(str, counts)], [*rows, ["FP, thesis", *thesis]], digits=2)
 
-    error, size = np.mean([angle_errors(rng) for _ in range(10 * ROUNDS)], axis=0)
-    rows = [
-        ["Mean error, degrees", *np.degrees(error)],
-        ["Accuracy", *100 * (1 - error / size)],
-        ["Accuracy, thesis", *THESIS_ANGLES],
-    ]
-    print_table(["Angle about", "x", "y", "z"], rows)
+    rows = []
+    for choice in ("tilt", "flattest_tilt"):
+        error, size = np.mean([angle_errors(rng, choice) for _ in range(10 * ROUNDS)], axis=0)
+        rows.append([f"Error in degrees, {choice}", *np.degrees(error)])
+        rows.append([f"Accuracy, {choice}", *100 * (1 - error / size)])
+    print_table(["Angle about", "x", "y", "z"], [*rows, ["Accuracy, thesis", *THESIS_ANGLES]])
 
 
 if __name__ == "__main__":

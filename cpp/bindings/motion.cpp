@@ -81,7 +81,6 @@ void bind_online(py::module_ module) {
 
   py::class_<MotionGroup>(module, "MotionGroup")
       .def_readonly("id", &MotionGroup::id)
-      .def_readonly("absorbed", &MotionGroup::absorbed)
       .def_readonly("size", &MotionGroup::size)
       .def_readonly("age", &MotionGroup::age)
       .def_readonly("error", &MotionGroup::error)

@@ -14,7 +14,8 @@ namespace {
 constexpr int kLanes = 8;    // sums are kept apart by lane, so that any instruction set agrees
 constexpr int kBlock = 256;  // matches
 constexpr float kLookaheadStrictness = 0.5f;  // of the largest ratio: more tries find more by luck
-constexpr float kSeedMotionWeight = 3e4f;     // of squared displacement against squared position
+constexpr int kMatchesPerSeed = 40;
+constexpr float kSeedMotionWeight = 3e4f;  // of squared displacement against squared position
 
 // Calls visit(first, count, residuals, own) for each block of matches, with their squared
 // residuals under every motion, in rows of kBlock, and under that of their own group.
@@ -101,7 +102,8 @@ std::vector<int> largest_outliers(const Matches& matches, const AffineGroups& gr
   return outliers;
 }
 
-// Up to `count` matches of the same group, and at most half of it, that are most like `seed`.
+// The matches of its group that are most like `seed`: `count`, or more in a large group, so that
+// they span enough of the image to give a motion; and at most half of the group.
 std::vector<int> nearest_to(const Matches& matches, const std::vector<int>& labels, int seed,
                             int count) {
   std::vector<std::pair<float, int>> distances;
@@ -114,7 +116,8 @@ std::vector<int> nearest_to(const Matches& matches, const std::vector<int>& labe
                                kSeedMotionWeight * (apart(matches.dx) + apart(matches.dy)),
                            i);
   }
-  std::vector<int> nearest(std::min<std::size_t>(count, distances.size() / 2));
+  const int size = int(distances.size());
+  std::vector<int> nearest(std::min(std::max(count, size / kMatchesPerSeed), size / 2));
   std::nth_element(distances.begin(), distances.begin() + nearest.size(), distances.end());
   for (std::size_t i = 0; i < nearest.size(); ++i) nearest[i] = distances[i].second;
   return nearest;

@@ -94,7 +94,7 @@ Graph Graph::strongest(int count) const {
       largest[0] = std::max(largest[0], row[other]);
     }
     for (int other = 0; other < size_; ++other) {
-      if (row[other] < largest.back()) continue;
+      if (row[other] < largest.back() || row[other] == 0) continue;
       sparse[node][other] += row[other];
       sparse[other][node] += row[other];
     }

@@ -20,11 +20,13 @@ constexpr float kReliefWeight = 0.65f;    // the flatter one's depth: two planes
 constexpr float kNoiseWeight = -0.8f;     // the noisier one's drift, which may hide a difference
 constexpr float kSampleWeight = -1.45f;   // the tracks in all pieces: more make a gap more telling
 
+// Tracks beyond the sample count too, up to this factor: dense ones blur the gaps between objects.
+constexpr float kMaxCrowding = 5;
 constexpr float kLeastLink = 2e-3f;     // so that rigidity alone can join pieces that lie far apart
 constexpr float kUnknownLogDrift = -3;  // for pieces that never share a frame: a poor fit
 
-// Where neither piece shows any relief, depth is no excuse, and a poor transfer counts twice.
-constexpr float kClearRelief = 1.2f, kHarmlessTransfer = 2;
+// Where neither piece shows any relief, depth is no excuse, and a poor transfer counts more.
+constexpr float kClearRelief = 1.2f, kHarmlessTransfer = 2, kFlatTransferGain = 2;
 
 // A tracker's errors add up along a track, and strain even a true body. Where they are independent
 // from frame to frame, a little strain already proves a second motion.
@@ -73,7 +75,7 @@ Members joined(Members first, const Members& second) {
 
 class Merger {
  public:
-  Merger(const Views& views, const KeyFrames& keys, const Pieces& pieces)
+  Merger(const Views& views, const KeyFrames& keys, const Pieces& pieces, float crowding)
       : views_(views),
         keys_(keys),
         all_(views, keys.frames, indices(views[0].size())),
@@ -85,7 +87,7 @@ class Merger {
       pieces_.push_back(fit_piece(members));
       tracks += members.size();
     }
-    bias_ = kBias + kSampleWeight * std::log(tracks);
+    bias_ = kBias + kSampleWeight * std::log(tracks * clamp(crowding, 1, kMaxCrowding));
     independence_ = independence(pieces_);
   }
 
@@ -146,7 +148,8 @@ class Merger {
                                     mean_log_drift(b.fits, a.members) - a.log_drift);
     const float flatness = ramp(std::max(a.log_relief, b.log_relief), kClearRelief, 0);
     return bias_ + kLinkWeight * std::log(cut + kLeastLink) +
-           kTransferWeight * (transfer + flatness * std::max(transfer - kHarmlessTransfer, 0.f)) +
+           kTransferWeight * (transfer + kFlatTransferGain * flatness *
+                                             std::max(transfer - kHarmlessTransfer, 0.f)) +
            kReliefWeight * std::min(a.log_relief, b.log_relief) +
            kNoiseWeight * std::max(a.log_drift, b.log_drift);
   }
@@ -200,8 +203,8 @@ KeyFrames::KeyFrames(int frame_count, int track_length, int steps) {
 }
 
 std::vector<Members> merge_pieces(const Views& views, const KeyFrames& keys, const Pieces& pieces,
-                                  int count) {
-  Merger merger(views, keys, pieces);
+                                  float crowding, int count) {
+  Merger merger(views, keys, pieces, crowding);
   while (merger.count() > std::max(count, 1) && merger.merge_best(count > 0 ? -INFINITY : 0))
     continue;
   return merger.bodies();

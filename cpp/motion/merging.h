@@ -18,8 +18,9 @@ struct KeyFrames {
 };
 
 // Merges the two `pieces` that are most likely one body, again and again: down to `count`, or, if
-// that is 0, for as long as the odds are in favour.
+// that is 0, for as long as the odds are in favour. `crowding` is the number of tracks in a
+// typical frame for each one in `views`.
 std::vector<Members> merge_pieces(const Views& views, const KeyFrames& keys, const Pieces& pieces,
-                                  int count);
+                                  float crowding, int count);
 
 }  // namespace vseg

@@ -98,7 +98,7 @@ void OnlineGrouper::follow(const std::vector<int>& origins) {
   };
   gather(labels_, kNoGroup);
   for (auto& belief : beliefs_) gather(belief, 1.f / groups_.size());
-  for (MotionGroup& group : groups_) ++group.age, group.absorbed = kNoGroup;
+  for (MotionGroup& group : groups_) ++group.age;
 }
 
 // A member believes in the new group as much as in the one that it leaves.
@@ -156,7 +156,6 @@ void OnlineGrouper::merge_alike(const Matches& matches, const AffineGroups& step
   if (kept == kNoGroup || step.live_count() <= divisive_.min_groups) return;
   if (step.sizes[dropped] > step.sizes[kept]) std::swap(kept, dropped);
   for (std::size_t i = 0; i < labels_.size(); ++i) beliefs_[kept][i] += beliefs_[dropped][i];
-  groups_[kept].absorbed = groups_[dropped].id;
   std::replace(labels_.begin(), labels_.end(), dropped, kept);
 }
 

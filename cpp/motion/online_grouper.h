@@ -10,12 +10,11 @@
 namespace vseg {
 
 struct MotionGroup {
-  int id = 0;               // counts up from 0, and is never used again
-  int absorbed = kNoGroup;  // the id of a group that was merged into it in this frame
-  int size = 0;             // live tracks
-  int age = 0;              // frames since it split off
-  Affine motion;            // from the previous frame to the current one
-  float error = 0;          // mean squared residual of its tracks in this step, in px^2
+  int id = 0;       // counts up from 0, and is never used again
+  int size = 0;     // live tracks
+  int age = 0;      // frames since it split off
+  Affine motion;    // from the previous frame to the current one
+  float error = 0;  // mean squared residual of its tracks in this step, in px^2
 };
 
 // Each track holds a belief in each group, which Bayes' rule updates with every frame's motion.

@@ -4,7 +4,6 @@
 #include <array>
 #include <bitset>
 #include <cmath>
-#include <cstring>
 
 #include "common/fast_math.h"
 #include "common/simd.h"
@@ -29,8 +28,8 @@ constexpr int kGaps = 6;              // lengths of gap between the frames of a 
 constexpr float kLeastMisfit = 1e-9f, kWorstMisfit = 1;  // squared radii
 constexpr int kBlock = 32;                               // tracks that are ranked side by side
 
-// Residuals are ranked by their bits, in steps of 6% from 1e-13 to 1e6 squared radii.
-constexpr int kDroppedBits = 19, kRankBits = 10, kLowestRank = 84 << (23 - kDroppedBits);
+// Residuals are ranked by their bits, in steps of 6%.
+constexpr int kDroppedBits = 19, kRankBits = 31 - kDroppedBits;
 using Rank = std::int16_t;
 
 struct Proposal {
@@ -75,7 +74,7 @@ Proposal propose(const Matches& matches, float weight, Random& random) {
 // For each of a block's tracks, the highest rank that at most kPreferred motions lie below.
 std::array<Rank, kBlock> preference_bars(const Rank (&ranks)[kMotions][kBlock]) {
   std::array<Rank, kBlock> bars;
-  bars.fill(kLowestRank);
+  bars.fill(0);
   for (Rank step = 1 << (kRankBits - 1); step > 0; step /= 2) {
     Rank below[kBlock] = {}, trial[kBlock];
     for (int i = 0; i < kBlock; ++i) trial[i] = bars[i] + step;
@@ -88,16 +87,45 @@ std::array<Rank, kBlock> preference_bars(const Rank (&ranks)[kMotions][kBlock]) 
   return bars;
 }
 
-int common_bits(const std::uint32_t* first, const std::uint32_t* second) {
-  int count = 0;
-  for (int word = 0; word < kPairs * kWords; word += 2) {
-    std::uint64_t a, b;
-    std::memcpy(&a, first + word, sizeof a);
-    std::memcpy(&b, second + word, sizeof b);
-    count += int(std::bitset<64>(a & b).count());
+// Which of the tracks so far prefer each motion: a byte for each, in tiles that suit the cache.
+class Supporters {
+ public:
+  explicit Supporters(int tracks) : flags_((tracks / kTile + 1) * kPairs * kMotions * kTile) {}
+
+  // Enters the next track, and writes how many preferences it shares with each earlier one.
+  void add(const std::uint32_t* preferred, float* common) {
+    int motions[kPairs * kPreferred], count = 0;
+    for (int word = 0; word < kPairs * kWords; ++word) {
+      for (std::uint32_t bits = preferred[word]; bits != 0; bits &= bits - 1) {
+        const int lowest = int(std::bitset<kWordBits>(~bits & (bits - 1)).count());
+        motions[count++] = word * kWordBits + lowest;
+      }
+    }
+    for (int first = 0; first < tracks_; first += kTile) {
+      for (int start = 0; start < count; start += UINT8_MAX) {
+        std::uint8_t sums[kTile] = {};
+        for (int k = start; k < std::min(count, start + UINT8_MAX); ++k) {
+          const std::uint8_t* flags = &flag(motions[k], first);
+#pragma omp simd
+          for (int i = 0; i < kTile; ++i) sums[i] += flags[i];
+        }
+        for (int i = 0; i < std::min(kTile, tracks_ - first); ++i) common[first + i] += sums[i];
+      }
+    }
+    for (int k = 0; k < count; ++k) flag(motions[k], tracks_) = 1;
+    ++tracks_;
   }
-  return count;
-}
+
+ private:
+  static constexpr int kTile = 64;
+
+  std::uint8_t& flag(int motion, int track) {
+    return flags_[(track / kTile * kPairs * kMotions + motion) * kTile + track % kTile];
+  }
+
+  std::vector<std::uint8_t> flags_;
+  int tracks_ = 0;
+};
 
 }  // namespace
 
@@ -138,7 +166,8 @@ void Preferences::add_pair(const Views& views, int pair, int from, int to) {
       const Affine motion = proposals[m].motion;
       float residuals[kBlock];
       for (int i = 0; i < kBlock; ++i) residuals[i] = motion.squared_residual(matches, first + i);
-      for (int i = 0; i < kBlock; ++i) ranks[m][i] = Rank(bits_of(residuals[i]) >> kDroppedBits);
+      for (int i = 0; i < kBlock; ++i)
+        ranks[m][i] = Rank((bits_of(residuals[i]) & INT32_MAX) >> kDroppedBits);
       for (const int member : proposals[m].sample) {
         if (unsigned(member - first) < kBlock) residuals[member - first] = kWorstMisfit;
       }
@@ -165,19 +194,21 @@ Graph Preferences::graph(const std::vector<int>& tracks) const {
   const int count = int(tracks.size());
   Graph graph(count);
   vectorised([&] {
+    Supporters supporters(count);
+    std::vector<float> scales(count);  // first, each track's highest affinity
     for (int a = 0; a < count; ++a) {
+      float* row = graph[a];
+      supporters.add(&preferred_[tracks[a] * kPairs * kWords], row);
+      float best = 0;
       for (int b = 0; b < a; ++b) {
-        const int common = common_bits(&preferred_[tracks[a] * kPairs * kWords],
-                                       &preferred_[tracks[b] * kPairs * kWords]);
         const auto pairs = std::bitset<kPairs>(pairs_seen_[tracks[a]] & pairs_seen_[tracks[b]]);
-        graph[a][b] = graph[b][a] = float(common) / float(pairs.count() + kDoubtedPairs);
+        graph[b][a] = row[b] /= float(int(pairs.count()) + kDoubtedPairs);
+        best = std::max(best, row[b]);
+        scales[b] = std::max(scales[b], row[b]);
       }
+      scales[a] = best;
     }
-    std::vector<float> scales(count);
-    for (int a = 0; a < count; ++a) {
-      const float best = *std::max_element(graph[a], graph[a] + count);
-      scales[a] = best > 0 ? square(square(1 / best)) / 2 : 0;
-    }
+    for (float& scale : scales) scale = scale > 0 ? square(square(1 / scale)) / 2 : 0;
     for (int a = 0; a < count; ++a) {
       float* row = graph[a];
       for (int b = 0; b < count; ++b) row[b] = square(square(row[b])) * (scales[a] + scales[b]);

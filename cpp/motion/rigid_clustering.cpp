@@ -14,8 +14,7 @@ constexpr int kAmpleLength = 5;      // frames; shorter tracks are the last to b
 constexpr int kStepsPerTrack = 6;    // when merging: longer steps are cheaper and less noisy
 constexpr float kFirstLeniency = 3;  // lets a body grow to tracks that its pieces left out
 
-std::vector<int> sampling_order(const Views& views) {
-  const std::vector<int> lengths = track_lengths(views);
+std::vector<int> sampling_order(const Views& views, const std::vector<int>& lengths) {
   std::vector<int> order = canonical_order(views);
   std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
     return std::min(lengths[a], kAmpleLength) > std::min(lengths[b], kAmpleLength);
@@ -40,7 +39,9 @@ Clustering cluster_rigid(Views views, int count) {
   if (views.size() < 2 || count < 0 || views[0].size() < std::max(count, 1)) {
     throw std::invalid_argument("two frames, and a track for each body, are needed");
   }
-  const std::vector<int> order = sampling_order(views);
+  const std::vector<int> lengths = track_lengths(views), order = sampling_order(views, lengths);
+  const float mean_in_view =
+      float(std::accumulate(lengths.begin(), lengths.end(), 0.) / views.size());
   const int track_count = int(order.size()), frame_count = int(views.size());
   const std::vector<int> sampled = indices(std::min(track_count, std::max(kSampleSize, count)));
   views = select_tracks(views, order);
@@ -50,7 +51,8 @@ Clustering cluster_rigid(Views views, int count) {
 
   const Pieces pieces = split_into_pieces(sample, track_length, std::max(count, 1));
   const KeyFrames keys(frame_count, track_length, kStepsPerTrack);
-  std::vector<Members> bodies = merge_pieces(sample, keys, pieces, count);
+  const float crowding = mean_in_view / sampled.size();
+  std::vector<Members> bodies = merge_pieces(sample, keys, pieces, crowding, count);
 
   const KeyFrames every_frame(frame_count, track_length, frame_count);
   const Clustering first = assign_tracks(sample, every_frame, bodies, kFirstLeniency);

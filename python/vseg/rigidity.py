@@ -63,14 +63,16 @@ class Rotation:
     """The turn about z that follows the tilt, in radians from x towards y."""
     scale: float
     """The growth of the image. 1 under the thesis's orthographic camera."""
+    tilt: float
+    """The tilt in radians if the body is as deep as wide. Its negative fits the mirror image."""
     flattest_tilt: float
-    """The tilt that needs the least depth, in radians. Its negative fits the mirrored body."""
+    """The tilt that needs the least depth, which the thesis proposes. It is usually too large."""
     planar: bool
     """No depth shows, so other axes and scales fit as well: a second degree of freedom."""
 
     def matrix(self, tilt: float | None = None) -> NDArray[np.float64]:
-        """The 3x3 rotation for any `tilt`, by default the flattest."""
-        tilt = self.flattest_tilt if tilt is None else tilt
+        """The 3x3 rotation for any angle of tilt; by default `self.tilt`."""
+        tilt = self.tilt if tilt is None else tilt
         about_x = np.roll(_about_z(tilt), (1, 1), axis=(0, 1))
         return np.asarray(_about_z(self.axis + self.spin) @ about_x @ _about_z(-self.axis))
 
@@ -103,14 +105,17 @@ def rotation(points: Tracks | ArrayLike) -> Rotation:
     # The null vector says that one coordinate, that along the axis, only changes by the scale.
     before, after = complex(*axes[3, :2]), -complex(*axes[3, 2:])
     if min(abs(before), abs(after)) < ROUNDING:
-        return Rotation(axis=0.0, spin=0.0, scale=1.0, flattest_tilt=0.0, planar=True)
-    # Across the axis, q = p cos(tilt) - z sin(tilt). The least sum of z^2 has a closed form.
+        return Rotation(axis=0.0, spin=0.0, scale=1.0, tilt=0.0, flattest_tilt=0.0, planar=True)
+    # Across the axis, q = p cos(tilt) - z sin(tilt). If z is like p and unrelated to it, the tilt
+    # is the angle between the vectors of all p and all q. The least sum of z^2 has a closed form.
     p = spreads * (axes[:, :2] @ (-before.imag, before.real))
     q = spreads * (axes[:, 2:] @ (-after.imag, after.real))
+    area = np.sqrt(max((p @ p) * (q @ q) - (p @ q) ** 2, 0))
     return Rotation(
         axis=float(np.angle(before) % np.pi),
         spin=float(np.angle(after / before)),
         scale=abs(before) / abs(after),
+        tilt=float(np.arctan2(area, p @ q)),
         flattest_tilt=float(
             2 * np.arctan2(np.linalg.norm(p - q) ** 0.5, np.linalg.norm(p + q) ** 0.5)
         ),

@@ -22,7 +22,6 @@ class Reliability(Enum):
 
 class MotionGroup:
     id: int
-    absorbed: int
     size: int
     age: int
     error: float

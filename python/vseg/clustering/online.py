@@ -3,6 +3,7 @@
 import numpy as np
 
 from vseg import _core
+from vseg.clustering.linking import Linker
 from vseg.clustering.result import Clustering, unassigned
 from vseg.tracking.tracks import UNASSIGNED, TrackLabels, Tracks
 
@@ -12,6 +13,7 @@ RELIABILITIES = {
     "likelihood": _core.motion.Reliability.LIKELIHOOD,
 }
 MAX_GAP = 10  # Frames for which an unseen track keeps its beliefs.
+LASTING = 10  # Frames. A group this old was an object, even if it stops and joins the background.
 
 
 def cluster_online(tracks: Tracks, count: int, reliability: str | None) -> Clustering:
@@ -20,7 +22,7 @@ def cluster_online(tracks: Tracks, count: int, reliability: str | None) -> Clust
     grouper = _core.motion.OnlineGrouper(count, measure)
     gaps = np.diff(tracks.frames)[np.diff(tracks.owners) == 0] - 1
     store = _core.tracks.TrackStore(history=2, max_gap=min(int(gaps.max()), MAX_GAP))
-    result, names = unassigned(len(tracks)), _GroupNames(reuse=count > 0)
+    result, history = unassigned(len(tracks)), _History(count)
     live = np.empty(0, np.int64)  # The track at each place of the store.
     by_frame = np.argsort(tracks.frames, kind="stable")
     for rows in np.split(by_frame, np.cumsum(np.bincount(tracks.frames))[:-1]):
@@ -36,37 +38,36 @@ def cluster_online(tracks: Tracks, count: int, reliability: str | None) -> Clust
         grouper.update(store)
         labels = grouper.labels()
         current = (labels != UNASSIGNED) & ~np.isnan(store.positions()[:, 0])
-        result.labels[live[current]] = names.update(grouper.groups())[labels[current]]
-        result.confidence[live[current]] = grouper.confidence()[current]
-    return Clustering(names.final()[result.labels], result.confidence)
+        known = live[current]
+        result.labels[known] = history.update(labels[current], result.labels[known])
+        result.confidence[known] = grouper.confidence()[current]
+    return Clustering(history.final()[result.labels], result.confidence)
 
 
-class _GroupNames:
-    """Labels that outlive the groups. A merged group's ended tracks follow it."""
+class _History:
+    """Labels that outlive the groups. A brief group hands its ended tracks on when it merges."""
 
-    def __init__(self, reuse: bool) -> None:
-        self._reuse = reuse
-        """Give a new group the name of one that has gone, so that a given count holds."""
-        self._live: dict[int, int] = {}
-        self._heirs: list[int] = []
+    def __init__(self, count: int) -> None:
+        self._linker, self._is_fixed = Linker(count), count > 0
+        self._ages: dict[int, int] = {}
+        self._heirs: dict[int, int] = {}
 
-    def update(self, groups: list[_core.motion.MotionGroup]) -> TrackLabels:
-        """The name of each of the live groups."""
-        before = self._live
-        self._live = {group.id: before[group.id] for group in groups if group.id in before}
-        for group in groups:
-            if group.id not in self._live:
-                free = set(self._heirs) - set(self._live.values()) if self._reuse else set()
-                self._live[group.id] = min(free, default=len(self._heirs))
-                if not free:
-                    self._heirs.append(len(self._heirs))
-            if group.absorbed in before:
-                self._heirs[before[group.absorbed]] = self._live[group.id]
-        return np.array([self._live[group.id] for group in groups], np.int32)
+    def update(self, groups: TrackLabels, earlier: TrackLabels) -> TrackLabels:
+        """The labels of the tracks of one frame."""
+        labels = self._linker.link(groups, earlier)
+        ages = {label: self._ages.get(label, 0) + 1 for label in np.unique(labels).tolist()}
+        for label in self._ages.keys() - ages.keys():
+            survivors = labels[earlier == label]
+            if len(survivors) and self._ages[label] < LASTING and not self._is_fixed:
+                self._heirs[label] = int(np.bincount(survivors).argmax())
+        for label in ages:
+            self._heirs.pop(label, None)
+        self._ages = ages
+        return labels
 
     def final(self) -> TrackLabels:
-        """What each name has become, and then -1 for the tracks without one."""
-        heirs = np.array([*self._heirs, UNASSIGNED], np.int32)
-        while (heirs[heirs] != heirs).any():
-            heirs = heirs[heirs]
-        return heirs
+        """What each label has become, and then -1 for the tracks without one."""
+        final = np.r_[np.arange(self._linker.issued), UNASSIGNED].astype(np.int32)
+        for label, heir in reversed(self._heirs.items()):
+            final[label] = final[heir]
+        return final

@@ -41,8 +41,7 @@ def sift_tracks(frames: Iterable[SourceFrame]) -> Tracks:
     ids, points, descriptors = np.empty(0, np.int64), np.empty((0, 2), np.float32), None
     next_id = 0
     for grey in _greys(frames):
-        keypoints, new_descriptors = detector.detectAndCompute(grey.pixels, None)
-        new_points = np.array([keypoint.pt for keypoint in keypoints], np.float32).reshape(-1, 2)
+        new_points, new_descriptors = _features(detector, grey)
         new_ids = np.arange(next_id, next_id := next_id + len(new_points))
         if min(len(points), len(new_points)) > 1:
             before, after = _matches(descriptors, new_descriptors)
@@ -81,6 +80,14 @@ def _greys(frames: Iterable[SourceFrame]) -> Iterator[_Grey]:
         yield _Grey(frame.index, grey, size / reduced)
 
 
+def _features(detector: cv2.SIFT, grey: _Grey) -> tuple[Positions, Any]:
+    """Points and their descriptors. SIFT repeats a point for each orientation; one is enough."""
+    keypoints, descriptors = detector.detectAndCompute(grey.pixels, None)
+    points = np.array([keypoint.pt for keypoint in keypoints], np.float32).reshape(-1, 2)
+    points, firsts = np.unique(points, axis=0, return_index=True)
+    return points, descriptors[firsts] if keypoints else None
+
+
 def _matches(first: Any, second: Any) -> tuple[Indices, Indices]:
     """The indices of the descriptors that pass the ratio test, one to one."""
     pairs = cv2.BFMatcher().knnMatch(first, second, k=2)
@@ -100,7 +107,6 @@ def _supported(starts: Positions, ends: Positions) -> NDArray[np.bool_]:
     distances, near = KDTree(starts).query(starts, min(NEIGHBOURS + 1, len(starts)))
     moves = ends - starts
     differences = np.linalg.norm(moves[near] - moves[:, None], axis=2)
-    # SIFT repeats a point for each of its orientations, and those prove nothing.
     alike = (distances > 0) & (differences <= MATCH_TOLERANCE + MAX_STRAIN * distances)
     return np.asarray(alike.sum(axis=1) >= LEAST_SUPPORT)
 
