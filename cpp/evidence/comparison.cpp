@@ -84,6 +84,7 @@ void subtract_background(const BackgroundMotion background, Neighbour neighbour,
 Comparison compare(ColourView lab, ColourView other, FlowView flow, FlowView reverse,
                    const BackgroundMotion& background, Neighbour neighbour) {
   Comparison result;
+  result.camera_speed = background.speed;
   vectorised([&] {
     result.flow = halve(flow, 0.5f);
     result.round_trip = halve<float, 1>(round_trip_error(flow, reverse));

@@ -13,6 +13,7 @@ struct Comparison {
   Image<float> speed;        // the length of what parallax does not explain of it
   Image<float> round_trip;   // see round_trip_error()
   Image<float> flow_error, background_error;  // Lab distance from the warped neighbour
+  float camera_speed = 0;
   float change = 0;     // the most that any small patch differs in place, in Lab units
   Image<float> shared;  // 1 where the neighbour shows the same background; else 0
 };

@@ -20,9 +20,15 @@ constexpr float kPlainSpeed = 0.7f;  // pixels
 
 // Solidity: how well the flow returns, and how steady it is from one frame to the next.
 constexpr float kSteadinessWeight = 0.5f;
+constexpr float kFlatError = 0;  // Lab distance; flow over a blank sky is smooth, and means nothing
 constexpr float kErrorGrowth = 0.02f;    // share of the speed by which even good flow misses
 constexpr float kAssumedChange = 0.3f;   // share of the speed, where there is one neighbour only
 constexpr float kLongestRoundTrip = 10;  // pixels
+// Speed over the sum of those errors, and of the parallax that the camera's speed may leave.
+constexpr float kLeastClean = 1.2f;
+constexpr float kFullyClean = 2.5f;
+constexpr float kParallaxLeft = 0.06f;
+constexpr float kSlowSpeed = 1.2f;  // pixels; faster movers need no such help
 
 constexpr float kFade = 0.93f;       // a frame
 constexpr float kHalfRoundTrip = 2;  // pixels at which half of the neighbour's sums pass
@@ -58,6 +64,8 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, float sens
     const auto background_errors = pairs(&Comparison::background_error);
     const float *before = &previous.relative[0], *after = &next.relative[0];
     const float assumed_change = &previous == &next ? kAssumedChange : 0;
+    const float precision = kFlowPrecision / sensitivity;
+    const float least_error = precision / 2 + kParallaxLeft * next.camera_speed / sensitivity;
     float *out = &cues[0], *explained_speed = &explained[0], *differing_speed = &differing[0];
     VSEG_INDEPENDENT
     for (int i = 0; i < size; ++i) {
@@ -71,20 +79,21 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, float sens
       const float change =
           assumed_change * speed + std::sqrt(square(after[2 * i] - before[2 * i]) +
                                              square(after[2 * i + 1] - before[2 * i + 1]));
+      const float seen_speed = speed * (error + 0.01f) / (error + 0.01f + kFlatError);
       const auto log_speed_over = [&](float doubt) {
-        return fast_log((speed + kFlowPrecision) / (doubt + kFlowPrecision));
+        return fast_log((seen_speed + precision) / (doubt + precision));
       };
       out[kCueCount * i + kMoving] = out[kCueCount * i + kStirring] = 0;
       out[kCueCount * i + kGain] = clamp(fast_log(gain), -1, 2);
       out[kCueCount * i + kSolidity] =
           log_speed_over(miss) + kSteadinessWeight * log_speed_over(change);
+      out[kCueCount * i + kClean] = ramp(speed / (miss + change + least_error), kLeastClean, kFullyClean) * (1 - ramp(speed, kSlowSpeed, 2 * kSlowSpeed));
       const float dx = (before[2 * i] + after[2 * i]) / 2;
       const float dy = (before[2 * i + 1] + after[2 * i + 1]) / 2;
       const float unexplained = std::min(speed / std::sqrt(dx * dx + dy * dy + 1e-6f), 1.f);
-      out[kCueCount * i + kTravelX] = unexplained * dx;
-      out[kCueCount * i + kTravelY] = unexplained * dy;
+      out[kCueCount * i + kTravelX] = sensitivity * unexplained * dx;
+      out[kCueCount * i + kTravelY] = sensitivity * unexplained * dy;
       out[kCueCount * i + kWeight] = 1;
-      for (int c = kWeight + 1; c < kCueCount; ++c) out[kCueCount * i + c] = 0;
     }
 
     const float noise = kNoiseMultiple * (quantile(differing, 0.5f) + kFlowPrecision);

@@ -10,10 +10,11 @@ enum Cue {
   kStirring,  // 0 to 1: whether it does so by more than noise, whatever the colours say
   kGain,      // log of how much better the flow explains the colours than the background does
   kSolidity,  // log of the speed over the flow's own errors; low on water, smoke and leaves
+  kClean,     // 0 to 1: whether the speed is low, and yet well above those errors
   kTravelX,   // pixels against the background; swaying cancels in a sum
   kTravelY,
   kWeight,       // the number of frames that the sums hold
-  kCueCount = 8  // with padding, so that one vector holds a pixel
+  kCueCount
 };
 
 // Half the frame's size.

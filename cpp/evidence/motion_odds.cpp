@@ -27,6 +27,13 @@ constexpr float kBestShare = 0.75f;
 constexpr float kLooseGap = 1.5f;  // below the best, at which a pixel is not solid at all
 constexpr float kFullyStirring = 0.67f;
 
+// Clean flow that gets somewhere, in pixels over the frames that the sums hold.
+constexpr float kSteadyOdds = 1;
+constexpr float kLeastCleanShare = 0.5f;
+constexpr float kFullCleanShare = 0.85f;
+constexpr float kLeastTravel = 2.5f;
+constexpr float kFullTravel = 5;
+
 // A pixel that no colour barrier parts from the still edge of the frame is likely background.
 constexpr float kBarrierFloor = 10;  // Lab units, as is the next
 constexpr float kFullBarrier = 100;
@@ -91,8 +98,12 @@ MotionOdds motion_odds(CueView sums, ColourView lab) {
                 kSolidityWeight * std::min(solidity[i] - standard, 0.f) +
                 kBarrierWeight * fast_log(distinct[i]) - kRestlessWeight * restless[i];
     }
+    // The terms above favour the frame's fastest movers. A slow one has its own way to count.
+    const Image<float> clean = box_mean(mean_of(sums, kClean), 1);
     for (int i = 0; i < sums.size(); ++i) {
       travel[i] = std::sqrt(square(sums.pixel(i)[kTravelX]) + square(sums.pixel(i)[kTravelY]));
+      const float steady = ramp(clean[i], kLeastCleanShare, kFullCleanShare) * ramp(travel[i], kLeastTravel, kFullTravel);
+      odds[i] += steady * (1 - restless[i]) * std::max(kSteadyOdds - odds[i], 0.f);
     }
     return MotionOdds{enlarge(odds, 2, lab.height, lab.width), moving, travel};
   });

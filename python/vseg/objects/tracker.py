@@ -38,10 +38,9 @@ class ObjectTracker:
     For each frame: `carry_into`, then `follow`.
     """
 
-    def __init__(self, delay: int, least_area: float, sensitivity: float) -> None:
+    def __init__(self, delay: int, least_area: float) -> None:
         self._delay = delay
         self._least_area = least_area
-        self._least_travel = LEAST_TRAVEL / sensitivity
         self._new_keys = count(1)
         self._new_ids = (id for id in count(1) if id != VOID_ID)
         self._movers: dict[int, Mover] = {}
@@ -121,7 +120,7 @@ class ObjectTracker:
         frames = min(PROVING_FRAMES, max(self._delay, 2), self._shot_frames)
         return mover.id is not None or (
             mover.frames >= frames
-            and mover.travel >= self._least_travel
+            and mover.travel >= LEAST_TRAVEL
             and mover.full_area >= self._least_area
         )
 

@@ -59,6 +59,6 @@ def _heat(probability: Field) -> Pixels:
 
 
 def _titled(panel: Pixels, title: str) -> Pixels:
-    for colour, thickness in (((0, 0, 0), 3), ((255, 255, 255), 1)):
-        cv2.putText(panel, title, (6, 16), FONT, 0.45, colour, thickness, cv2.LINE_AA)
+    panel[:20] //= 4
+    cv2.putText(panel, title, (6, 14), FONT, 0.45, (255, 255, 255), 1, cv2.LINE_AA)
     return panel

@@ -23,7 +23,7 @@ class Pipeline:
         self._ignored = ignored
         self._evidence = EvidenceWindow(lookahead - delay, sensitivity, ignored)
         self._foreground = Foreground(ignored)
-        self._objects = ObjectTracker(delay, least_area, sensitivity)
+        self._objects = ObjectTracker(delay, least_area)
 
     def push(self, step: Step) -> list[Labelled]:
         return self._label(self._evidence.push(step))
