@@ -18,6 +18,8 @@ QUERY_POINTS, STORED_POINTS = 100, 200
 """Patches of a newcomer, and of each look that they are matched with."""
 OWN_REACH = 10
 """Working pixels. Patches that are nearer to each other than this show the same thing."""
+CHANCE_AREA = 80
+"""Working pixels. A small look has few other parts, and gains this over its area by chance."""
 NOISE, FAR = 0.05, 2.0
 """Distances between descriptors: the chance one, and the one that stands for no match."""
 
@@ -67,24 +69,27 @@ class Album:
         return np.vstack([each.patches(STORED_POINTS)[0] for each in self._looks])
 
 
-def match_gains(look: Look, album: Album, rivals: Sequence[Album]) -> tuple[float, float]:
-    """How much better `album` explains a look's patches than the rest of the look, and the rivals.
+class Match:
+    """A look's patches, each with its nearest in an album.
 
-    Each is the mean logarithm of a ratio of distances, so 0 is no better. Whatever has turned
-    round to come back is mirrored, so the better side counts.
+    A gain is the mean logarithm of how many times nearer those are than others, so 0 is no better.
     """
-    stored = [each.patches() for each in (album, *rivals)]
-    gains = []
-    for side in (look, look.mirrored()):
-        patches, points = side.patches(2 * STORED_POINTS)
-        queries = patches[:QUERY_POINTS]
+
+    def __init__(self, look: Look, album: Album) -> None:
+        patches, points = look.patches(2 * STORED_POINTS)
+        self._queries = patches[:QUERY_POINTS]
+        self._nearest = _distances(self._queries, album.patches()).min(axis=1)
         apart = np.abs(points[:QUERY_POINTS, None] - points).max(axis=2) >= OWN_REACH
-        own = _distances(queries, patches).min(axis=1, where=apart, initial=FAR)
-        nearest, *others = (_distances(queries, each).min(axis=1) for each in stored)
-        rival = np.min([np.full_like(own, FAR), *others], axis=0)
-        gains.append(np.log((np.array([own, rival]) + NOISE) / (nearest + NOISE)).mean(axis=1))
-    over_itself, over_rivals = max(gains, key=lambda pair: float(pair[0]))
-    return float(over_itself), float(over_rivals)
+        own = _distances(self._queries, patches).min(axis=1, where=apart, initial=FAR)
+        self.gain = self._gain_over(own) - CHANCE_AREA / np.count_nonzero(look.mask)
+        """Over the other parts of the look itself, which stand for any object of its colours."""
+
+    def gain_over(self, rivals: Sequence[Album]) -> float:
+        stored = np.vstack([each.patches() for each in rivals])
+        return self._gain_over(_distances(self._queries, stored).min(axis=1))
+
+    def _gain_over(self, distances: NDArray[np.float32]) -> float:
+        return float(np.log((distances + NOISE) / (self._nearest + NOISE)).mean())
 
 
 def _distances(queries: NDArray[np.float32], stored: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vseg.objects.appearance import match_gains
+from vseg.objects.appearance import Match
 from vseg.objects.mover import Mover
 from vseg.objects.palette import likeness
 
@@ -19,10 +19,11 @@ HIDDEN_LIKENESS = 0.65
 # against the cars of CDnet's highway and the people of OpenCV's vtest.avi.
 LEAST_RETURN_AREA = 150
 """Working pixels. Less than about one patch cannot match clearly."""
-LEAST_RETURN_LIKENESS = 0.85
-LIKENESS_WEIGHT, LEAST_MATCH = 8.0, 7.85
-"""The weighted likeness of the colours and the gain of the patches must add up to this..."""
-EXIT_BONUS, EXIT_REACH = 0.4, 1.5
+LEAST_RETURN_LIKENESS, LEAST_GAIN = 0.85, 0.08
+"""Of its colours and of its patches."""
+LIKENESS_WEIGHT, LEAST_TOTAL = 8.0, 7.75
+"""The two must also add up to this..."""
+EXIT_BONUS, EXIT_REACH = 0.4, 3.0
 """...with a bonus within so many of its sizes from where it was last seen."""
 RIVALS, LEAST_RIVAL_GAIN = 4, 0.12
 """It must also match better than the other objects whose colours are most alike."""
@@ -46,12 +47,15 @@ def _recognised(newcomer: Mover, lost: Sequence[Mover], known: Sequence[Mover]) 
     best = max(lost, key=alike.__getitem__)
     if alike[best] < LEAST_RETURN_LIKENESS:
         return None
-    others = [each for each in known if each is not best and alike[each] > 0]
-    rivals = sorted(others, key=alike.__getitem__)[-RIVALS:]
-    gain, rival_gain = match_gains(look, best.album, [each.album for each in rivals])
+    # What has turned round to come back is mirrored.
+    match = max((Match(side, best.album) for side in (look, look.mirrored())), key=lambda m: m.gain)
     at_exit = np.hypot(*(newcomer.centre - best.last.centre)) <= EXIT_REACH * best.size
-    match = LIKENESS_WEIGHT * alike[best] + gain + EXIT_BONUS * at_exit
-    return best if match >= LEAST_MATCH and rival_gain >= LEAST_RIVAL_GAIN else None
+    total = LIKENESS_WEIGHT * alike[best] + match.gain + EXIT_BONUS * at_exit
+    if match.gain < LEAST_GAIN or total < LEAST_TOTAL:
+        return None
+    others = [each for each in known if each is not best and alike[each] > 0]
+    rivals = [each.album for each in sorted(others, key=alike.__getitem__)[-RIVALS:]]
+    return None if rivals and match.gain_over(rivals) < LEAST_RIVAL_GAIN else best
 
 
 def _on_course(newcomer: Mover, mover: Mover) -> bool:
