@@ -91,15 +91,14 @@ def _learn_margins(signatures: Vectors, labels: NDArray[np.uint8]) -> tuple[Vect
     from scipy.sparse import csr_matrix
     from sklearn.svm import LinearSVC
 
-    count = int(labels.max())
-    if labels.min() == count:  # One class fills every frame, so there is nothing to tell it from.
-        return np.zeros_like(signatures[:1]), np.zeros(1, np.float32)
-    svm = LinearSVC(C=PENALTY, dual=True, tol=1e-2, random_state=0)
-    svm.fit(csr_matrix(signatures), labels)
-    planes = np.column_stack([svm.coef_, svm.intercept_]).astype(np.float32)
-    if len(svm.classes_) == 2:  # scikit-learn keeps only the plane of the second.
-        planes = np.vstack([-planes, planes])
-    return planes[-count:, :-1], planes[-count:, -1]
+    planes = np.zeros((labels.max(), signatures.shape[1] + 1), np.float32)
+    sparse = csr_matrix(signatures, dtype=np.float64)
+    # One class at a time, since Ctrl-C has to wait for a fit to end.
+    for label, plane in enumerate(planes, 1):
+        if not (own := labels == label).all():
+            svm = LinearSVC(C=PENALTY, dual=True, tol=1e-2, random_state=0).fit(sparse, own)
+            plane[:] = np.append(svm.coef_, svm.intercept_)
+    return planes[:, :-1], planes[:, -1]
 
 
 def _unit_rows(rows: Vectors) -> Vectors:
