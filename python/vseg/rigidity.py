@@ -110,7 +110,7 @@ def rotation(points: Tracks | ArrayLike) -> Rotation:
     # is the angle between the vectors of all p and all q. The least sum of z^2 has a closed form.
     p = spreads * (axes[:, :2] @ (-before.imag, before.real))
     q = spreads * (axes[:, 2:] @ (-after.imag, after.real))
-    area = np.sqrt(max((p @ p) * (q @ q) - (p @ q) ** 2, 0))
+    area = np.sqrt(np.maximum((p @ p) * (q @ q) - (p @ q) ** 2, 0))
     return Rotation(
         axis=float(np.angle(before) % np.pi),
         spin=float(np.angle(after / before)),

@@ -100,9 +100,10 @@ def test_tracks_beyond_the_sample_are_labelled_largest_group_first():
 @pytest.mark.parametrize("method", METHODS)
 def test_a_long_clip_of_short_tracks_with_an_object_that_enters_late(method):
     points, truth = sliding([(0.5, 0), (-1, 3), (3, -2)], 100, size=400)
-    starts = np.random.default_rng(0).integers(np.where(truth == 2, 50, -8), 97)[:, None]
+    starts = np.random.default_rng(0).integers(-8, 97, (len(truth), 1))
+    exists = (truth < 2) | (starts[:, 0] >= 50)
     points[(np.arange(100) < starts) | (np.arange(100) >= starts + 12)] = np.nan
-    assert accuracy(points, truth, method=method) > 0.95
+    assert accuracy(points[exists], truth[exists], method=method) > 0.95
 
 
 @pytest.mark.parametrize("reliability", ["margin", "mean-margin", "likelihood"])

@@ -67,7 +67,7 @@ class _History:
 
     def final(self) -> TrackLabels:
         """What each label has become, and then -1 for the tracks without one."""
-        final = np.r_[np.arange(self._linker.issued), UNASSIGNED].astype(np.int32)
+        final = np.array([*range(self._linker.issued), UNASSIGNED], np.int32)
         for label, heir in reversed(self._heirs.items()):
             final[label] = final[heir]
         return final
