@@ -142,6 +142,16 @@ void bind_plate(py::module_ module) {
            }),
            "height"_a, "width"_a)
       .def("follow", &Plate::follow, "background"_a, py::call_guard<py::gil_scoped_release>())
+      .def_property_readonly("blank", &Plate::blank)
+      .def("picture", [](const Plate& plate) { return to_array(plate.picture()); })
+      .def(
+          "forget",
+          [](Plate& plate, const Bytes& mask) {
+            const ByteView view = view_of(mask, "mask");
+            require_same_size(view, ByteView{nullptr, plate.height(), plate.width()});
+            plate.forget(view);
+          },
+          "mask"_a)
       .def(
           "weigh",
           [=](Plate& plate, const Bytes& lab, const Floats& log_odds) {

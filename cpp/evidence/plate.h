@@ -24,6 +24,11 @@ class Plate {
   // Takes in the pixels that lie clear of `covered`.
   void learn(ColourView lab, ByteView covered);
 
+  // The mean colours, and dropping those on `mask` as untrue.
+  Image<std::uint8_t, 3> picture() const;
+  void forget(ByteView mask);
+  bool blank() const { return blank_; }
+
  private:
   void match_exposure(ColourView lab);
 

@@ -36,6 +36,11 @@ LOCAL_FADE = 0.5
 GLOBAL_FADE = 0.95
 """The share of the colour counts that each frame keeps."""
 
+OBJECT_COLOUR = -0.5
+"""Log-odds. Under an object, a plate of such a colour shows the object itself before it moved."""
+AUDIT_PERIOD = 4
+"""Frames between searches for those."""
+
 
 class Foreground:
     """For each frame: `cut`, then `learn`."""
@@ -46,6 +51,7 @@ class Foreground:
         self._local = ColourGrid(height, width, LOCAL_CELL)
         self._global = ColourGrid(height, width, 100 * max(height, width))
         self._plate = Plate(height, width)
+        self._frames = 0
 
     def cut(self, observation: Observation, motion: Field) -> tuple[Mask, Field]:
         """From motion's log-odds, the foreground and each pixel's probability of lying in it."""
@@ -61,6 +67,10 @@ class Foreground:
     def learn(self, observation: Observation, covered: Mask) -> None:
         """Take in the background that shows around `covered`."""
         self._plate.learn(observation.step.image.lab, covered)
+        self._frames += 1
+        if self._frames % AUDIT_PERIOD == 0 and not self._plate.blank and covered.any():
+            likeness = self._global.log_odds(self._plate.picture(), *COLOUR_PRIORS)
+            self._plate.forget(covered & (likeness > OBJECT_COLOUR))
 
     def _colour_odds(self, lab: Pixels, motion: Field) -> Field:
         inside = sigmoid(np.float32(LEARNING_SLOPE) * (motion + np.float32(LEARNING_BIAS)))
