@@ -29,9 +29,19 @@ def test_objects_are_cut_out_of_a_still_of_another_scene(model):
         assert 0.5 < obj.score <= 1
 
 
-def test_twins_are_both_found(model):
+def test_twins_are_two_objects(model):
     image, truth = still(ball(50, 40), ball(142, 100))
-    assert jaccard(next(vseg.find(model, image)).labels == 1, truth > 0) > 0.85
+    (frame,) = vseg.find(model, image)
+    assert [(obj.id, obj.name) for obj in frame.objects] == [(1, "ball"), (3, "ball")]
+    assert jaccard(frame.labels > 0, truth > 0) > 0.85
+
+
+def test_an_object_that_was_learned_under_many_ids_is_found_once(run, scene):
+    model = vseg.learn([run] * 5, inputs=[scene] * 5)
+    image, truth = still(ball(100, 70))
+    (frame,) = vseg.find(model, image)
+    assert [obj.name[-2:] for obj in frame.objects] == [":1"]
+    assert jaccard(frame.labels > 0, truth > 0) > 0.85
 
 
 @pytest.mark.parametrize("zoom", [0.6, 1.7])

@@ -93,7 +93,7 @@ def test_runs_that_cannot_teach_are_refused(perfect, tmp_path):
 
 def test_a_missing_extra_is_named(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn", None)
-    with pytest.raises(VsegError, match=r"pip install 'vseg\[learn\]'"):
+    with pytest.raises(VsegError, match=r"learn extra: pip install scikit-learn"):
         vseg.learn([run])
 
 

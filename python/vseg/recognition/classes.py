@@ -57,7 +57,7 @@ def _objects(run: Run, number: int) -> dict[int, list[Sighting]]:
     objects = defaultdict(list)
     for frame in run:
         for obj in frame.objects:
-            objects[obj.id].append(Sighting(number, frame.index, obj.id, obj.area))
+            objects[obj.id].append(Sighting(number, frame.index, obj.id, max(obj.area, 1)))
     if not objects:
         raise VsegError(
             f"{run.path}: the run has no objects to learn; leave it out, segment it with a higher "

@@ -25,7 +25,7 @@ PENALTY = 3.0
 
 def require_scikit_learn() -> None:
     if find_spec("sklearn") is None:
-        raise VsegError("learning needs scikit-learn; install it with: pip install 'vseg[learn]'")
+        raise VsegError("learning needs the learn extra: pip install scikit-learn")
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,13 +1,15 @@
 """From detections to masks that follow the picture's edges, and look like their class."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
+from itertools import count
 
 import cv2
 import numpy as np
 
 from vseg.arrays import Field, Labels, Mask, Pixels
 from vseg.flow import WorkingImage
+from vseg.io.palette import VOID_ID
 from vseg.masks import ColourGrid, label_objects
 from vseg.recognition.detection import Detection, detect
 from vseg.recognition.model import Model
@@ -18,24 +20,25 @@ COLOUR_WEIGHT, COLOUR_BIAS, MOST_COLOUR = 1.0, 0.5, 4.0
 STRENGTH_WEIGHT, LIKENESS_WEIGHT, NEUTRAL_LIKENESS = 3.5, 11.0, 0.54
 SMOOTHNESS = 16.0
 REMOTE_PENALTY = 0.1
-"""For each working pixel from the detected regions."""
+"""For each working pixel from the detected region."""
 COLOUR_CELL = 48
 """Working pixels."""
 PART_REACH = 10
-"""Working pixels. A piece of a mask that is further from the detected regions is something else."""
+"""Working pixels. A piece of a mask that is further from the detected region is something else."""
 
 
-def find_objects(model: Model, image: WorkingImage) -> tuple[Labels, dict[int, float]]:
-    """The labels of a working image, and the probability that each class in them is right."""
-    detections = detect(model, image.lab)
-    labels, scores = _cut_out(detections, image.lab), {}
-    for each in detections:
-        mask = labels == each.label
+def find_objects(model: Model, image: WorkingImage) -> tuple[Labels, dict[int, tuple[str, float]]]:
+    """The ids of a working image, and for each its name and the probability that it is right."""
+    detections = dict(enumerate(detect(model, image.lab), 1))
+    numbers = _cut_out(detections, image.lab)
+    spare_ids = (id for id in count(len(model.names) + 1) if id != VOID_ID)
+    labels, found = np.zeros_like(numbers), {}
+    for number, each in detections.items():
+        mask = numbers == number
         if mask.any() and (log_odds := _presence(model, each, image.rgb, mask)) > 0:
-            scores[each.label] = 1 / (1 + math.exp(-log_odds))
-        else:
-            labels[mask] = 0
-    return labels, scores
+            labels[mask] = id = next(spare_ids) if each.label in found else each.label
+            found[id] = model.names[each.label - 1], 1 / (1 + math.exp(-log_odds))
+    return labels, found
 
 
 def _presence(model: Model, detection: Detection, rgb: Pixels, mask: Mask) -> float:
@@ -47,14 +50,14 @@ def _presence(model: Model, detection: Detection, rgb: Pixels, mask: Mask) -> fl
     return STRENGTH_WEIGHT * math.log(detection.strength) + LIKENESS_WEIGHT * surplus
 
 
-def _cut_out(detections: Sequence[Detection], lab: Pixels) -> Labels:
+def _cut_out(detections: Mapping[int, Detection], lab: Pixels) -> Labels:
     distances = {
-        each.label: cv2.distanceTransform((~each.regions).view(np.uint8), cv2.DIST_L2, 3)
-        for each in detections
+        label: cv2.distanceTransform((~each.region).view(np.uint8), cv2.DIST_L2, 3)
+        for label, each in detections.items()
     }
     log_odds = {
-        each.label: _with_colour(each.log_odds - REMOTE_PENALTY * distances[each.label], lab)
-        for each in detections
+        label: _with_colour(each.log_odds - REMOTE_PENALTY * distances[label], lab)
+        for label, each in detections.items()
     }
     labels = label_objects(log_odds, lab, SMOOTHNESS)
     for label, distance in distances.items():

@@ -1,7 +1,7 @@
-"""Proposing which classes a picture shows, and roughly where."""
+"""Proposing which objects a picture shows, and roughly where."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 import cv2
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from vseg.arrays import Field, Labels, Mask, Pixels
 from vseg.recognition.evidence import STRIDE, Evidence
-from vseg.recognition.features import room_to_grow
+from vseg.recognition.features import Vectors, room_to_grow
 from vseg.recognition.model import Model
 from vseg.recognition.portraits import scaled
 
@@ -31,63 +31,101 @@ LEAST_SUPPORT, LEAST_KNOWN_SUPPORT = 22.0, 8.0
 REFERENCE_RADIUS, RADIUS_POWER = 33.0, 0.25
 """A larger object has more points that can agree by chance."""
 LEAST_STRENGTH = 0.45
-"""A class's best region is proposed with this share of that support; its look must then tell."""
+"""A region is proposed with this share of that support; its look must then tell."""
 MOST_OVERLAP = 0.5
 """A region that lies further than this within a better one is a second opinion on it."""
+SAME_OBJECT_REACH = 1.5
+"""Regions of a class whose middles lie within this many of its radii are parts of one object."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Detection:
-    """One class in one picture. The maps have the working size."""
+    """One object in one picture. Maps and lengths have the working size."""
 
     label: int
     strength: float
-    """The support of its best region, over the usual least."""
-    regions: Mask
+    """Its support, over the usual least."""
+    region: Mask
     log_odds: Field
+    middle: NDArray[np.float32]
+    radius: float
+    pooled: bool
+    """Matches to all classes were counted, since look-alikes fail one another's ratio test."""
 
 
 def detect(model: Model, lab: Pixels) -> list[Detection]:
-    """The classes that a working image may show, best first."""
+    """The objects that a working image may show, best first."""
     scales = {*SCALES, spare} if (spare := room_to_grow(lab)) > LEAST_GROWTH else SCALES
     found = [each for scale in sorted(scales) for each in _detect_at(model, lab, scale)]
-    kept: dict[int, Detection] = {}
-    taken = np.zeros(lab.shape[:2], np.bool_)
-    for each in sorted(found, key=lambda each: -each.strength):
-        if each.label not in kept and taken[each.regions].mean() < MOST_OVERLAP:
-            kept[each.label] = each
-            taken |= each.regions
-    return list(kept.values())
+    # A pooled region may hold two objects that touch, so it yields to sure ones of a class.
+    found.sort(key=lambda each: (each.pooled or each.strength < 1, -each.strength))
+    kept: list[Detection] = []
+    for each in found:
+        if not any(_repeats(each, other) for other in kept):
+            kept.append(each)
+    return _joined(kept)
+
+
+def _repeats(later: Detection, earlier: Detection) -> bool:
+    area = np.count_nonzero(later.region)
+    if later.pooled or later.label == earlier.label:
+        area = min(area, np.count_nonzero(earlier.region))
+    return bool(np.count_nonzero(later.region & earlier.region) >= MOST_OVERLAP * area)
+
+
+def _joined(parts: list[Detection]) -> list[Detection]:
+    objects: list[Detection] = []
+    for part in parts:
+        for number, body in enumerate(objects):
+            near = np.hypot(*(part.middle - body.middle)) < SAME_OBJECT_REACH * body.radius
+            if near and part.label == body.label:
+                objects[number] = replace(body, region=body.region | part.region)
+                break
+        else:
+            objects.append(part)
+    return objects
 
 
 def _detect_at(model: Model, lab: Pixels, scale: float) -> Iterator[Detection]:
     image = scaled(lab, scale)
     evidence = Evidence(model, image)
+    usual = float(np.interp(evidence.familiarity, (0, 1), (LEAST_SUPPORT, LEAST_KNOWN_SUPPORT)))
     counts = np.bincount(evidence.labels[evidence.labels > 0])
-    for label in np.flatnonzero(counts >= LEAST_MATCHES).tolist():
-        log_odds, gains, middles = evidence.of_class(label)
-        likely = cv2.GaussianBlur(log_odds, (0, 0), REGION_BLUR) > REGION_LOG_ODDS
-        count, regions = cast(tuple[int, Labels], cv2.connectedComponents(likely.view(np.uint8)))
-        matches = np.bincount(regions[likely & (evidence.labels == label)], minlength=count)
-        radius = model.exemplars.radii[label]
-        least = np.interp(evidence.familiarity, (0, 1), (LEAST_SUPPORT, LEAST_KNOWN_SUPPORT))
-        least *= (radius / REFERENCE_RADIUS) ** RADIUS_POWER
-        strengths = np.zeros(count, np.float32)
-        for region in np.flatnonzero(matches >= LEAST_MATCHES):
-            inside = regions == region
-            strengths[region] = _support(middles[inside], gains[inside], radius) / least
-        if (best := float(strengths.max())) >= LEAST_STRENGTH:
-            kept = (strengths >= min(best, 1)).astype(np.float32)
-            accepted = _enlarged(kept[regions], image, lab) > 0.5
-            yield Detection(label, best, accepted, _enlarged(log_odds, image, lab))
+    classes = np.flatnonzero(counts >= LEAST_MATCHES).tolist()
+    for wanted in [*classes, None] if len(model.names) > 1 else classes:
+        votes = evidence.of_class(wanted)
+        seeds = votes.log_odds > 0 if wanted is None else evidence.labels == wanted
+        for inside in _regions(votes.log_odds, seeds):
+            label = wanted or int(np.bincount(evidence.nearest[inside & seeds].clip(1)).argmax())
+            radius = model.exemplars.radii[label]
+            support, middle = _support(votes.middles[inside], votes.gains[inside], radius)
+            strength = support / (usual * (radius / REFERENCE_RADIUS) ** RADIUS_POWER)
+            if strength >= LEAST_STRENGTH:
+                yield Detection(
+                    label,
+                    strength,
+                    region=_enlarged(inside.astype(np.float32), image, lab) > 0.5,
+                    log_odds=_enlarged(votes.log_odds, image, lab),
+                    middle=middle / np.float32(scale),
+                    radius=radius / scale,
+                    pooled=wanted is None,
+                )
 
 
-def _support(middles: NDArray[np.float32], gains: NDArray[np.float32], radius: float) -> float:
-    """The summed gain of the most matches that agree on where the object's middle is."""
+def _regions(log_odds: Field, seeds: Mask) -> Iterator[Mask]:
+    likely = cv2.GaussianBlur(log_odds, (0, 0), REGION_BLUR) > REGION_LOG_ODDS
+    regions = cast(Labels, cv2.connectedComponents(likely.view(np.uint8))[1])
+    for region in np.flatnonzero(np.bincount(regions[likely & seeds]) >= LEAST_MATCHES):
+        yield regions == region
+
+
+def _support(middles: Vectors, gains: Field, radius: float) -> tuple[float, NDArray[np.float32]]:
+    """The most gain of any matches that agree on the object's middle, and that middle."""
     proposals = middles[:: 1 + len(middles) // PROPOSALS]
     misses = np.linalg.norm(proposals[:, None] - middles, axis=2)
     agreeing = misses < AGREEMENT + AGREEMENT_SHARE * radius
-    return float((agreeing * np.maximum(gains, 0)).sum(axis=1).max())
+    supports = (agreeing * np.maximum(gains, 0)).sum(axis=1)
+    return float(supports.max()), proposals[supports.argmax()]
 
 
 def _enlarged(values: Field, image: Pixels, lab: Pixels) -> Field:

@@ -1,5 +1,7 @@
 """How strongly each point of a picture speaks for each class."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -27,6 +29,15 @@ FAMILIAR_SHARES = (0.4, 0.8)
 MOST_LOG_ODDS = 5.0
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Votes:
+    log_odds: Field
+    gains: Field
+    """The logarithm of how many times nearer the class is than the rest of the picture."""
+    middles: NDArray[np.float32]
+    """x and y at which each match puts the middle of the object."""
+
+
 class Evidence:
     """The matches of one picture at one scale. Maps have one entry for each point of its grid.
 
@@ -47,18 +58,21 @@ class Evidence:
         explained = np.mean(self._matches.background < self._elsewhere)
         self.familiarity = float(np.interp(explained, FAMILIAR_SHARES, (0, 1)))
         """1 for a scene that the model was learned in, and 0 for a new one."""
+        self.nearest = self._matches.classes[:, 0].reshape(self._shape)
+        """The nearest class, however near the second is."""
 
-    def of_class(self, label: int) -> tuple[Field, Field, NDArray[np.float32]]:
-        """Log-odds; the gain over the rest of the picture; where each match puts the middle."""
-        matches, own = self._matches, self._matches.classes == label
+    def of_class(self, label: int | None) -> Votes:
+        """For one class; with None, for whichever is nearest to each point."""
+        matches = self._matches
+        own = matches.classes > 0 if label is None else matches.classes == label
         nearest = np.arange(len(own)), own.argmax(axis=1)
         distance = np.where(own[nearest], matches.distances[nearest], FAR) + NOISE
         over_background = np.log((matches.background + NOISE) / distance).reshape(self._shape)
-        gain = np.log((self._elsewhere + NOISE) / distance).reshape(self._shape)
+        gains = np.log((self._elsewhere + NOISE) / distance).reshape(self._shape)
         weights = NEW_SCENE + np.float32(self.familiarity) * (KNOWN_SCENE - NEW_SCENE)
-        log_odds = weights[0] * over_background + weights[1] * gain + weights[2]
+        log_odds = weights[0] * over_background + weights[1] * gains + weights[2]
         middles = self.points.astype(np.float32) - matches.offsets[nearest].reshape(*self._shape, 2)
-        return np.clip(log_odds, -MOST_LOG_ODDS, MOST_LOG_ODDS), gain, middles
+        return Votes(np.clip(log_odds, -MOST_LOG_ODDS, MOST_LOG_ODDS), gains, middles)
 
 
 def _distance_elsewhere(features: Vectors, points: Points) -> NDArray[np.float32]:

@@ -34,8 +34,8 @@ def find(
         threads: The most threads to use. None means one for each CPU.
 
     Returns:
-        One `Frame` for each picture, computed as you iterate. The object with id `n` is all that
-        the picture shows of the class `model.names[n - 1]`.
+        One `Frame` for each picture, computed as you iterate. The clearest object of the class
+        `model.names[n - 1]` has the id `n`; further ones have ids above those of all classes.
 
     Raises:
         VsegError: The model or the input cannot be read.
@@ -68,10 +68,10 @@ def _frames(model: Model, source: Source, threads: int) -> Generator[Frame, None
 
 def _find_in(model: Model, picture: SourceFrame) -> Frame:
     small = working_image(picture.image)
-    labels, scores = find_objects(model, small)
+    labels, found = find_objects(model, small)
     frame = finish_frame(picture, small.rgb, labels, {})
-    objects = (
-        replace(obj, name=model.names[obj.id - 1], score=scores[obj.id], confidence=scores[obj.id])
-        for obj in frame.objects
-    )
+    objects = []
+    for obj in frame.objects:
+        name, score = found[obj.id]
+        objects.append(replace(obj, name=name, score=score, confidence=score))
     return replace(frame, objects=tuple(objects))

@@ -19,7 +19,9 @@ from vseg.results import Frame
 from vseg.windows import window_around
 
 VIEWS = 32
-"""Of each class, and of each run's background, spread evenly over its frames."""
+"""Of each object, and of each run's background, spread evenly over its frames."""
+MOST_VARIETY = 5
+"""A class of many objects gets the views of this many."""
 MOST_VIEWS = 1200
 """Of all classes together, and of all backgrounds."""
 EXEMPLARS, MOST_EXEMPLARS = 16_000, 64_000
@@ -81,12 +83,12 @@ class Sample:
 def plan_views(classes: Sequence[Sequence[Sighting]]) -> dict[tuple[int, int], list[View]]:
     """The views to take in each run and frame."""
     plan = defaultdict(list)
-    views = min(VIEWS, MOST_VIEWS // len(classes))
     # A large object has more to remember, and one seen in few frames is less likely to be real.
     weights = [sum(math.sqrt(each.area) for each in seen) for seen in classes]
     frames = defaultdict(set)
     for label, (seen, weight) in enumerate(zip(classes, weights, strict=True), 1):
         share = (weight / sum(weights) + 1 / len(classes)) / 2
+        views = min(round(VIEWS * _variety(seen)), MOST_VIEWS // len(classes))
         exemplars = int(min(EXEMPLARS, share * MOST_EXEMPLARS)) // views
         for each in _spread(seen, views, [each.area**AREA_POWER for each in seen]):
             plan[each.run, each.frame].append(View(label, each.id, exemplars))
@@ -100,6 +102,14 @@ def plan_views(classes: Sequence[Sequence[Sighting]]) -> dict[tuple[int, int], l
         for index in _spread(sorted(frames[run]), views):
             plan[run, index].append(View(BACKGROUND, 0, exemplars))
     return plan
+
+
+def _variety(seen: Sequence[Sighting]) -> float:
+    """How many objects a class holds, counted in its most seen one, up to `MOST_VARIETY`."""
+    areas: dict[tuple[int, int], int] = defaultdict(int)
+    for each in seen:
+        areas[each.run, each.id] += each.area
+    return min(sum(areas.values()) / max(areas.values()), MOST_VARIETY)
 
 
 def take_sample(frames: Iterable[tuple[Frame, Sequence[View]]]) -> Sample:

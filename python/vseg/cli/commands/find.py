@@ -26,6 +26,6 @@ def command(
 
     results = find(model, input, first=first, last=last, threads=threads)
     run = save_and_report(results, output, overwrite=overwrite)
-    found = Counter((obj.id, obj.name) for frame in run for obj in frame.objects)
-    for (id, name), count in sorted(found.items()):
-        print(f"{id:3}  {name}: {counted(count, 'frame')}")
+    found = Counter(name for frame in run for name in dict.fromkeys(o.name for o in frame.objects))
+    for name, count in found.most_common():
+        print(f"{name}: {counted(count, 'frame')}")
