@@ -11,6 +11,11 @@ def check_choice(name: str, value: object, choices: Sequence[str]) -> None:
         raise VsegError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
 
 
+def check_kind(name: str, value: object, *kinds: type) -> None:
+    if not isinstance(value, kinds):
+        raise VsegError(f"{name} must be {' or '.join(k.__name__ for k in kinds)}, not {value!r}")
+
+
 def check_number(name: str, value: object, low: float, high: float, *, whole: bool = False) -> None:
     if not isinstance(value, Integral if whole else Real) or not low <= value <= high:  # type: ignore[operator]
         kind = "a whole number" if whole else "a number"

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from vseg._core.models import Factor
-from vseg.errors import VsegError
-from vseg.models.checks import check_number
+from vseg.models.checks import check_kind, check_number
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +56,8 @@ class Independent:
     texture: Density = Gaussian()
 
     def __post_init__(self) -> None:
-        if not all(isinstance(getattr(self, kind), Density) for kind in self.__slots__):
-            raise VsegError("the parts of Independent must be Gaussian, Mixture or Kernel")
+        for kind in self.__slots__:
+            check_kind(kind, getattr(self, kind), Gaussian, Mixture, Kernel)
 
 
 def factors(density: Density | Independent, counts: Mapping[str, int]) -> list[Factor]:

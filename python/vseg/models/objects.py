@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from vseg._core.models import object_evidence
 from vseg.arrays import Labels
 from vseg.flow import Preset
+from vseg.models.checks import check_kind
 from vseg.models.decision import Decision, shrink_labels
-from vseg.models.densities import Density, Independent, Kernel, factors
+from vseg.models.densities import Density, Gaussian, Independent, Kernel, Mixture, factors
 from vseg.models.features import Features, stacked
 from vseg.models.interface import Estimate, Follower, Moment, Neighbour
 
@@ -18,6 +19,11 @@ class Objects:
     features: Features = field(default_factory=Features)
     density: Density | Independent = field(default_factory=Kernel)
     decision: Decision = field(default_factory=Decision)
+
+    def __post_init__(self) -> None:
+        check_kind("features", self.features, Features)
+        check_kind("density", self.density, Gaussian, Mixture, Kernel, Independent)
+        check_kind("decision", self.decision, Decision)
 
     def start(self, moment: Moment, labels: Labels, preset: Preset) -> Follower:
         return _ObjectFollower(self, moment, shrink_labels(labels, moment.small.shape))

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from vseg._core.models import Prediction, RegionModel, RegionStatistics
 from vseg.arrays import Labels
 from vseg.flow import Preset
-from vseg.models.checks import check_choice, check_number
+from vseg.models.checks import check_choice, check_kind, check_number
 from vseg.models.decision import Decision, shrink_labels
 from vseg.models.features import Colour, Features, stacked
 from vseg.models.interface import Estimate, Moment, Neighbour
@@ -31,6 +31,7 @@ class _RegionSettings:
 
     def _check(self) -> None:
         check_choice("colour", self.colour, get_args(Colour))
+        check_kind("decision", self.decision, Decision)
         check_number("memory", self.memory, 0, 1)
         check_number("gate", 1 if self.gate is None else self.gate, 0.1, 100)
         check_number("spread", self.spread, 0.1, 100)

@@ -36,13 +36,13 @@ SMOOTHNESS = 4.0
 
 
 def fill_boxes(moment: Moment, boxes: Mapping[int, Box]) -> Labels:
-    """The object in each box. Where they overlap, the one in the smaller box is in front."""
+    """The object in each box of the frame. Where they overlap, the smaller box is in front."""
     labels = np.zeros(moment.image.shape[:2], np.int32)
     for label, box in sorted(boxes.items(), key=lambda item: -item[1][2] * item[1][3]):
         low, size = np.array(box[:2], float), np.array(box[2:], float)
         view = _view(moment, low, size, BOX_MARGIN * size.mean())
         allowed = np.zeros(labels.shape, bool)
-        allowed[max(box[1], 0) : box[1] + box[3], max(box[0], 0) : box[0] + box[2]] = True
+        allowed[box[1] : box[1] + box[3], box[0] : box[0] + box[2]] = True
         mask = _fill_box(view, view.window.cut_mask(allowed), low, size)
         area = view.window.slices
         labels[area][view.enlarge(mask) & allowed[area]] = label

@@ -106,13 +106,20 @@ class _BoxKey:
 
     def check_size(self, height: int, width: int) -> None:
         for box in self._boxes.values():
-            if not (-box[2] < box[0] < width and -box[3] < box[1] < height):
+            if min(_clipped(box, height, width)[2:]) < 1:
                 raise VsegError(
                     f"the box {box} of frame {self._index} lies outside the {width}x{height} frame"
                 )
 
     def labels(self, moment: Moment) -> Labels:
-        return fill_boxes(moment, self._boxes)
+        height, width = moment.image.shape[:2]
+        boxes = {label: _clipped(box, height, width) for label, box in self._boxes.items()}
+        return fill_boxes(moment, boxes)
+
+
+def _clipped(box: Box, height: int, width: int) -> Box:
+    left, top = max(box[0], 0), max(box[1], 0)
+    return left, top, min(box[0] + box[2], width) - left, min(box[1] + box[3], height) - top
 
 
 KeyFrame: TypeAlias = _MaskKey | _ScribbleKey | _BoxKey

@@ -28,6 +28,7 @@ TYPICAL_MISMATCH = 1.7  # Logarithm of the Lab distance that speaks for neither 
 COVERED = 20  # Lab distance added where the background's source was under the object.
 
 SPEED_WEIGHT, UNEXPLAINED_WEIGHT, LAYER_WEIGHT = 0.5, 0.65, 0.6
+STRANGER_WEIGHT = 2.0  # Log-odds against a sample that moves, but not as the object could.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -82,7 +83,10 @@ class Motion:
         apart = np.minimum(length(first.flow - own[0]), length(last.flow - own[-1]))
         self._sway = max(_sway(first.flow, inside), SWAY_KEEP * self._sway)
         kinship = 1 / (1 + np.square(apart / (SWAY_TOLERANCE * self._sway + noise)))
-        log_odds = np.minimum(movement, kinship * movement) + LAYER_WEIGHT * (by_around - by_object)
+        weighed = kinship * movement - STRANGER_WEIGHT * np.square(1 - kinship)
+        log_odds = np.where(movement > 0, weighed, movement) + LAYER_WEIGHT * (
+            by_around - by_object
+        )
         return MotionCues(log_odds, by_camera - by_object)
 
     def _speed_log_odds(self, speed: Field, belief: Field) -> Field:
@@ -98,7 +102,9 @@ class Motion:
 def _sway(flow: Flow, inside: Mask) -> float:
     """How far the flow within an object typically lies from its median; near 0 if it is rigid."""
     points = flow.reshape(-1, 2)[scattered(inside)]
-    return float(np.median(length(points - np.median(points, axis=0)))) if len(points) else 0.0
+    return (
+        float(np.median(np.hypot(*(points - np.median(points, axis=0)).T))) if len(points) else 0.0
+    )
 
 
 def _error(mismatches: Iterable[Field]) -> Field:
