@@ -20,7 +20,6 @@ constexpr float kPlainSpeed = 0.7f;  // pixels
 
 // Solidity: how well the flow returns, and how steady it is from one frame to the next.
 constexpr float kSteadinessWeight = 0.5f;
-constexpr float kFlatError = 0;  // Lab distance; flow over a blank sky is smooth, and means nothing
 constexpr float kErrorGrowth = 0.02f;    // share of the speed by which even good flow misses
 constexpr float kAssumedChange = 0.3f;   // share of the speed, where there is one neighbour only
 constexpr float kLongestRoundTrip = 10;  // pixels
@@ -79,9 +78,8 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, float sens
       const float change =
           assumed_change * speed + std::sqrt(square(after[2 * i] - before[2 * i]) +
                                              square(after[2 * i + 1] - before[2 * i + 1]));
-      const float seen_speed = speed * (error + 0.01f) / (error + 0.01f + kFlatError);
       const auto log_speed_over = [&](float doubt) {
-        return fast_log((seen_speed + precision) / (doubt + precision));
+        return fast_log((speed + precision) / (doubt + precision));
       };
       out[kCueCount * i + kMoving] = out[kCueCount * i + kStirring] = 0;
       out[kCueCount * i + kGain] = clamp(fast_log(gain), -1, 2);

@@ -123,6 +123,15 @@ def test_an_object_that_stops_stays_and_leaves_no_ghost(camera):
     assert [frames[index].objects[0].moving for index in (6, 20, 45, 60)] == [1, 0, 0, 1]
 
 
+def test_a_resting_object_outlasts_another_that_passes_over_it():
+    resting = Mover(through({0: (110, 120), 12: (170, 120)}), size=(36, 36))
+    passing = Mover(glide((380, 120), (-5, 0)), size=(130, 80), shape="box")
+    scene = Scene([resting, passing], length=72, noise=2)
+    frames = list(vseg.segment(scene))
+    assert ids_of(frames) == {1, 2}
+    assert jaccard(frames[-1].labels == 1, scene.render(71)[1] == 1) > 0.85
+
+
 def test_a_parked_object_that_drives_off_leaves_no_ghost():
     parked = Mover(through({26: (80, 120), 56: (220, 120)}), size=(80, 56), shape="box")
     scene = Scene([parked], length=56, noise=2)

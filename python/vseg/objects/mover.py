@@ -57,7 +57,9 @@ class Mover:
     active_frames: int = 0
     """In which much of it clearly moved."""
     travel: float = 0.0
-    """The most of any sighting."""
+    """The most of any sighting, or half of `way` if that is more: a sway goes both ways."""
+    way: NDArray[np.float64] = field(default_factory=lambda: np.zeros(2))
+    """Its displacement against the background since it was born."""
     moving: bool = True
     id: int | None = None
     """Given when it is first reported."""
@@ -97,7 +99,8 @@ class Mover:
         if alone:
             self.album.offer(seen.look)
         self.last, self.centre, self.unseen = seen, seen.centre, 0
-        self.travel = max(self.travel, seen.travel)
+        self.way += seen.velocity if seen.activity > ACTIVE_SHARE / 4 else 0
+        self.travel = max(self.travel, seen.travel, math.hypot(*self.way) / 2)
 
     def absorb(self, part: "Mover") -> None:
         """Take over the id and the record of a mover that has proved to be a part of this one."""

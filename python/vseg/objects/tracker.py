@@ -112,9 +112,19 @@ class ObjectTracker:
             if key in self._movers:
                 self._movers[key].update(seen, alone=key not in crowded)
             mover = self._movers.setdefault(key, Mover.born(seen))
+            if mover.frames == PROVING_FRAMES and not self._is_proven(mover):
+                self._vouch_for(mover)
             mover.moving = seen.speed > moving_speed or (repeats and mover.moving)
             states[key] = ObjectState((seen.flow[0], seen.flow[1]), mover.moving, seen.support)
         return states
+
+    def _vouch_for(self, newcomer: Mover) -> None:
+        """An object that rests while it is hidden shows no motion when it is uncovered."""
+        if (earlier := returned(newcomer, self._known())) is not None:
+            newcomer.travel, newcomer.active_frames = earlier.travel, earlier.active_frames
+
+    def _known(self) -> list[Mover]:
+        return [mover for mover in self._movers.values() if mover.id is not None]
 
     def _is_proven(self, mover: Mover) -> bool:
         frames = min(PROVING_FRAMES, max(self._delay, 2), self._shot_frames)
@@ -154,8 +164,7 @@ class ObjectTracker:
         return replace(draft, labels=labels, states=states)
 
     def _id_for(self, newcomer: Mover) -> int:
-        known = [mover for mover in self._movers.values() if mover.id is not None]
-        if (earlier := returned(newcomer, known)) is not None and earlier.id is not None:
+        if (earlier := returned(newcomer, self._known())) is not None and earlier.id is not None:
             id, earlier.id = earlier.id, None
             return id
         return next(self._new_ids)
