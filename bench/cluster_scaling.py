@@ -14,7 +14,7 @@ from vseg.clustering.methods import Method
 from vseg.evaluation import score_labels
 
 SIZES = (100, 1_000, 10_000, 100_000)
-BODIES, FRAMES, ROUNDS = 4, 30, 3
+BODIES, FRAMES, ROUNDS = 4, 30, 5
 
 
 def measure(method: str, size: int) -> tuple[float, float, float]:

@@ -82,21 +82,31 @@ Graph Graph::collapsed(const std::vector<int>& labels, int count) const {
 
 Graph Graph::strongest(int count) const {
   Graph sparse(size_);
-  std::vector<float> largest(count);
+  std::vector<float> maxima(std::min(2 * count, size_));
+  std::vector<int> candidates(size_);
+  const int width = int(maxima.size());
   for (int node = 0; node < size_; ++node) {
     const float* row = (*this)[node];
-    std::fill(largest.begin(), largest.end(), 0.f);
-    for (int other = 0; other < size_; ++other) {
-      if (row[other] <= largest.back()) continue;
-      // Each place of the falling list takes the middle one of three, without a branch.
-      for (int i = count - 1; i > 0; --i)
-        largest[i] = std::min(largest[i - 1], std::max(largest[i], row[other]));
-      largest[0] = std::max(largest[0], row[other]);
+    // The maxima of interleaved parts of the row give a bar that rules out most of it at once.
+    std::fill(maxima.begin(), maxima.end(), 0.f);
+    for (int first = 0; first < size_; first += width) {
+      for (int i = 0; i < std::min(width, size_ - first); ++i)
+        maxima[i] = std::max(maxima[i], row[first + i]);
     }
+    std::nth_element(maxima.begin(), maxima.begin() + count - 1, maxima.end(), std::greater());
+    const float bar = maxima[count - 1];
+    auto end = candidates.begin();
     for (int other = 0; other < size_; ++other) {
-      if (row[other] < largest.back() || row[other] == 0) continue;
-      sparse[node][other] += row[other];
-      sparse[other][node] += row[other];
+      *end = other;
+      end += row[other] >= bar;
+    }
+    const auto last = candidates.begin() + count - 1;
+    std::nth_element(candidates.begin(), last, end,
+                     [row](int a, int b) { return row[a] > row[b]; });
+    for (auto other = candidates.begin(); other != end; ++other) {
+      if (row[*other] < row[*last]) continue;
+      sparse[node][*other] += row[*other];
+      sparse[*other][node] += row[*other];
     }
   }
   return sparse;

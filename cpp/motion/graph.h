@@ -17,7 +17,8 @@ class Graph {
   // The graph of `count` groups of nodes. A node with a negative label is left out.
   Graph collapsed(const std::vector<int>& labels, int count) const;
 
-  // Only the edges that are among the `count` strongest of one of their ends.
+  // Only the edges that are among the `count` strongest of one of their ends. `count` is
+  // from 1 to size().
   Graph strongest(int count) const;
 
  private:

@@ -4,6 +4,7 @@
 #include <array>
 #include <bitset>
 #include <cmath>
+#include <cstring>
 
 #include "common/fast_math.h"
 #include "common/simd.h"
@@ -103,12 +104,18 @@ class Supporters {
     }
     for (int first = 0; first < tracks_; first += kTile) {
       for (int start = 0; start < count; start += UINT8_MAX) {
-        std::uint8_t sums[kTile] = {};
+        // No sum outgrows its byte, so whole words can be added.
+        std::uint64_t words[kTile / 8] = {};
         for (int k = start; k < std::min(count, start + UINT8_MAX); ++k) {
           const std::uint8_t* flags = &flag(motions[k], first);
-#pragma omp simd
-          for (int i = 0; i < kTile; ++i) sums[i] += flags[i];
+          for (int i = 0; i < kTile / 8; ++i) {
+            std::uint64_t word;
+            std::memcpy(&word, flags + 8 * i, sizeof word);
+            words[i] += word;
+          }
         }
+        std::uint8_t sums[kTile];
+        std::memcpy(sums, words, sizeof sums);
         for (int i = 0; i < std::min(kTile, tracks_ - first); ++i) common[first + i] += sums[i];
       }
     }
