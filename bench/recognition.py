@@ -28,6 +28,7 @@ LEARNED, TESTED = 25, 10
 """Frames."""
 REAL_SHARE = 0.5
 """An object of `segment` is the clip's own if more than this share of it lies in the truth."""
+TALLIES = ("main", "parts", "unlearned", "stray")
 
 
 @dataclass(frozen=True)
@@ -99,31 +100,41 @@ def names(runs: Runs) -> None:
         vseg.learn([runs.first_half(clip) for clip in part], names=[clip.name for clip in part])
         for part in (clips, clips[:half], clips[half:])
     )
-    rows, real, stray, strangers, finals = [], [], [], [], []
-    for number, clip in enumerate(clips):
-        namer, ignorant = Namer(model), Namer(last if number < half else first)
-        right, unknown, latest = [], [], {}
-        for frame in runs.second_half(clip).frames():
-            truth = clip.truths[frame.index] > 0
-            pairs = zip(namer.name(frame).objects, ignorant.name(frame).objects, strict=True)
-            for obj, guess in pairs:
-                if truth[frame.labels == obj.id].mean() > REAL_SHARE:
-                    right.append(obj.name == clip.name)
-                    unknown.append(guess.name == UNKNOWN)
-                    latest[obj.id] = right[-1]
-                else:
-                    stray.append(obj.name if obj.name == UNKNOWN else obj.name == clip.name)
-        real += right
-        strangers += unknown
-        finals += latest.values()
-        rows.append([clip.name, len(right), _percent(right), _percent(unknown)])
-    rows.append(["**All**", len(real), _percent(real), _percent(strangers)])
-    print_table(["Clip", "Sightings", "Named right %", "Unknown to a model without it %"], rows)
-    print(f"Objects whose last name is right: {sum(finals)} of {len(finals)}")
-    print(
-        f"Sightings outside the truth: {len(stray)}, of which {stray.count(True)} get their clip's "
-        f"name, {stray.count(UNKNOWN)} unknown and {stray.count(False)} another name\n"
+    tallies = {
+        clip.name: _tally(clip, runs.second_half(clip), model, last if number < half else first)
+        for number, clip in enumerate(clips)
+    }
+    total = {key: [flag for each in tallies.values() for flag in each[key]] for key in TALLIES}
+    print_table(
+        ["Clip", "Main object right %", "All parts right %", "Main object unknown if unlearned %"],
+        (
+            [name, *(_percent(tally[key]) for key in TALLIES[:3])]
+            for name, tally in (tallies | {"**All**": total}).items()
+        ),
     )
+    stray = total["stray"]
+    print(f"{len(total['main'])} frames and {len(total['parts'])} parts")
+    print(f"Outside the truth: {len(stray)} sightings, {_percent(stray):.1f}% unknown\n")
+
+
+def _tally(clip: Clip, run: vseg.Run, model: Model, ignorant: Model) -> dict[str, list[bool]]:
+    """A frame's main object covers most of the truth. `ignorant` has not learned this clip."""
+    tally: dict[str, list[bool]] = {key: [] for key in TALLIES}
+    namer, guesser = Namer(model), Namer(ignorant)
+    for frame in run.frames():
+        named, guessed = namer.name(frame).objects, guesser.name(frame).objects
+        true_ids = frame.labels[clip.truths[frame.index] > 0]
+        covered = [np.count_nonzero(true_ids == obj.id) for obj in named]
+        for obj, area in zip(named, covered, strict=True):
+            if area > REAL_SHARE * obj.area:
+                tally["parts"].append(obj.name == clip.name)
+            else:
+                tally["stray"].append(obj.name == UNKNOWN)
+        if any(covered):
+            main = int(np.argmax(covered))
+            tally["main"].append(named[main].name == clip.name)
+            tally["unlearned"].append(guessed[main].name == UNKNOWN)
+    return tally
 
 
 def _percent(flags: Sequence[bool]) -> float:

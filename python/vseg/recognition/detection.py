@@ -32,6 +32,8 @@ REFERENCE_RADIUS, RADIUS_POWER = 33.0, 0.25
 """A larger object has more points that can agree by chance."""
 LEAST_STRENGTH = 0.45
 """A region is proposed with this share of that support; its look must then tell."""
+POOLED_SHARE = 0.6
+"""Of the support that counts when all classes may match, as some always do by chance."""
 MOST_OVERLAP = 0.5
 """A region that lies further than this within a better one is a second opinion on it."""
 SAME_OBJECT_REACH = 1.5
@@ -55,8 +57,13 @@ class Detection:
 
 def detect(model: Model, lab: Pixels) -> list[Detection]:
     """The objects that a working image may show, best first."""
-    scales = {*SCALES, spare} if (spare := room_to_grow(lab)) > LEAST_GROWTH else SCALES
-    found = [each for scale in sorted(scales) for each in _detect_at(model, lab, scale)]
+    scales = (*SCALES, spare) if (spare := room_to_grow(lab)) > LEAST_GROWTH else SCALES
+    found: list[Detection] = []
+    familiarity = None
+    for scale in scales:
+        evidence = Evidence(model, scaled(lab, scale), familiarity)
+        familiarity = evidence.familiarity
+        found += _proposals(model, evidence, lab, scale)
     # A pooled region may hold two objects that touch, so it yields to sure ones of a class.
     found.sort(key=lambda each: (each.pooled or each.strength < 1, -each.strength))
     kept: list[Detection] = []
@@ -86,9 +93,7 @@ def _joined(parts: list[Detection]) -> list[Detection]:
     return objects
 
 
-def _detect_at(model: Model, lab: Pixels, scale: float) -> Iterator[Detection]:
-    image = scaled(lab, scale)
-    evidence = Evidence(model, image)
+def _proposals(model: Model, evidence: Evidence, lab: Pixels, scale: float) -> Iterator[Detection]:
     usual = float(np.interp(evidence.familiarity, (0, 1), (LEAST_SUPPORT, LEAST_KNOWN_SUPPORT)))
     counts = np.bincount(evidence.labels[evidence.labels > 0])
     classes = np.flatnonzero(counts >= LEAST_MATCHES).tolist()
@@ -100,12 +105,13 @@ def _detect_at(model: Model, lab: Pixels, scale: float) -> Iterator[Detection]:
             radius = model.exemplars.radii[label]
             support, middle = _support(votes.middles[inside], votes.gains[inside], radius)
             strength = support / (usual * (radius / REFERENCE_RADIUS) ** RADIUS_POWER)
+            strength *= POOLED_SHARE if wanted is None else 1
             if strength >= LEAST_STRENGTH:
                 yield Detection(
                     label,
                     strength,
-                    region=_enlarged(inside.astype(np.float32), image, lab) > 0.5,
-                    log_odds=_enlarged(votes.log_odds, image, lab),
+                    region=_enlarged(inside.astype(np.float32), lab, scale) > 0.5,
+                    log_odds=_enlarged(votes.log_odds, lab, scale),
                     middle=middle / np.float32(scale),
                     radius=radius / scale,
                     pooled=wanted is None,
@@ -128,9 +134,8 @@ def _support(middles: Vectors, gains: Field, radius: float) -> tuple[float, NDAr
     return float(supports.max()), proposals[supports.argmax()]
 
 
-def _enlarged(values: Field, image: Pixels, lab: Pixels) -> Field:
-    """From the grid of `image` to the pixels of `lab`, of which it is a scaled copy."""
-    across, down = (STRIDE * lab.shape[axis] / image.shape[axis] for axis in (1, 0))
-    placing = np.array([[across, 0, across / 2], [0, down, down / 2]])
+def _enlarged(values: Field, lab: Pixels, scale: float) -> Field:
+    """From the grid of a scaled copy of `lab` to its own pixels."""
+    placing = STRIDE / scale * np.array([[1, 0, 0.5], [0, 1, 0.5]])
     size = lab.shape[1], lab.shape[0]
     return cast(Field, cv2.warpAffine(values, placing, size, borderMode=cv2.BORDER_REPLICATE))

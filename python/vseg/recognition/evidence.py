@@ -24,7 +24,7 @@ OWN_REACH = 28
 # and than the rest of the picture, and a bias: from logistic regression on the DAVIS clips.
 NEW_SCENE = np.array([3.0, 7.0, -1.3], np.float32)
 KNOWN_SCENE = np.array([5.5, 2.5, -0.8], np.float32)
-FAMILIAR_SHARES = (0.4, 0.8)
+FAMILIAR_SHARES = (0.55, 0.85)
 """Of the points that the learned background explains, between which a scene becomes known."""
 MOST_LOG_ODDS = 5.0
 
@@ -46,7 +46,8 @@ class Evidence:
     the picture does, as it does on the object and not on grass.
     """
 
-    def __init__(self, model: Model, lab: Pixels) -> None:
+    def __init__(self, model: Model, lab: Pixels, familiarity: float | None = None) -> None:
+        """A reduced picture has few rivals, so it takes the `familiarity` of the full one."""
         self.points = grid_points(lab.shape, STRIDE)
         self._shape = self.points.shape[:2]
         points = self.points.reshape(-1, 2)
@@ -55,8 +56,10 @@ class Evidence:
         self._elsewhere = _distance_elsewhere(features, points)
         self.labels = self._matches.labels().reshape(self._shape)
         """By the ratio test."""
-        explained = np.mean(self._matches.background < self._elsewhere)
-        self.familiarity = float(np.interp(explained, FAMILIAR_SHARES, (0, 1)))
+        if familiarity is None:
+            explained = np.mean(self._matches.background < self._elsewhere)
+            familiarity = float(np.interp(explained, FAMILIAR_SHARES, (0, 1)))
+        self.familiarity = familiarity
         """1 for a scene that the model was learned in, and 0 for a new one."""
         self.nearest = self._matches.classes[:, 0].reshape(self._shape)
         """The nearest class, however near the second is."""
