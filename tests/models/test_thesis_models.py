@@ -59,8 +59,8 @@ def test_prediction_keeps_up_with_an_object_that_outruns_a_copy(prediction):
 @pytest.mark.parametrize("decision", [Decision(median=True), Decision(smoothness=20)])
 def test_a_median_or_a_price_on_outlines_removes_specks(decision):
     images = np.full((2, 60, 100, 3), 120, np.uint8)
-    images[:, 10:30, 10:30] = images[1, 40, 40] = (200, 40, 40)
-    mask = images[0, ..., 0] == 200
+    images[:, 10:30, 10:30] = images[1, 40, 40] = (130, 120, 120)
+    mask = images[0, ..., 0] == 130
 
     def second(decision):
         model = Objects(Features(position=False), Gaussian(), decision)

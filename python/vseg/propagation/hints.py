@@ -20,19 +20,23 @@ from vseg.models.decision import probability
 Box: TypeAlias = tuple[int, int, int, int]
 """Left, top, width and height."""
 
-SAMPLES = 60_000
+SAMPLES = 60_000  # More than when following: every later mask depends on this one.
 BOX_MARGIN = 0.3  # Of the box's mean side: the background to learn from.
 STROKE_MARGIN = 0.8  # Of the strokes' span: how far from them an object may reach.
+LEAST_STROKE_MARGIN = 0.04  # Of the frame's longer side, so that a dot gives more than a speck.
 RIM = 3  # Samples at the window's edge that count as background.
 
-ROUNDS = 4
+ROUNDS = 4  # The mask hardly changes after these.
 CERTAIN = 100.0  # Log-odds of what the user has settled.
 BARRIER_NOISE = 5  # Lab units.
 TYPICAL_BARRIER = 40  # Lab units: a lower barrier to the outside suggests background.
+# Log-odds, tuned on three frames of each DAVIS clip.
 BARRIER_WEIGHT, CENTRE_WEIGHT, STROKE_WEIGHT = 0.8, 0.8, 1.5
 COLOUR_WEIGHT, TEXTURE_WEIGHT, MOTION_WEIGHT = 0.55, 0.45, 1.0
-BOX_BIAS, STROKE_BIAS = -0.3, -1.0  # Log-odds.
+BOX_BIAS, STROKE_BIAS = -0.3, -1.0
 SMOOTHNESS = 4.0
+STRONGEST_BARRIER = 2  # Log of the ratio of two barriers.
+TYPICAL_OFFSET = 0.7  # Squared distance from a box's centre, in half sides, that says nothing.
 
 
 def fill_boxes(moment: Moment, boxes: Mapping[int, Box]) -> Labels:
@@ -54,13 +58,13 @@ def grow_strokes(moment: Moment, strokes: Labels, background: Mask) -> Labels:
     labels = np.zeros_like(strokes)
     for label, region in sorted(measure_regions(strokes).items(), key=lambda item: -item[1].area):
         low, size = np.array(region.box[:2], float), np.array(region.box[2:], float)
-        view = _view(moment, low, size, STROKE_MARGIN * size.max())
+        margin = max(STROKE_MARGIN * size.max(), LEAST_STROKE_MARGIN * max(strokes.shape))
+        view = _view(moment, low, size, margin)
         own = _touched(view, strokes == label)
         other = _touched(view, background | ((strokes > 0) & (strokes != label))) & ~own
         rim = grow(~np.pad(np.ones_like(own)[1:-1, 1:-1], 1), RIM) & ~grow(own, 2 * RIM)
-        prior = STROKE_BIAS + BARRIER_WEIGHT * np.clip(
-            _log_barrier(view, other | rim) - _log_barrier(view, own), -2, 2
-        )
+        barriers = _log_barrier(view, other | rim) - _log_barrier(view, own)
+        prior = STROKE_BIAS + BARRIER_WEIGHT * barriers.clip(-STRONGEST_BARRIER, STRONGEST_BARRIER)
         prior += STROKE_WEIGHT * (1 - 2 * _nearness(other | rim, own))
         prior[other], prior[own] = -CERTAIN, CERTAIN
         mask = _refine(view, prior)
@@ -71,7 +75,7 @@ def grow_strokes(moment: Moment, strokes: Labels, background: Mask) -> Labels:
 
 def _fill_box(view: View, inside: Mask, low: Point, size: Point) -> Mask:
     x, y = view.window.coordinates(low + size / 2, size / 2)
-    prior = CENTRE_WEIGHT * (0.7 - x * x - y * y)
+    prior = CENTRE_WEIGHT * (TYPICAL_OFFSET - x * x - y * y)
     prior += BARRIER_WEIGHT * (_log_barrier(view, ~inside) - math.log(TYPICAL_BARRIER))
     mask = _refine(view, np.where(inside, prior + BOX_BIAS, np.float32(-CERTAIN)))
     # If nothing stands out, the user still wants what is there.

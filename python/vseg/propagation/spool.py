@@ -13,12 +13,13 @@ import numpy as np
 from vseg.io import SourceFrame
 from vseg.io.atomic import writing
 from vseg.results import Frame
+from vseg.threads import serial_opencv
 
 JPEG = (
     *(cv2.IMWRITE_JPEG_QUALITY, 95),
     *(cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444),
 )
-"""For the copies that are only analysed: an eighth of the size, and masks as good."""
+"""For the copies that are only analysed: a fraction of the size, and masks as good."""
 
 
 class Spool:
@@ -44,7 +45,9 @@ class Spool:
             frame = self._take("copy", index)
             image = cv2.imdecode(frame.image, cv2.IMREAD_COLOR)
             assert image is not None
-            yield replace(frame, image=cv2.cvtColor(image, cv2.COLOR_BGR2RGB))
+            with serial_opencv():
+                image = cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
+            yield replace(frame, image=image)
 
     def originals(self) -> Iterator[SourceFrame]:
         return (self._take("original", index) for index in self.indices)

@@ -18,7 +18,7 @@ NEAR_BINS = (18, 5.5, 5.5, 0.5, 0.5)
 
 PRIOR = 1.0  # Samples on both sides of each bin, so that an unseen look says nothing.
 STRONGEST = 4.0  # Log-odds.
-KEY_WEIGHT, LASTING_WEIGHT, RECENT_WEIGHT = 0.22, 0.42, 0.28
+KEY_WEIGHT, LASTING_WEIGHT, RECENT_WEIGHT = 0.22, 0.42, 0.28  # Under 1 in all: they overlap.
 LASTING_KEEP, RECENT_KEEP = 0.99, 0.87  # Per frame.
 LASTING_RATE = 0.3  # What a frame's own mask counts for, beside the user's.
 

@@ -27,6 +27,7 @@ COLOUR_NOISE = 1.5  # Lab distance.
 TYPICAL_MISMATCH = 1.7  # Logarithm of the Lab distance that speaks for neither layer.
 COVERED = 20  # Lab distance added where the background's source was under the object.
 
+# Weights of the terms in the log-odds, tuned on DAVIS.
 SPEED_WEIGHT, UNEXPLAINED_WEIGHT, LAYER_WEIGHT = 0.5, 0.65, 0.6
 STRANGER_WEIGHT = 2.0  # Log-odds against a sample that moves, but not as the object could.
 
@@ -66,27 +67,21 @@ class Motion:
         around = reliable * outside * ~grow(inside, FLOW_BLEED)
         own = [spread(side.flow, core, FLOW_CELL) for side in view.sides]
         errors = [
-            side.mismatches(
-                flow,
-                spread(side.flow, around, FLOW_CELL),
-                side.background,
-            )
+            side.mismatches(flow, spread(side.flow, around, FLOW_CELL), side.background)
             for side, flow in zip(view.sides, own, strict=True)
         ]
         errors[0][-1] += COVERED * moving * covered
         by_object, by_around, by_camera = map(_error, zip(*errors, strict=True))
 
-        movement = SPEED_WEIGHT * self._speed_log_odds(
-            speed, belief
-        ) + UNEXPLAINED_WEIGHT * moving * (by_camera - TYPICAL_MISMATCH)
+        movement = SPEED_WEIGHT * self._speed_log_odds(speed, belief)
+        movement += UNEXPLAINED_WEIGHT * moving * (by_camera - TYPICAL_MISMATCH)
         # That a sample moves speaks for the object only if the object could move that way.
         apart = np.minimum(length(first.flow - own[0]), length(last.flow - own[-1]))
         self._sway = max(_sway(first.flow, inside), SWAY_KEEP * self._sway)
         kinship = 1 / (1 + np.square(apart / (SWAY_TOLERANCE * self._sway + noise)))
         weighed = kinship * movement - STRANGER_WEIGHT * np.square(1 - kinship)
-        log_odds = np.where(movement > 0, weighed, movement) + LAYER_WEIGHT * (
-            by_around - by_object
-        )
+        log_odds = np.where(movement > 0, weighed, movement)
+        log_odds += LAYER_WEIGHT * (by_around - by_object)
         return MotionCues(log_odds, by_camera - by_object)
 
     def _speed_log_odds(self, speed: Field, belief: Field) -> Field:
@@ -102,9 +97,9 @@ class Motion:
 def _sway(flow: Flow, inside: Mask) -> float:
     """How far the flow within an object typically lies from its median; near 0 if it is rigid."""
     points = flow.reshape(-1, 2)[scattered(inside)]
-    return (
-        float(np.median(np.hypot(*(points - np.median(points, axis=0)).T))) if len(points) else 0.0
-    )
+    if not len(points):
+        return 0.0
+    return float(np.median(np.hypot(*(points - np.median(points, axis=0)).T)))
 
 
 def _error(mismatches: Iterable[Field]) -> Field:

@@ -16,11 +16,11 @@ from vseg.models.combined.window import Window
 from vseg.models.decision import expected_overlap, probability
 from vseg.models.interface import Moment
 
-BIAS = -0.3  # Log-odds.
-CARRIED_WEIGHT, USUAL_WEIGHT, GAIN_WEIGHT = 0.1, 0.2, 0.9
+# Log-odds, tuned on DAVIS. Earlier masks count little, or their mistakes would never be undone.
+BIAS, CARRIED_WEIGHT, USUAL_WEIGHT, GAIN_WEIGHT = -0.3, 0.1, 0.2, 0.9
+OWN_WEIGHT, CONSENSUS_WEIGHT, FINAL_BIAS = 0.65, 0.33, 0.1
 USUAL_KEEP, GAIN_KEEP = 0.8, 0.82  # Per frame.
 HALF_ROUND_TRIP = 1.5  # Samples of forward-backward error at which flow is half reliable.
-OWN_WEIGHT, CONSENSUS_WEIGHT, FINAL_BIAS = 0.65, 0.33, 0.1
 SMOOTHNESS = 2.5  # Log-odds for each sample of outline.
 
 BENEFIT_OF_DOUBT = 1.5  # Log-odds of familiarity below 0 at which a carried sample counts half.
