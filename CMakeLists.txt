@@ -38,4 +38,8 @@ endif()
 file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${binding_sources})
 target_link_libraries(_core PRIVATE vseg_core)
+if(VSEG_SANITIZE)
+  # Optimising instrumented pybind11 code would be most of the build, and it has no hot loops.
+  target_compile_options(_core PRIVATE -O0)
+endif()
 install(TARGETS _core DESTINATION vseg)
