@@ -87,7 +87,8 @@ Comparison compare(ColourView lab, ColourView other, FlowView flow, FlowView rev
   result.camera_speed = background.speed;
   vectorised([&] {
     result.flow = halve(flow, 0.5f);
-    result.round_trip = halve<float, 1>(round_trip_error(flow, reverse));
+    result.round_trip = round_trip_error(result.flow, halve(reverse, 0.5f));
+    for (float& error : result.round_trip.view()) error *= 2;
     subtract_background(background, neighbour, result);
 
     const Image<Packed> here = pack(lab), there = pack(other);

@@ -85,7 +85,9 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, float sens
       out[kCueCount * i + kGain] = clamp(fast_log(gain), -1, 2);
       out[kCueCount * i + kSolidity] =
           log_speed_over(miss) + kSteadinessWeight * log_speed_over(change);
-      out[kCueCount * i + kClean] = ramp(speed / (miss + change + least_error), kLeastClean, kFullyClean) * (1 - ramp(speed, kSlowSpeed, 2 * kSlowSpeed));
+      out[kCueCount * i + kClean] =
+          ramp(speed / (miss + change + least_error), kLeastClean, kFullyClean) *
+          (1 - ramp(speed, kSlowSpeed, 2 * kSlowSpeed));
       const float dx = (before[2 * i] + after[2 * i]) / 2;
       const float dy = (before[2 * i + 1] + after[2 * i + 1]) / 2;
       const float unexplained = std::min(speed / std::sqrt(dx * dx + dy * dy + 1e-6f), 1.f);

@@ -13,7 +13,7 @@ enum Cue {
   kClean,     // 0 to 1: whether the speed is low, and yet well above those errors
   kTravelX,   // pixels against the background; swaying cancels in a sum
   kTravelY,
-  kWeight,       // the number of frames that the sums hold
+  kWeight,  // the number of frames that the sums hold
   kCueCount
 };
 

@@ -14,16 +14,14 @@ constexpr float kMovingWeight = 0.7f;
 constexpr float kGainWeight = 2;
 constexpr float kSolidityWeight = 1;
 constexpr float kBarrierWeight = 1.6f;
-constexpr float kRestlessWeight = 6;
+constexpr float kRestlessWeight = 7;
 
 constexpr float kDoubt = 0.02f;        // of any cue kMoving
 constexpr float kMostGain = 0.7f;      // more only shows more texture
 constexpr float kEmptyWeight = 0.05f;  // frames of "nothing moves" that every sum starts with
 
-// Footage differs in how solid its objects look, so the standard leans toward the frame's best.
-constexpr float kLeastBestSolidity = 2;
-constexpr float kUsualSolidity = 2.9f;
-constexpr float kBestShare = 0.75f;
+// Footage differs in how solid its objects look, so each pixel is held to the frame's best.
+constexpr float kLeastBestSolidity = 1.3f;
 constexpr float kLooseGap = 1.5f;  // below the best, at which a pixel is not solid at all
 constexpr float kFullyStirring = 0.67f;
 
@@ -88,21 +86,21 @@ MotionOdds motion_odds(CueView sums, ColourView lab) {
     const Image<float> moving = mean_of(sums, kMoving), gain = mean_of(sums, kGain);
     const Image<float> solidity = mean_of(sums, kSolidity), distinct = distinctness(lab, moving);
     const float best = best_solidity(solidity, moving);
-    const float standard = kUsualSolidity + kBestShare * (best - kUsualSolidity);
     const Image<float> restless = restless_area(sums, solidity, best);
     Image<float> odds(sums.height, sums.width), travel(sums.height, sums.width);
     VSEG_INDEPENDENT
     for (int i = 0; i < sums.size(); ++i) {
       odds[i] = kBias + kMovingWeight * fast_log((moving[i] + kDoubt) / (1 - moving[i] + kDoubt)) +
                 kGainWeight * std::min(gain[i], kMostGain) +
-                kSolidityWeight * std::min(solidity[i] - standard, 0.f) +
+                kSolidityWeight * std::min(solidity[i] - best, 0.f) +
                 kBarrierWeight * fast_log(distinct[i]) - kRestlessWeight * restless[i];
     }
     // The terms above favour the frame's fastest movers. A slow one has its own way to count.
     const Image<float> clean = box_mean(mean_of(sums, kClean), 1);
     for (int i = 0; i < sums.size(); ++i) {
       travel[i] = std::sqrt(square(sums.pixel(i)[kTravelX]) + square(sums.pixel(i)[kTravelY]));
-      const float steady = ramp(clean[i], kLeastCleanShare, kFullCleanShare) * ramp(travel[i], kLeastTravel, kFullTravel);
+      const float steady = ramp(clean[i], kLeastCleanShare, kFullCleanShare) *
+                           ramp(travel[i], kLeastTravel, kFullTravel);
       odds[i] += steady * (1 - restless[i]) * std::max(kSteadyOdds - odds[i], 0.f);
     }
     return MotionOdds{enlarge(odds, 2, lab.height, lab.width), moving, travel};

@@ -128,7 +128,8 @@ void Plate::learn(ColourView lab, ByteView covered) {
 Image<std::uint8_t, 3> Plate::picture() const {
   Image<std::uint8_t, 3> picture(height(), width());
   for (int i = 0; i < picture.size(); ++i) {
-    for (int c = 0; c < 3; ++c) picture[3 * i + c] = std::uint8_t(clamp(colours_.mean[c][i], 0, 255));
+    for (int c = 0; c < 3; ++c)
+      picture[3 * i + c] = std::uint8_t(clamp(colours_.mean[c][i], 0, 255));
   }
   return picture;
 }

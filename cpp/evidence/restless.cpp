@@ -6,11 +6,11 @@
 namespace vseg {
 namespace {
 
-constexpr int kEdgeDepth = 4;        // pixels
-constexpr int kStretchRadius = 50;   // pixels along the edge
-constexpr float kSolidVeto = 2;      // loose pixels that one solid pixel there outweighs
-constexpr float kLeastLoose = 0.6f;  // mean over a stretch, from which it counts
-constexpr float kSurelyLoose = 0.85f;
+constexpr int kEdgeDepth = 4;         // pixels
+constexpr int kStretch = 130;         // pixels along the edge
+constexpr float kSolidVeto = 2;       // loose pixels that one solid pixel there outweighs
+constexpr float kLeastLoose = 0.55f;  // mean over a stretch, from which it counts
+constexpr float kSurelyLoose = 0.8f;
 constexpr float kKeptPerPixel = 0.99f;  // of the belief, as it spreads inward
 
 // Seeds one edge. Its pixel `i` at `depth` has the index first + i * along + depth * inward.
@@ -23,7 +23,8 @@ void seed_edge(FloatView votes, int length, int first, int along, int inward, Im
     }
   }
   for (int i = 0; i < length; ++i) {
-    const int from = std::max(i - kStretchRadius, 0), to = std::min(i + kStretchRadius + 1, length);
+    const int stretch = std::min(kStretch, length);
+    const int from = std::clamp(i - stretch / 2, 0, length - stretch), to = from + stretch;
     const float belief = ramp((sums[to] - sums[from]) / (to - from), kLeastLoose, kSurelyLoose);
     for (int depth = 0; depth < kEdgeDepth; ++depth) {
       float& seed = seeds[first + i * along + depth * inward];

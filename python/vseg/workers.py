@@ -1,10 +1,11 @@
 """A thread pool in which the caller works too, so that `threads` is the number of busy threads."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import Any, Generic, Self, TypeVar
 
 from vseg.threads import serial_opencv
@@ -38,9 +39,10 @@ class Workers:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def submit(self, work: Callable[..., T], *arguments: object) -> Task[T]:
+    def submit(self, work: Callable[..., T], *arguments: object, first: bool = False) -> Task[T]:
+        """Queue the work, at the front if `first`."""
         task = Task(partial(work, *arguments))
-        self._queue.append(task)
+        self._queue.insert(0 if first else len(self._queue), task)
         if self._pool is not None:
             self._pool.submit(self._run_next)
         return task
@@ -49,6 +51,17 @@ class Workers:
         while self._queue and not task.outcome.done():
             self._run_next()
         return task.outcome.result()
+
+    def prefetched(self, items: Iterator[T]) -> Iterator[T]:
+        """The items, each fetched by a worker while the caller has the one before."""
+
+        def fetch() -> list[T]:
+            return list(islice(items, 1))
+
+        task = self.submit(fetch, first=True)
+        while fetched := self.result(task):
+            task = self.submit(fetch, first=True)
+            yield fetched[0]
 
     def close(self) -> None:
         """Drop the tasks that have not started and wait for those that have."""

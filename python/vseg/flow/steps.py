@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Generator, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 
 from vseg.arrays import Flow
@@ -9,7 +10,7 @@ from vseg.errors import VsegError
 from vseg.flow.dis import dense_flow
 from vseg.flow.presets import Preset
 from vseg.flow.working import WorkingImage, to_working_size
-from vseg.io import SourceFrame
+from vseg.io import Source, SourceFrame
 from vseg.workers import Task, Workers
 
 FRAMES_AHEAD_PER_THREAD = 2
@@ -48,8 +49,7 @@ class StepQueue:
     def __len__(self) -> int:
         return len(self._waiting)
 
-    def push(self, frame: SourceFrame) -> None:
-        image = to_working_size(frame.image, self._preset)
+    def push(self, frame: SourceFrame, image: WorkingImage) -> None:
         previous, self._previous = self._previous, image
         pairs = [] if previous is None else [(previous, image), (image, previous)]
         flows = [self._workers.submit(dense_flow, a.grey, b.grey, self._preset) for a, b in pairs]
@@ -65,12 +65,15 @@ def flow_steps(
 ) -> Generator[Step, None, None]:
     """Steps for all frames, computed a little ahead. Frames before bad input are delivered."""
     ahead = min(FRAMES_AHEAD_PER_THREAD * threads, MOST_FRAMES_AHEAD) if threads > 1 else 0
+    reduced = ((frame, to_working_size(frame.image, preset)) for frame in frames)
+    # A caller's own iterable may belong to the caller's thread; a file does not.
+    from_file = isinstance(frames, Source) and frames.path is not None
     failure = None
-    with Workers(threads) as workers:
+    with closing(reduced), Workers(threads) as workers:
         queue = StepQueue(preset, workers)
         try:
-            for frame in frames:
-                queue.push(frame)
+            for frame, image in workers.prefetched(reduced) if from_file else reduced:
+                queue.push(frame, image)
                 if len(queue) > ahead:
                     yield queue.pop()
         except VsegError as error:

@@ -8,6 +8,7 @@ import cv2
 
 from vseg.arrays import Pixels
 from vseg.flow.presets import Preset
+from vseg.threads import serial_opencv
 
 SHORTEST_SIDE = 32
 """Pixels. OpenCV's DIS flow crashes the process on some images with a shorter side."""
@@ -32,8 +33,9 @@ def working_shape(height: int, width: int, preset: Preset) -> tuple[int, int]:
 
 def to_working_size(image: Pixels, preset: Preset) -> WorkingImage:
     height, width = working_shape(image.shape[0], image.shape[1], preset)
-    rgb = resize(image, height, width)
-    lab, grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab), cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    with serial_opencv():
+        rgb = resize(image, height, width)
+        lab, grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab), cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     return WorkingImage(rgb, cast(Pixels, lab), cast(Pixels, grey))
 
 

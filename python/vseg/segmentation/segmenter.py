@@ -8,7 +8,7 @@ from typing import Self, Unpack
 
 from vseg.arrays import Pixels
 from vseg.errors import DamagedInputError, VsegError
-from vseg.flow import StepQueue, flow_steps, preset_named
+from vseg.flow import StepQueue, flow_steps, preset_named, to_working_size
 from vseg.io import DEFAULT_FPS, Input, Source, SourceFrame, copy_frame, open_source
 from vseg.io.clip import numbered_stem
 from vseg.results import Frame, Results
@@ -104,7 +104,8 @@ class Segmenter:
                 f"{pixels.shape[0]}, and those before it are {self._shape[1]}x{self._shape[0]}"
             )
         seconds = index / DEFAULT_FPS if time is None else float(time)
-        self._steps.push(SourceFrame(index, seconds, numbered_stem(index), pixels))
+        frame = SourceFrame(index, seconds, numbered_stem(index), pixels)
+        self._steps.push(frame, to_working_size(pixels, preset_named(self.options.preset)))
         self._count += 1
         return list(self._stream.push(self._steps.pop()))
 
