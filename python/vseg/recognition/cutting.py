@@ -31,18 +31,25 @@ def find_objects(model: Model, image: WorkingImage) -> tuple[Labels, dict[int, t
     """The ids of a working image, and for each its name and the probability that it is right."""
     detections = dict(enumerate(detect(model, image.lab), 1))
     numbers = _cut_out(detections, image.lab)
+    presence = {
+        number: _presence(model, each, image.rgb, numbers == number)
+        for number, each in detections.items()
+    }
+    accepted = {number: each for number, each in detections.items() if presence[number] > 0}
+    if len(accepted) < len(detections):  # The others may have taken pixels from these.
+        numbers = _cut_out(accepted, image.lab)
     spare_ids = (id for id in count(len(model.names) + 1) if id != VOID_ID)
     labels, found = np.zeros_like(numbers), {}
-    for number, each in detections.items():
-        mask = numbers == number
-        if mask.any() and (log_odds := _presence(model, each, image.rgb, mask)) > 0:
-            labels[mask] = id = next(spare_ids) if each.label in found else each.label
-            found[id] = model.names[each.label - 1], 1 / (1 + math.exp(-log_odds))
+    for number, each in accepted.items():
+        labels[numbers == number] = id = next(spare_ids) if each.label in found else each.label
+        found[id] = model.names[each.label - 1], 1 / (1 + math.exp(-presence[number]))
     return labels, found
 
 
 def _presence(model: Model, detection: Detection, rgb: Pixels, mask: Mask) -> float:
     """Patches alone take any object with the right outline; as a whole it must look right too."""
+    if not mask.any():
+        return -math.inf
     _, pieces = cv2.connectedComponents(mask.view(np.uint8))
     largest = pieces == np.bincount(pieces[mask].astype(np.int32)).argmax()
     _, likeness = model.classifier.judge(Portrait.of(*close_up(rgb, largest)), model.projection)
