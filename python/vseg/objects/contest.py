@@ -1,5 +1,6 @@
 """Sharing out one blob among the movers that touch in it."""
 
+import math
 from collections.abc import Mapping
 
 import cv2
@@ -14,7 +15,10 @@ from vseg.objects.sighting import View
 PLACE_WEIGHT = 1.0
 COLOUR_WEIGHT = 1.0
 VELOCITY_WEIGHT = 0.8
+GROWTH_WEIGHT = 2.0
 
+FREE_GROWTH = 1.3
+"""A mover that has grown more than this since it met the others is taking their pixels."""
 PLACE_BLUR = 7
 """Pixels: how far off the carried labels may be."""
 STRAY_CHANCE = 0.02
@@ -44,6 +48,7 @@ def share_out(box: Box, rivals: Mapping[int, Mover], carried: Labels, view: View
         misfit = (velocity_x - dx) ** 2 + (velocity_y - dy) ** 2
         score = PLACE_WEIGHT * np.log(place) - VELOCITY_WEIGHT * np.log(1 + misfit)
         score += (COLOUR_WEIGHT * np.log(mover.palette + RARE_COLOUR)).take(bins)
+        score -= GROWTH_WEIGHT * math.log(max(mover.growth / FREE_GROWTH, 1))
         score = _blurred(score, VOTE_BLUR)
         np.copyto(winners, key, where=score > best)
         np.maximum(best, score, out=best)

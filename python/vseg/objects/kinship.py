@@ -9,9 +9,9 @@ from vseg.objects.geometry import gap
 from vseg.objects.mover import Mover
 
 APART_REACH = 0.3
-"""Two movers are strangers for good once they are this share of the larger's size apart..."""
-APART_DRIFT = 0.6
-"""...or have slid this share of it past each other, which a limb cannot."""
+"""Two movers are strangers once they have been this share of the larger's size apart."""
+INVADER_GROWTH = 3.0
+"""One that grows this many times over while it touches another lives off the other's pixels."""
 
 ALIKE_SPEED = 0.3
 """Touching movers are one if their velocities differ by less than this, in pixels a frame..."""
@@ -25,19 +25,18 @@ FRAGMENT_SHARE, FRAGMENT_FRAMES = 0.2, 12
 
 def mark_strangers(in_view: Mapping[int, Mover]) -> None:
     """Note which of this frame's movers have shown that they are different objects."""
-    for (key, mover), (other_key, other) in combinations(sorted(in_view.items()), 2):
-        if key in other.strangers:
-            continue
-        drift = other.drifts[key] = other.drifts.get(key, 0) + other.velocity - mover.velocity
-        size = max(mover.size, other.size)
-        apart = gap(mover.last.box, other.last.box) > APART_REACH * size
-        if apart or np.hypot(*drift) > APART_DRIFT * size:
-            mover.strangers.add(other_key)
-            other.strangers.add(key)
+    for (key, mover), (other_key, other) in combinations(in_view.items(), 2):
+        if key not in other.strangers:
+            reach = APART_REACH * max(mover.size, other.size)
+            if gap(mover.last.box, other.last.box) > reach:
+                mover.strangers.add(other_key)
+                other.strangers.add(key)
 
 
-def belongs(part: Mover, body: Mover) -> bool:
-    """Whether `part`, which touches the larger `body` and is no stranger to it, is a part of it."""
+def belongs(part: Mover, body: Mover, *, strangers: bool) -> bool:
+    """Whether `part` is a part of the larger `body`, which it touches."""
+    if strangers and max(part.growth, body.growth) < INVADER_GROWTH:
+        return False
     is_small = part.full_area < FRAGMENT_SHARE * body.full_area
     if is_small and part.frames <= FRAGMENT_FRAMES and not part.parted:
         return True

@@ -50,6 +50,8 @@ class Mover:
     palette: Palette
     full_area: float
     """Its area when nothing covers it."""
+    lone_area: float
+    """The same, from when it last touched no other mover."""
     frames: int = 1
     """In which it was seen."""
     unseen: int = 0
@@ -65,20 +67,23 @@ class Mover:
     """Given when it is first reported."""
     parted: bool = False
     """It began as a part of another mover, and left it."""
-    drifts: dict[int, NDArray[np.float64]] = field(default_factory=dict)
-    """How far it has moved against each mover that is not yet a stranger."""
     strangers: set[int] = field(default_factory=set)
     """The keys of movers that are known to be other objects."""
     album: Album = field(default_factory=Album)
 
     @classmethod
     def born(cls, seen: Sighting) -> "Mover":
-        return cls(seen, seen.centre, seen.velocity, seen.palette, seen.area, travel=seen.travel)
+        return cls(seen, seen.centre, seen.velocity, seen.palette, seen.area, seen.area, travel=seen.travel)
 
     @property
     def size(self) -> float:
         """The side of a square of its area."""
         return math.sqrt(self.full_area)
+
+    @property
+    def growth(self) -> float:
+        """How many times larger it is than when it was last alone."""
+        return self.last.area / self.lone_area
 
     @property
     def expected_box(self) -> Box:
@@ -97,6 +102,7 @@ class Mover:
         )
         self.full_area += max(rate, LEARNING_RATE / 4) * (seen.area - self.full_area)
         if alone:
+            self.lone_area = self.full_area
             self.album.offer(seen.look)
         self.last, self.centre, self.unseen = seen, seen.centre, 0
         self.way += seen.velocity if seen.activity > ACTIVE_SHARE / 4 else 0
@@ -104,10 +110,11 @@ class Mover:
 
     def absorb(self, part: "Mover") -> None:
         """Take over the id and the record of a mover that has proved to be a part of this one."""
-        self.id = self.id or part.id
+        self.id = (part.id if part.lone_area > self.lone_area else self.id) or self.id or part.id
+        self.lone_area = max(self.lone_area, part.lone_area)
         self.frames, self.travel = max(self.frames, part.frames), max(self.travel, part.travel)
 
     def start_afresh(self) -> None:
         """Drop the running means, which hold a part that has just left."""
         self.velocity, self.palette = self.last.velocity, self.last.palette
-        self.full_area = self.last.area
+        self.full_area = self.lone_area = self.last.area

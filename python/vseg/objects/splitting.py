@@ -13,7 +13,7 @@ LEAST_TRACKS = 8
 """That have lasted the whole path, in each of the two groups. Limbs keep fewer."""
 NEAREST_PAIRS = 5
 """Of tracks across the groups' border. A turning body's motion is continuous there."""
-LEAST_SLIP = 9.0
+LEAST_SLIP = 14.0
 """Pixels by which the groups slide past each other over the path..."""
 SLIP_OVER_SPREAD = 4.0
 """...and how many times more that is than their tracks stray within either group."""

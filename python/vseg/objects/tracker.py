@@ -143,7 +143,7 @@ class ObjectTracker:
             if set(pair) <= self._drafts[-1].states.keys():
                 part_key, body_key = sorted(pair, key=lambda key: self._movers[key].full_area)
                 part, body = self._movers[part_key], self._movers[body_key]
-                if body_key not in part.strangers and belongs(part, body):
+                if belongs(part, body, strangers=body_key in part.strangers):
                     body.absorb(self._movers.pop(part_key))
                     self._drafts.merge(part_key, body_key)
 
