@@ -73,7 +73,9 @@ class Mover:
 
     @classmethod
     def born(cls, seen: Sighting) -> "Mover":
-        return cls(seen, seen.centre, seen.velocity, seen.palette, seen.area, seen.area, travel=seen.travel)
+        return cls(
+            seen, seen.centre, seen.velocity, seen.palette, seen.area, seen.area, travel=seen.travel
+        )
 
     @property
     def size(self) -> float:

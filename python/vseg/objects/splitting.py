@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from vseg.arrays import Labels, Mask
 from vseg.evidence import TrackPaths
+from vseg.objects.palette import Bins, likeness, palette_of
 
 LEAST_TRACKS = 8
 """That have lasted the whole path, in each of the two groups. Limbs keep fewer."""
@@ -17,25 +18,27 @@ LEAST_SLIP = 14.0
 """Pixels by which the groups slide past each other over the path..."""
 SLIP_OVER_SPREAD = 4.0
 """...and how many times more that is than their tracks stray within either group."""
+MOST_LIKENESS = 0.8
+"""Of the two sides' colours. The head of an animal that turns slides past its own body."""
 
 
-def slipping_parts(keys: Labels, paths: TrackPaths) -> Iterator[tuple[int, Mask]]:
-    """Each key that covers two objects, with the side of the frame on which the lesser lies."""
+def slipping_parts(keys: Labels, paths: TrackPaths, bins: Bins) -> Iterator[tuple[int, Mask]]:
+    """Each key that covers two objects, with the pixels of the lesser."""
     lasting = np.isfinite(paths.starts[:, 0]) & (paths.groups >= 0)
     points, groups = paths.positions[lasting], paths.groups[lasting]
     shifts = points - paths.starts[lasting]
     columns, rows = np.rint(points).astype(np.intp).T
     owners = keys[rows, columns]
     for key in np.flatnonzero(np.bincount(owners)[1:] >= 2 * LEAST_TRACKS) + 1:
-        counts = np.unique(groups[owners == key], return_counts=True)
-        ranked = counts[0][np.argsort(-counts[1], kind="stable")]
-        members = [np.flatnonzero((owners == key) & (groups == group)) for group in ranked]
-        for lesser in members[1:]:
-            if len(lesser) >= LEAST_TRACKS and _slips(points, shifts, members[0], lesser):
-                yield (
-                    int(key),
-                    _side_of(lesser, np.flatnonzero(owners == key), points, shifts, keys),
-                )
+        tracks = np.flatnonzero(owners == key)
+        members = [tracks[groups[tracks] == group] for group in np.unique(groups[tracks])]
+        greatest, *others = sorted(members, key=len, reverse=True)
+        for lesser in others:
+            if len(lesser) >= LEAST_TRACKS and _slips(points, shifts, greatest, lesser):
+                whole, side = keys == key, _side_of(lesser, tracks, points, shifts, keys)
+                palettes = palette_of(bins[whole & side]), palette_of(bins[whole & ~side])
+                if likeness(*palettes) < MOST_LIKENESS:
+                    yield int(key), whole & side
                 break
 
 

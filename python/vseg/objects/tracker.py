@@ -97,10 +97,11 @@ class ObjectTracker:
     def _link(self, view: View, mask: Mask, carried: Labels) -> Linked:
         linked = link_blobs(mask, carried, self._movers, view, self._new_keys)
         if view.observation.before is not None:
-            for key, side in slipping_parts(linked.keys, view.observation.before.paths):
+            paths = view.observation.before.paths
+            for key, pixels in slipping_parts(linked.keys, paths, view.bins):
                 part = next(self._new_keys)
                 linked.parents[part] = key
-                linked.keys[side & (linked.keys == key)] = part
+                linked.keys[pixels] = part
         return linked
 
     def _update(self, view: View, linked: Linked) -> dict[int, ObjectState]:
