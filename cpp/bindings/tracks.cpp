@@ -17,10 +17,12 @@ struct Recording {
 // The number of matches in each frame.
 std::vector<int> replay(TrackStore& store, const Recording& recording) {
   std::vector<int> counts, tracks;
+  Matches matches;
   for (const auto& [moved, born] : recording.frames) {
     store.advance(moved);
     for (int i = 0; i < born.size(); ++i) store.add(born.x[i], born.y[i]);
-    counts.push_back(store.matches(1, tracks).size());
+    store.matches(1, matches, tracks);
+    counts.push_back(matches.size());
   }
   return counts;
 }

@@ -39,8 +39,9 @@ OnlineGrouper::OnlineGrouper(Options options)
 
 void OnlineGrouper::update(const TrackStore& store) {
   follow(store.origins());
-  std::vector<int> tracks;
-  Matches matches = store.matches(1, tracks);
+  Matches& matches = matches_;
+  std::vector<int>& tracks = tracks_;
+  store.matches(1, matches, tracks);
   if (!tracks.empty() && std::all_of(tracks.begin(), tracks.end(),
                                      [&](int track) { return labels_[track] == kNoGroup; })) {
     add_group(tracks);

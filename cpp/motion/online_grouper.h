@@ -63,6 +63,8 @@ class OnlineGrouper {
   std::vector<std::vector<float>> beliefs_;   // [group][track]
   std::vector<std::vector<float>> likeness_;  // [group][earlier group], averaged over time
   std::vector<int> labels_;
+  Matches matches_;  // of the current step, and the track of each
+  std::vector<int> tracks_;
   int next_id_ = 0;
 };
 

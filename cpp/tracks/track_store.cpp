@@ -100,16 +100,19 @@ void TrackStore::add(float x, float y) {
   gaps_.push_back(0);
 }
 
-int TrackStore::count_as_old_as(int age) const {
-  const auto is_old = [age](int own) { return own >= age; };
+int TrackStore::count_known(int frames_ago) const {
+  if (frames_ago < 0 || frames_ago >= history()) return 0;
+  const auto is_old = [frames_ago](int age) { return age >= frames_ago; };
   return int(std::partition_point(ages_.begin(), ages_.end(), is_old) - ages_.begin());
 }
 
-Points TrackStore::positions(int frames_ago) const {
-  Points result(size());
-  if (frames_ago < 0 || frames_ago >= history()) return result;
-  const int count = count_as_old_as(frames_ago);
-  if (frames_ago == 0) return positions();
+void TrackStore::look_back(int frames_ago, int count, float* x, float* y) const {
+  const Points& then = snapshot(frames_ago).positions;
+  if (frames_ago == 0) {
+    std::copy_n(then.x.begin(), count, x);
+    std::copy_n(then.y.begin(), count, y);
+    return;
+  }
   const int* indices = origins().data();
   std::vector<int> earlier(frames_ago > 1 ? count : 0);
   for (int step = 1; step < frames_ago; ++step) {
@@ -117,30 +120,34 @@ Points TrackStore::positions(int frames_ago) const {
     for (int i = 0; i < count; ++i) earlier[i] = links[indices[i]];
     indices = earlier.data();
   }
-  const Points& then = snapshot(frames_ago).positions;
-  gather(then.x.data(), indices, count, result.x.data());
-  gather(then.y.data(), indices, count, result.y.data());
+  gather(then.x.data(), indices, count, x);
+  gather(then.y.data(), indices, count, y);
+}
+
+Points TrackStore::positions(int frames_ago) const {
+  Points result(size());
+  const int count = count_known(frames_ago);
+  if (count > 0) look_back(frames_ago, count, result.x.data(), result.y.data());
   return result;
 }
 
-Matches TrackStore::matches(int frames_ago, std::vector<int>& tracks) const {
-  Points then = positions(frames_ago);
-  Matches result;
-  result.x = std::move(then.x);
-  result.y = std::move(then.y);
-  result.dx = positions().x;
-  result.dy = positions().y;
-  tracks.resize(size());
+void TrackStore::matches(int frames_ago, Matches& result, std::vector<int>& tracks) const {
+  const int known = count_known(frames_ago);
+  result.resize(known);
+  tracks.resize(known);
+  if (known == 0) return;
   float *x = result.x.data(), *y = result.y.data(), *dx = result.dx.data(), *dy = result.dy.data();
+  const float *now_x = positions().x.data(), *now_y = positions().y.data();
   int* indices = tracks.data();
-  const int count = vectorised([=, all = count_as_old_as(frames_ago)] {
+  const int count = vectorised([=] {
+    look_back(frames_ago, known, x, y);
 #pragma omp simd
-    for (int i = 0; i < all; ++i) dx[i] -= x[i], dy[i] -= y[i], indices[i] = i;
-    return keep_if(all, [=](int i) { return is_seen(dx[i]); }, x, y, dx, dy, indices);
+    for (int i = 0; i < known; ++i)
+      dx[i] = now_x[i] - x[i], dy[i] = now_y[i] - y[i], indices[i] = i;
+    return keep_if(known, [=](int i) { return is_seen(dx[i]); }, x, y, dx, dy, indices);
   });
   result.resize(count);
   tracks.resize(count);
-  return result;
 }
 
 }  // namespace vseg

@@ -39,8 +39,8 @@ class TrackStore {
   Points positions(int frames_ago) const;
 
   // The motion from `frames_ago` frames back to now, of the tracks that were seen both times.
-  // `tracks` receives the index of each match's track.
-  Matches matches(int frames_ago, std::vector<int>& tracks) const;
+  // `tracks` receives the index of each match's track. Both keep their memory for the next call.
+  void matches(int frames_ago, Matches& result, std::vector<int>& tracks) const;
 
  private:
   struct Snapshot {
@@ -52,8 +52,10 @@ class TrackStore {
     return ring_[(newest_ + history() - frames_ago) % history()];
   }
 
-  // The number of tracks that are at least `age` frames old. They come first.
-  int count_as_old_as(int age) const;
+  // The number of tracks whose history reaches `frames_ago` frames back. They come first.
+  int count_known(int frames_ago) const;
+  // Writes where the first `count` tracks were, all of which are known.
+  void look_back(int frames_ago, int count, float* x, float* y) const;
 
   std::vector<Snapshot> ring_;
   std::vector<std::int64_t> ids_;
