@@ -31,3 +31,13 @@ def test_damage_says_where_the_frames_before_it_are(cli, frame_folder, tmp_path)
     assert (status, len(run), run.complete) == (1, 6, False)
     assert "7.png" in err
     assert f"are in {run.path}" in err
+
+
+def test_a_terminal_gets_a_bar_with_the_rate(cli, frame_folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("rich.console.Console.is_terminal", True)
+    monkeypatch.setattr("vseg.cli.progress.REDRAW_INTERVAL", 0)
+    monkeypatch.setenv("TERM", "xterm")
+    status, _, err = cli("segment", frame_folder, "-o", tmp_path / "out")
+    assert status == 0
+    assert "8/8" in err
+    assert "frames/s" in err

@@ -109,14 +109,14 @@ def _clips_in(path: Path, out: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
-    entries = natsorted(entry for entry in path.glob("[!.]*") if entry.resolve() != out)
+    entries = [entry for entry in path.glob("[!.]*") if entry.resolve() != out]
     videos = [entry for entry in entries if entry.suffix.lower() in VIDEO_SUFFIXES]
     if not videos and len(list_images(path)) > 1:
         yield path
         return
     subfolders = (entry for entry in entries if entry.is_dir() and entry not in videos)
     frame_folders = [folder for folder in subfolders if list_images(folder)]
-    yield from natsorted([*videos, *frame_folders]) or [path]
+    yield from natsorted([*videos, *frame_folders], key=str) or [path]
 
 
 def _names(clips: list[Path]) -> list[str]:

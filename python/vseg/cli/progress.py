@@ -17,6 +17,9 @@ def with_progress(
 ) -> Generator[T, None, None]:
     """Yield the items, with a bar on standard error if that is a terminal."""
     console = Console(stderr=True)
+    if not console.is_terminal:
+        yield from items
+        return
     bar = Progress(
         TextColumn(title, markup=False),
         BarColumn(),
@@ -27,7 +30,6 @@ def with_progress(
         auto_refresh=False,
         transient=True,
         redirect_stdout=False,
-        disable=not console.is_terminal,
     )
     task = bar.add_task(title, total=total, rate=0.0)
     start = drawn = time.perf_counter()

@@ -55,7 +55,8 @@ def pair_clips(result: Path, truth: Path) -> list[ClipFiles]:
     if _is_clip(result):
         named = truth / result.resolve().name
         return [_pair(result, named if named.is_dir() and not _is_clip(truth) else truth)]
-    clips = natsorted(path for path in result.glob("[!.]*") if path.is_dir() and _is_clip(path))
+    entries = natsorted(result.glob("[!.]*"), key=str)
+    clips = [path for path in entries if path.is_dir() and _is_clip(path)]
     if not clips:
         raise VsegError(f"{result}: the folder holds no run and no masks")
     for clip in clips:
