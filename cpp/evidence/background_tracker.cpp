@@ -87,7 +87,7 @@ ArrayXf carried(FloatView grid, const FlowSamples& samples) {
 }  // namespace
 
 BackgroundTracker::BackgroundTracker(ByteView grey, ByteView ignored, int most_groups)
-    : ignored_(ignored), tracker_({}), grouper_({most_groups}) {
+    : ignored_(ignored), previous_(grey), tracker_({}), grouper_({most_groups}) {
   tracker_.seed(grey);
   grouper_.update(tracks());
 }
@@ -98,6 +98,9 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
   grouper_.update(tracks());
 
   FlowSamples samples(grey, forward, backward);
+  // Before a blank wall, the only flow is the movers'. The camera then keeps its last motion.
+  samples.prefer(samples.terms.lazyProduct(to_fit(last_)), grey, previous_);
+  previous_ = Image<std::uint8_t>(grey);
   samples.ignore(ignored_);
   ArrayXf strayed = carried(strayed_, samples);
   const ArrayXf votes = samples.reliability * (1 - kStrayedDiscount * strayed) *

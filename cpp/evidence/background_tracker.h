@@ -26,7 +26,7 @@ class BackgroundTracker {
   const OnlineGrouper& grouper() const { return grouper_; }
 
  private:
-  Image<std::uint8_t> ignored_;
+  Image<std::uint8_t> ignored_, previous_;
   DenseTracker tracker_;
   OnlineGrouper grouper_;
   SurfaceMotion last_;

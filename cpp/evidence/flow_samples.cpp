@@ -11,6 +11,13 @@ constexpr float kRoundTripGrowth = 0.1f;  // share of the displacement that is a
 constexpr float kUncheckedTrust = 0.3f;   // for flow that leaves the frame
 constexpr float kLeastReliability = 1e-4f;
 
+constexpr float kOtherFlow = 1;  // pixels from a guess
+// A guess matches as well if its error is within this factor and this many grey levels.
+constexpr float kAsGood = 1.3f;
+constexpr float kGreyStep = 0.2f;
+// Enough for a blank wall to outvote one mover, and too little for the sky to outvote the ground.
+constexpr float kGuessReliability = 0.1f;
+
 float texture(ByteView grey, int column, int row) {
   constexpr int kRadius = 3;
   int sum = 0;
@@ -20,6 +27,20 @@ float texture(ByteView grey, int column, int row) {
     }
   }
   return sum / (2 * square(kRadius + 1));
+}
+
+// The mean difference of a patch from the one in `other` that lies (dx, dy) away, to a pixel.
+float patch_error(ByteView grey, ByteView other, int column, int row, float dx, float dy) {
+  constexpr int kRadius = 3;
+  const int other_column = int(clamp(column + dx + 0.5f, kRadius, other.width - 1 - kRadius));
+  const int other_row = int(clamp(row + dy + 0.5f, kRadius, other.height - 1 - kRadius));
+  int sum = 0;
+  for (int y = -kRadius; y <= kRadius; ++y) {
+    for (int x = -kRadius; x <= kRadius; ++x) {
+      sum += std::abs(grey(row + y, column + x) - other(other_row + y, other_column + x));
+    }
+  }
+  return sum / square(2 * kRadius + 1);
 }
 
 }  // namespace
@@ -54,6 +75,20 @@ FlowSamples::FlowSamples(ByteView grey, FlowView forward, FlowView backward)
   }
   followed = returned / textured;
   terms = terms_at(frame, positions);
+}
+
+void FlowSamples::prefer(const Vectors& guess, ByteView grey, ByteView previous) {
+  for (int i = 0; i < size(); ++i) {
+    const auto error = [&](const Vectors& motion) {
+      return patch_error(grey, previous, int(positions(i, 0)), int(positions(i, 1)), motion(i, 0),
+                         motion(i, 1));
+    };
+    const bool differs = (flow.row(i) - guess.row(i)).squaredNorm() > square(kOtherFlow);
+    if ((differs || reliability[i] < kGuessReliability) &&
+        error(guess) <= kAsGood * error(flow) + kGreyStep) {
+      flow.row(i) = guess.row(i), reliability[i] = kGuessReliability;
+    }
+  }
 }
 
 void FlowSamples::ignore(ByteView mask) {

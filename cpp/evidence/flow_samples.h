@@ -19,6 +19,10 @@ struct FlowSamples {
   // Takes all reliability from the samples on `mask`.
   void ignore(ByteView mask);
 
+  // Where `guess` matches the patch to the `previous` frame as well as a quite different or
+  // unreliable flow does, takes the guess, with a little reliability.
+  void prefer(const Vectors& guess, ByteView grey, ByteView previous);
+
   int size() const { return rows * columns; }
 
   int rows, columns;

@@ -26,7 +26,7 @@ constexpr float kLooseGap = 1.5f;  // below the best, at which a pixel is not so
 constexpr float kFullyStirring = 0.67f;
 
 // Clean flow that gets somewhere, in pixels over the frames that the sums hold.
-constexpr float kSteadyOdds = 1;
+constexpr float kSteadyOdds = 2.5f;
 constexpr float kLeastCleanShare = 0.5f;
 constexpr float kFullCleanShare = 0.85f;
 constexpr float kLeastTravel = 2.5f;

@@ -61,11 +61,12 @@ def swaying(images):
         lambda: Scene(camera=PAN),
         lambda: Scene(camera=glide((0, 0), (-4, 1), spin=0.4), noise=3),
         lambda: Scene(noise=12),
+        lambda: np.uint8(np.random.default_rng(0).normal(128, 5, (24, 120, 160, 3))),
         lambda: shaken(list(Scene(noise=2))),
         lambda: flickering(list(Scene(noise=2))),
         lambda: swaying(list(Scene(noise=2, length=36))),
     ],
-    ids=["still", "pan", "roll", "noise", "shake", "exposure", "foliage"],
+    ids=["still", "pan", "roll", "noise", "noise alone", "shake", "exposure", "foliage"],
 )
 def test_nothing_moving_means_nothing_found(make):
     frames = list(vseg.segment(make()))
@@ -76,6 +77,22 @@ def test_nothing_moving_means_nothing_found(make):
 @pytest.mark.parametrize("options", [{}, {"lookahead": 1}, {"preset": "fast"}], ids=str)
 def test_two_objects_get_two_ids(options):
     assert_all_found(Scene([BALL, CRATE], camera=PAN, noise=2), least=0.8, **options)
+
+
+@pytest.mark.parametrize("noise", [0, 3])
+def test_objects_before_a_blank_wall(noise):
+    scene, rng = Scene([BALL, CRATE], length=16), np.random.default_rng(0)
+    images = [
+        np.uint8(
+            np.clip(
+                np.where(truth[..., None], image, 170) + rng.normal(0, noise, image.shape), 0, 255
+            )
+        )
+        for image, truth in map(scene.render, range(16))
+    ]
+    result = davis2017([frame.labels for frame in vseg.segment(images)], scene.truths())
+    assert result.j > 0.85
+    assert result.spare_ids == 0
 
 
 def test_a_turning_object_is_one():

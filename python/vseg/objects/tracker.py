@@ -7,6 +7,7 @@ import numpy as np
 
 from vseg.arrays import Field, Labels, Mask
 from vseg.evidence import Observation, Transition
+from vseg.io.palette import VOID_ID
 from vseg.masks import ObjectState, carry_labels
 from vseg.objects.drafts import Drafts, Labelled
 from vseg.objects.geometry import window
@@ -27,8 +28,6 @@ GRACE_FRAMES = 10
 """After this long, a mover that is no object is left to become background."""
 MOST_LOST = 64
 """Objects that are remembered out of view."""
-VOID_ID = 255
-"""Never issued: DAVIS marks void with it."""
 
 
 class ObjectTracker:

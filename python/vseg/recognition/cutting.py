@@ -10,7 +10,7 @@ import numpy as np
 from vseg.arrays import Field, Labels, Mask, Pixels
 from vseg.flow import WorkingImage
 from vseg.io.palette import VOID_ID
-from vseg.masks import ColourGrid, label_objects
+from vseg.masks import ColourGrid, label_objects, sigmoid
 from vseg.recognition.detection import Detection, detect
 from vseg.recognition.model import Model
 from vseg.recognition.portraits import Portrait, close_up
@@ -76,7 +76,7 @@ def _cut_out(detections: Mapping[int, Detection], lab: Pixels) -> Labels:
 
 def _with_colour(log_odds: Field, lab: Pixels) -> Field:
     """Patches blur the outline; the colours that they find in this very picture sharpen it."""
-    belief = np.asarray(1 / (1 + np.exp(-log_odds)), np.float32)
+    belief = sigmoid(log_odds)
     grid = ColourGrid(lab.shape[0], lab.shape[1], COLOUR_CELL)
     grid.learn(lab, belief, 1 - belief)
     colour = np.clip(grid.log_odds(lab, 0.5, 1) + COLOUR_BIAS, -MOST_COLOUR, MOST_COLOUR)
