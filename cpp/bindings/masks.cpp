@@ -140,17 +140,18 @@ void bind_masks(py::module_ module) {
       "lab"_a, "seeds"_a);
   module.def(
       "graph_cut",
-      [](const Floats& log_odds, const Bytes& lab, float smoothness) {
+      [](const Floats& log_odds, const Bytes& lab, float smoothness, bool quick) {
         const FloatView evidence = view_of(log_odds, "log_odds");
         const ColourView colours = view_of<3>(lab, "lab");
         require_same_size(evidence, colours);
         if (!(smoothness >= 0 && smoothness <= kLargestSmoothness)) {
           throw py::value_error("smoothness is out of range");
         }
-        return to_array(without_gil([&] { return graph_cut(evidence, colours, smoothness); }))
+        const auto cut = quick ? quick_graph_cut : graph_cut;
+        return to_array(without_gil([&] { return cut(evidence, colours, smoothness); }))
             .attr("view")("bool");
       },
-      "log_odds"_a, "lab"_a, "smoothness"_a);
+      "log_odds"_a, "lab"_a, "smoothness"_a, "quick"_a = false);
   module.def(
       "upsample_labels",
       [](const Labels& labels, const Bytes& small, const Bytes& image) {

@@ -16,6 +16,8 @@ constexpr int kCellFloats = kLightnessBins * kStrideL;
 constexpr float kChromaKnee = 18;
 // One pixel in four is enough to fill the histograms.
 constexpr int kLearningStep = 2;
+// With cells this many times the image's size, position makes no difference.
+constexpr int kAnywhere = 100;
 constexpr float kLargestGain = 1e12f;
 
 // Where a value lies between two bins, as offsets into the counts.
@@ -101,17 +103,20 @@ Image<float> ColourGrid::log_odds(ColourView lab, float object_prior, float back
   const int row_floats = columns_ * kCellFloats;
   const auto across = cell_taps(width_, offset_x, cell_size_, columns_, kCellFloats);
   const auto down = cell_taps(height_, offset_y, cell_size_, rows_, row_floats);
+  const bool one_cell = cell_size_ >= kAnywhere * std::max(height_, width_);
   Image<float> result(height_, width_);
   std::vector<float> near(2 * width_);
-  vectorised([&] {
+  vectorised([&, width = width_] {
     for (int y = 0; y < height_; ++y) {
-      const float below = down[y].upper_share;
-      for (int x = 0; x < width_; ++x) {
-        const std::uint8_t* colour = lab.pixel(y, x);
-        const float* upper =
-            &counts_[down[y].lower + across[x].lower + kTaps.lightness[colour[0]].nearest +
-                     kTaps.a[colour[1]].nearest + kTaps.b[colour[2]].nearest];
-        const float *lower = upper + row_floats, right = across[x].upper_share;
+      const std::uint8_t* colours = lab.row(y);
+      const float *cells = &counts_[down[y].lower], below = down[y].upper_share;
+      const auto bin = [&](int x) {
+        return cells + across[x].lower + kTaps.lightness[colours[3 * x]].nearest +
+               kTaps.a[colours[3 * x + 1]].nearest + kTaps.b[colours[3 * x + 2]].nearest;
+      };
+      for (int x = 0; x < width && one_cell; ++x) std::copy_n(bin(x), 2, &near[2 * x]);
+      for (int x = 0; x < width && !one_cell; ++x) {
+        const float *upper = bin(x), *lower = upper + row_floats, right = across[x].upper_share;
         float pair[2];
         for (int side = 0; side < 2; ++side) {
           const float first = upper[side] + below * (lower[side] - upper[side]);
@@ -124,7 +129,7 @@ Image<float> ColourGrid::log_odds(ColourView lab, float object_prior, float back
       const float in = gain_ * object_prior, out = gain_ * background_prior;
       float* row = &result(y, 0);
 #pragma omp simd
-      for (int x = 0; x < width_; ++x) {
+      for (int x = 0; x < width; ++x) {
         row[x] = fast_log((near[2 * x] + in) / (near[2 * x + 1] + out));
       }
     }

@@ -10,7 +10,7 @@ namespace vseg {
 // cell of a grid. Images are 8-bit Lab, as OpenCV scales it, and of the grid's size.
 class ColourGrid {
  public:
-  // A cell larger than the image makes the model independent of position.
+  // A cell 100 times the image's size makes the model independent of position.
   ColourGrid(int height, int width, int cell_size);
 
   int height() const { return height_; }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "common/fast_math.h"
+#include "common/filters.h"
 #include "common/simd.h"
 #include "masks/grid_flow.h"
 
@@ -13,7 +14,9 @@ namespace {
 constexpr float kUnitsPerLogOdds = 16;
 constexpr float kLargestLogOdds = 1000;
 // The outline may close over pixels this far from any that favour the object.
-constexpr int kMargin = 12;
+constexpr int kCoarseMargin = 6, kFineMargin = 4;
+// A thin part that the coarse cut missed stays in play if its log-odds are this strong.
+constexpr float kThinPartOdds = 2;
 // 8-bit Lab stretches lightness 2.55 times; this undoes most of that, squared.
 constexpr float kLightnessWeight = 0.25f;
 // Squared Lab units: keeps noise from passing for edges in a flat image.
@@ -25,7 +28,7 @@ struct Window {
   int top, left, height, width;
 };
 
-Window window_around_object(FloatView log_odds) {
+Window window_around_object(FloatView log_odds, int margin) {
   int top = log_odds.height, bottom = -1, left = log_odds.width, right = -1;
   for (int y = 0; y < log_odds.height; ++y) {
     const float* row = log_odds.row(y);
@@ -40,9 +43,9 @@ Window window_around_object(FloatView log_odds) {
     left = std::min(left, first), right = std::max(right, last);
   }
   if (bottom < 0) return {};
-  top = std::max(top - kMargin, 0), left = std::max(left - kMargin, 0);
-  return {top, left, std::min(bottom + kMargin + 1, log_odds.height) - top,
-          std::min(right + kMargin + 1, log_odds.width) - left};
+  top = std::max(top - margin, 0), left = std::max(left - margin, 0);
+  return {top, left, std::min(bottom + margin + 1, log_odds.height) - top,
+          std::min(right + margin + 1, log_odds.width) - left};
 }
 
 float squared_distance(const std::uint8_t* p, const std::uint8_t* q) {
@@ -95,11 +98,9 @@ void link_terminals(GridFlow& graph, FloatView log_odds, const Window& window) {
   }
 }
 
-}  // namespace
-
-Image<std::uint8_t> graph_cut(FloatView log_odds, ColourView lab, float smoothness) {
+Image<std::uint8_t> exact_cut(FloatView log_odds, ColourView lab, float smoothness, int margin) {
   Image<std::uint8_t> mask(lab.height, lab.width);
-  const Window window = vectorised([&] { return window_around_object(log_odds); });
+  const Window window = vectorised([&] { return window_around_object(log_odds, margin); });
   if (window.height == 0) return mask;
 
   GridFlow graph(window.height + 2, window.width + 2);
@@ -115,6 +116,36 @@ Image<std::uint8_t> graph_cut(FloatView log_odds, ColourView lab, float smoothne
     }
   }
   return mask;
+}
+
+// Settles the pixels that lie clear of the coarse outline, unless they argue against it.
+Image<float> settled(FloatView log_odds, ByteView coarse) {
+  Image<float> side(coarse.height, coarse.width);
+  std::copy(coarse.begin(), coarse.end(), &side[0]);
+  Image<float> odds = enlarge(box_mean(side, 1), 2, log_odds.height, log_odds.width);
+  for (int i = 0; i < log_odds.size(); ++i) {
+    const float share = odds[i], own = log_odds[i];
+    const float pull = (share > 0.99f) & (own > -kThinPartOdds)  ? kLargestLogOdds
+                       : (share < 0.01f) & (own < kThinPartOdds) ? -kLargestLogOdds
+                                                                 : 0;
+    odds[i] = own + pull;
+  }
+  return odds;
+}
+
+}  // namespace
+
+Image<std::uint8_t> graph_cut(FloatView log_odds, ColourView lab, float smoothness) {
+  return exact_cut(log_odds, lab, smoothness, 2 * kCoarseMargin);
+}
+
+Image<std::uint8_t> quick_graph_cut(FloatView log_odds, ColourView lab, float smoothness) {
+  if (std::min(lab.height, lab.width) < 2) return graph_cut(log_odds, lab, smoothness);
+  const auto coarse =
+      exact_cut(vectorised([&] { return halve(log_odds); }), vectorised([&] { return halve(lab); }),
+                smoothness / 2, kCoarseMargin);
+  return exact_cut(vectorised([&] { return settled(log_odds, coarse); }), lab, smoothness,
+                   kFineMargin);
 }
 
 }  // namespace vseg

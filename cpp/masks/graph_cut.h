@@ -9,6 +9,10 @@ namespace vseg {
 // through flat colour; along an edge of the image it is far less.
 Image<std::uint8_t> graph_cut(FloatView log_odds, ColourView lab, float smoothness);
 
+// Nearly the same mask. Most of an exact cut's time goes into long paths through undecided areas,
+// which a cut at half size settles first.
+Image<std::uint8_t> quick_graph_cut(FloatView log_odds, ColourView lab, float smoothness);
+
 inline constexpr float kLargestSmoothness = 500;
 
 }  // namespace vseg

@@ -30,6 +30,7 @@ class Workers:
     """Runs tasks in order of submission, on `threads - 1` threads and on whoever waits."""
 
     def __init__(self, threads: int) -> None:
+        self.threads = threads
         self._queue: deque[Task[Any]] = deque()
         self._pool = ThreadPoolExecutor(threads - 1, "vseg") if threads > 1 else None
 

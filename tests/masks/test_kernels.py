@@ -47,11 +47,12 @@ def test_the_cut_costs_what_scipy_finds_to_be_the_least(seed):
     assert outline + np.abs(gains[mask != (gains > 0)]).sum() == least.flow_value
 
 
-def test_the_cut_snaps_to_an_edge_of_the_image():
+@pytest.mark.parametrize("quick", [False, True])
+def test_the_cut_snaps_to_an_edge_of_the_image(quick):
     lab = np.zeros((30, 40, 3), np.uint8)
     lab[:, 23:] = 120
     odds = np.broadcast_to(np.linspace(3, -3, 40, dtype=np.float32), (30, 40)).copy()
-    np.testing.assert_array_equal(graph_cut(odds, lab, smoothness=8), lab[..., 0] == 0)
+    np.testing.assert_array_equal(graph_cut(odds, lab, 8, quick), lab[..., 0] == 0)
 
 
 def test_carrying_moves_values_and_drops_labels_that_leave():

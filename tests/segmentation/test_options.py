@@ -23,7 +23,7 @@ def test_min_area_drops_small_objects():
 def test_sensitivity_finds_slower_motion():
     creeping = Scene([Mover(glide((150, 120), (0.12, 0)))], length=16, noise=1)
     assert counts(vseg.segment(creeping)) == {0}
-    assert 1 in counts(vseg.segment(creeping, sensitivity=4))
+    assert 0 not in counts(vseg.segment(creeping, sensitivity=4))
 
 
 def test_nothing_is_found_in_the_ignored_region(tmp_path):

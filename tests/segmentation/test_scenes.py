@@ -95,6 +95,14 @@ def test_objects_before_a_blank_wall(noise):
     assert result.spare_ids == 0
 
 
+def test_a_small_dull_object_in_an_empty_sky():
+    images = np.full((16, 240, 320, 3), 180, np.uint8)
+    for index, image in enumerate(images):
+        image[100:112, 60 + 3 * index : 72 + 3 * index] = 140
+    found = [frame.labels for frame in vseg.segment(images)]
+    assert davis2017(found, np.int32(images[..., 0] < 180)).j > 0.7
+
+
 def test_a_turning_object_is_one():
     star = Mover(glide((160, 120), spin=4), size=(130, 130), shape="star")
     assert_all_found(Scene([star], camera=PAN))

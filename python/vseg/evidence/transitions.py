@@ -16,8 +16,8 @@ MOST_GROUPS = 8
 PATH_FRAMES = 6
 """Long enough for two objects to draw apart, and for most tracks on a limb to end."""
 
-BLANK_CONTRAST = 2.0
-"""Standard deviation in grey levels below which a frame shows nothing."""
+BLANK_RANGE = 12
+"""A frame shows nothing if its smoothed grey levels span less than this."""
 CUT_ERROR = 0.1
 """Across a cut, flow leaves a Lab error above this share of the frame's contrast..."""
 CUT_ERROR_PER_FOLLOWED = 2.0
@@ -71,18 +71,19 @@ class TransitionMeter:
     def measure(self, step: Step) -> Transition | None:
         """The transition into this step's frame; None if the frame starts a shot."""
         image, shot = step.image, self._shot
-        contrast = float(cv2.meanStdDev(image.grey)[1][0, 0])
-        if shot is not None and step.link is not None and contrast >= BLANK_CONTRAST:
+        darkest, lightest, _, _ = cv2.minMaxLoc(cv2.blur(image.grey, (5, 5)))
+        blank = lightest - darkest < BLANK_RANGE
+        if shot is not None and step.link is not None and not blank:
             previous, tracker = shot
             link = step.link
             background = tracker.advance(image.grey, link.forward, link.backward)
             onward, back = compare(previous.lab, image.lab, link.forward, link.backward, background)
-            if not self._is_cut(background, back, contrast):
+            if not self._is_cut(background, back, image):
                 self._shot = image, tracker
                 repeats = self._is_repeat(back.change)
                 return Transition(link, background, onward, back, _paths(tracker), repeats)
         self._shot = None
-        if contrast >= BLANK_CONTRAST:
+        if not blank:
             self._shot = image, BackgroundTracker(image.grey, self._ignored, MOST_GROUPS)
         self._recent_change = 0.0
         return None
@@ -92,9 +93,10 @@ class TransitionMeter:
         self._recent_change = max(change, CHANGE_FADE * self._recent_change)
         return 0 < self._repeats <= MOST_REPEATS
 
-    def _is_cut(self, background: BackgroundMotion, back: Comparison, contrast: float) -> bool:
+    def _is_cut(self, background: BackgroundMotion, back: Comparison, image: WorkingImage) -> bool:
         error, usual = cv2.mean(back.flow_error)[0], min(self._errors, default=0.0)
         self._errors.append(error)
+        contrast = float(cv2.meanStdDev(image.grey)[1][0, 0])
         bar = contrast * (CUT_ERROR + CUT_ERROR_PER_FOLLOWED * background.followed)
         return error > max(bar, CUT_JUMP * usual)
 

@@ -2,7 +2,7 @@
 
 from vseg.flow.dis import dense_flow
 from vseg.flow.presets import PRESETS, Preset, PresetName, preset_named
-from vseg.flow.steps import Link, Step, StepQueue, flow_steps
+from vseg.flow.steps import Link, Step, StepQueue, flow_steps, steps_on
 from vseg.flow.working import WorkingImage, to_working_size, working_shape
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "dense_flow",
     "flow_steps",
     "preset_named",
+    "steps_on",
     "to_working_size",
     "working_shape",
 ]

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Generator, Iterable
-from contextlib import closing
 from dataclasses import dataclass
 
 from vseg.arrays import Flow
@@ -64,21 +63,27 @@ def flow_steps(
     frames: Iterable[SourceFrame], preset: Preset, threads: int
 ) -> Generator[Step, None, None]:
     """Steps for all frames, computed a little ahead. Frames before bad input are delivered."""
-    ahead = min(FRAMES_AHEAD_PER_THREAD * threads, MOST_FRAMES_AHEAD) if threads > 1 else 0
+    with Workers(threads) as workers:
+        yield from steps_on(workers, frames, preset)
+
+
+def steps_on(
+    workers: Workers, frames: Iterable[SourceFrame], preset: Preset
+) -> Generator[Step, None, None]:
+    """`flow_steps`, on workers that have other work too."""
+    ahead = min(FRAMES_AHEAD_PER_THREAD * workers.threads, MOST_FRAMES_AHEAD)
     reduced = ((frame, to_working_size(frame.image, preset)) for frame in frames)
     # A caller's own iterable may belong to the caller's thread; a file does not.
     from_file = isinstance(frames, Source) and frames.path is not None
-    failure = None
-    with closing(reduced), Workers(threads) as workers:
-        queue = StepQueue(preset, workers)
-        try:
-            for frame, image in workers.prefetched(reduced) if from_file else reduced:
-                queue.push(frame, image)
-                if len(queue) > ahead:
-                    yield queue.pop()
-        except VsegError as error:
-            failure = error
-        while queue:
-            yield queue.pop()
+    queue, failure = StepQueue(preset, workers), None
+    try:
+        for frame, image in workers.prefetched(reduced) if from_file else reduced:
+            queue.push(frame, image)
+            if len(queue) > ahead or workers.threads == 1:
+                yield queue.pop()
+    except VsegError as error:
+        failure = error
+    while queue:
+        yield queue.pop()
     if failure is not None:
         raise failure

@@ -31,7 +31,7 @@ RIVALS, LEAST_RIVAL_GAIN = 4, 0.12
 
 def returned(newcomer: Mover, known: Sequence[Mover]) -> Mover | None:
     """The one of the `known` objects that `newcomer` is, if any."""
-    lost = [each for each in known if each.unseen >= newcomer.frames + newcomer.unseen]
+    lost = [each for each in known if each.unseen >= newcomer.age]
     alike = {each: likeness(newcomer.palette, each.palette) for each in lost}
     hidden = [
         each for each in lost if alike[each] >= HIDDEN_LIKENESS and _on_course(newcomer, each)
@@ -61,5 +61,5 @@ def _recognised(newcomer: Mover, lost: Sequence[Mover], known: Sequence[Mover]) 
 def _on_course(newcomer: Mover, mover: Mover) -> bool:
     way = float(np.linalg.norm(mover.velocity)) * mover.unseen
     miss = float(np.linalg.norm(newcomer.centre - mover.centre))
-    hidden_for = mover.unseen - newcomer.frames
+    hidden_for = mover.unseen - newcomer.age
     return hidden_for <= HIDDEN_FRAMES and miss <= mover.size + COURSE_DRIFT * way

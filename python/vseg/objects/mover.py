@@ -52,6 +52,8 @@ class Mover:
     """Its area when nothing covers it."""
     lone_area: float
     """The same, from when it last touched no other mover."""
+    age: int = 1
+    """Frames since its birth, that one included."""
     frames: int = 1
     """In which it was seen."""
     unseen: int = 0
@@ -114,6 +116,7 @@ class Mover:
         """Take over the id and the record of a mover that has proved to be a part of this one."""
         self.id = (part.id if part.lone_area > self.lone_area else self.id) or self.id or part.id
         self.lone_area = max(self.lone_area, part.lone_area)
+        self.age = max(self.age, part.age)
         self.frames, self.travel = max(self.frames, part.frames), max(self.travel, part.travel)
 
     def start_afresh(self) -> None:

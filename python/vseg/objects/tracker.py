@@ -85,6 +85,7 @@ class ObjectTracker:
 
     def _predict(self, transition: Transition) -> None:
         for mover in self._movers.values():
+            mover.age += 1
             mover.unseen += 1
             mover.centre = transition.background.moved(tuple(mover.centre)) + mover.velocity
         lost = [key for key, mover in self._movers.items() if mover.unseen > self._delay + 2]
@@ -151,7 +152,7 @@ class ObjectTracker:
         if {part_key, parent_key} <= self._drafts[-1].states.keys():
             part = self._movers[part_key]
             part.parted = True
-            part.frames += self._drafts.split(part_key, parent_key)
+            part.age = part.frames = 1 + self._drafts.split(part_key, parent_key)
             self._movers[parent_key].start_afresh()
 
     def _report(self, draft: Labelled) -> Labelled:

@@ -62,7 +62,7 @@ class Foreground:
         odds = self._colour_odds(lab, motion)
         odds += MOTION_WEIGHT * np.maximum(motion, LEAST_MOTION)
         odds[self._ignored] = IGNORED_ODDS
-        return graph_cut(odds, lab, SMOOTHNESS), sigmoid(odds)
+        return graph_cut(odds, lab, SMOOTHNESS, quick=True), sigmoid(odds)
 
     def learn(self, observation: Observation, covered: Mask) -> None:
         """Take in the background that shows around `covered`."""

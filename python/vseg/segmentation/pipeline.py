@@ -25,13 +25,12 @@ class Pipeline:
         self._foreground = Foreground(ignored)
         self._objects = ObjectTracker(delay, least_area)
 
-    def push(self, step: Step) -> list[Labelled]:
-        return self._label(self._evidence.push(step))
+    def observe(self, step: Step | None) -> list[Observation]:
+        """The first half; None ends the clip. It may run while `label` has earlier frames."""
+        return self._evidence.finish() if step is None else self._evidence.push(step)
 
-    def finish(self) -> list[Labelled]:
-        return self._label(self._evidence.finish())
-
-    def _label(self, observations: Iterable[Observation]) -> list[Labelled]:
+    def label(self, observations: Iterable[Observation]) -> list[Labelled]:
+        """The second half."""
         final = []
         for observation in observations:
             carried, proven = self._objects.carry_into(observation)

@@ -8,7 +8,7 @@ from typing import Self, Unpack
 
 from vseg.arrays import Pixels
 from vseg.errors import DamagedInputError, VsegError
-from vseg.flow import StepQueue, flow_steps, preset_named, to_working_size
+from vseg.flow import StepQueue, preset_named, steps_on, to_working_size
 from vseg.io import DEFAULT_FPS, Input, Source, SourceFrame, copy_frame, open_source
 from vseg.io.clip import numbered_stem
 from vseg.results import Frame, Results
@@ -49,11 +49,10 @@ def segment(
 def _frames(
     source: Source, stream: Stream, options: SegmentOptions
 ) -> Generator[Frame, None, None]:
-    steps = flow_steps(source, preset_named(options.preset), thread_count(options.threads))
-    with closing(stream), closing(steps):
+    with closing(stream), Workers(thread_count(options.threads)) as workers:
         try:
-            for step in steps:
-                yield from stream.push(step)
+            for step in steps_on(workers, source, preset_named(options.preset)):
+                yield from stream.push(step, workers)
         except DamagedInputError:
             yield from stream.finish()
             raise
@@ -91,12 +90,14 @@ class Segmenter:
         """Take an (H, W, 3) uint8 RGB image, which is copied, and return the frames now decided.
 
         `time` is in seconds; without it frames are 1/25 s apart. A refused image changes nothing.
+        Any other failure, Ctrl-C included, closes the segmenter.
         """
         if self._closed:
             raise VsegError("this segmenter has finished; make a new one")
         if time is not None and not (isinstance(time, Real) and math.isfinite(time)):
             raise VsegError(f"time must be a number of seconds, not {time!r}")
         index, pixels = self._count, copy_frame(image, f"frame {self._count}")
+        self._stream.check_size(pixels)
         self._shape = self._shape or pixels.shape
         if pixels.shape != self._shape:
             raise VsegError(
@@ -105,9 +106,13 @@ class Segmenter:
             )
         seconds = index / DEFAULT_FPS if time is None else float(time)
         frame = SourceFrame(index, seconds, numbered_stem(index), pixels)
-        self._steps.push(frame, to_working_size(pixels, preset_named(self.options.preset)))
         self._count += 1
-        return list(self._stream.push(self._steps.pop()))
+        try:
+            self._steps.push(frame, to_working_size(pixels, preset_named(self.options.preset)))
+            return list(self._stream.push(self._steps.pop()))
+        except BaseException:
+            self.close()  # The stages have stopped half way through a frame.
+            raise
 
     def finish(self) -> list[Frame]:
         """End the stream, and return the frames that are still held."""

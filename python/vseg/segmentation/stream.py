@@ -1,14 +1,16 @@
 """Running the pipeline on one input, under the user's options."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from vseg.arrays import Mask
+from vseg.arrays import Mask, Pixels
 from vseg.errors import VsegError
+from vseg.evidence import Observation
 from vseg.flow import Step
 from vseg.io import read_mask
 from vseg.masks import finish_frame
@@ -19,6 +21,7 @@ from vseg.results import Frame
 from vseg.segmentation.options import SegmentOptions
 from vseg.segmentation.pipeline import Pipeline
 from vseg.threads import serial_opencv
+from vseg.workers import Workers
 
 LEAST_AREA_SHARE = 3e-4
 """Of the frame: the smallest object by default."""
@@ -30,6 +33,7 @@ class Stream:
     def __init__(self, options: SegmentOptions, fps: float) -> None:
         self._options = options
         self._pipeline: Pipeline | None = None
+        self._observed: Callable[[], list[Observation]] = list
         self._ignored = None if options.ignore is None else read_mask(options.ignore) > 0
         self._namer = None if options.names is None else Namer(options.names)
         self._debug = None
@@ -38,14 +42,30 @@ class Stream:
 
             self._debug = DebugVideo(Path(options.debug_video), fps)
 
-    def push(self, step: Step) -> Iterator[Frame]:
+    def push(self, step: Step, workers: Workers | None = None) -> Iterator[Frame]:
+        """With `workers`, they observe this step while the caller labels the one before."""
+        pipeline = self._pipeline = self._pipeline or self._new_pipeline(step)
         with serial_opencv():
-            self._pipeline = self._pipeline or self._new_pipeline(step)
-            return map(self._finished, self._pipeline.push(step))
+            if workers is None:
+                observations = pipeline.observe(step)
+            else:
+                observations = self._observed()
+                task = workers.submit(pipeline.observe, step, first=True)
+                self._observed = partial(workers.result, task)
+            return map(self._finished, pipeline.label(observations))
 
     def finish(self) -> Iterator[Frame]:
-        with serial_opencv():
-            return map(self._finished, self._pipeline.finish() if self._pipeline else [])
+        if self._pipeline is not None:
+            with serial_opencv():
+                labelled = self._pipeline.label(self._observed() + self._pipeline.observe(None))
+            yield from map(self._finished, labelled)
+
+    def check_size(self, image: Pixels) -> None:
+        if self._ignored is not None and self._ignored.shape != image.shape[:2]:
+            raise VsegError(
+                f"the region to ignore is {self._ignored.shape[1]}x{self._ignored.shape[0]}, "
+                f"and the frames are {image.shape[1]}x{image.shape[0]}"
+            )
 
     def close(self) -> None:
         if self._debug is not None:
@@ -62,12 +82,7 @@ class Stream:
     def _ignored_at_working_size(self, first: Step) -> Mask:
         if self._ignored is None:
             return np.zeros(first.image.shape, bool)
-        height, width = first.frame.image.shape[:2]
-        if self._ignored.shape != (height, width):
-            raise VsegError(
-                f"the region to ignore is {self._ignored.shape[1]}x{self._ignored.shape[0]}, "
-                f"and the frames are {width}x{height}"
-            )
+        self.check_size(first.frame.image)
         size = first.image.shape[::-1]
         return cv2.resize(self._ignored.view(np.uint8), size, interpolation=cv2.INTER_AREA) > 0
 
