@@ -11,7 +11,7 @@ import vseg
 from bench import datasets, segment_baselines
 from bench.report import print_table
 from vseg.arrays import Labels, Pixels
-from vseg.evaluation import cdnet_f, davis2016, davis2017
+from vseg.evaluation import cdnet_f, davis2016, davis2017, jaccard
 from vseg.evidence import transitions
 
 Method = Callable[[Iterable[Pixels]], Iterator[Labels]]
@@ -43,8 +43,17 @@ def variants() -> None:
 
 
 def enlarged() -> None:
-    scores = _mean_scores(datasets.enlarged_davis((1920, 1080)), segmented)
-    print_table(["Case", "J", "F"], [["Enlarged to 1920x1080", *scores]])
+    """J only: F takes longer than the segmentation at this size."""
+    rows = []
+    for clip in datasets.enlarged_davis((1920, 1080)):
+        ours = segmented(clip.frames)
+        guided = (frame.labels for frame in vseg.propagate(clip.frames, {0: clip.truths[0]}))
+        scores = [
+            (jaccard(alone, truth), jaccard(helped, truth))
+            for alone, helped, truth in zip(ours, guided, clip.truths, strict=True)
+        ]
+        rows.append([clip.name, *(100 * fmean(each) for each in zip(*scores[1:-1], strict=True))])
+    print_table(["At 1920x1080", "`segment`, J", "`propagate`, J"], rows, mean=True)
 
 
 def cdnet() -> None:

@@ -32,7 +32,7 @@ LARGE_SIZE, LARGE_FRAMES = (1920, 1080), 50
 LARGE_CLIPS = ("blackswan", "car-roundabout", "dog", "soapbox")
 
 STAGES = {
-    "Reading and reducing": ("read_image", "to_working_size"),
+    "Reading and reducing": ("to_rgb", "to_working_size"),
     "Flow, both ways": ("dense_flow",),
     "Tracks, groups, background motion and comparisons": ("measure",),
     "Cues, pooled along the flow": ("_complete_newest", "_pop"),

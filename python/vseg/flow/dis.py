@@ -10,9 +10,6 @@ from vseg.arrays import Flow, Pixels
 from vseg.flow.presets import Preset
 from vseg.flow.working import SHORTEST_SIDE
 
-DESCENT_STEPS = 8
-"""Per patch and level. More steps cost time and do not change the masks."""
-
 
 def dense_flow(first: Pixels, second: Pixels, preset: Preset) -> Flow:
     """Where each pixel of the grey image `first` lies in `second`, relative to its own place."""
@@ -28,6 +25,6 @@ def _solver(thread: int, shape: tuple[int, ...], preset: Preset) -> cv2.DISOptic
     solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     solver.setFinestScale(preset.finest_level)
     solver.setPatchStride(preset.patch_stride)
-    solver.setGradientDescentIterations(DESCENT_STEPS)
+    solver.setGradientDescentIterations(preset.descent_steps)
     solver.setVariationalRefinementIterations(0)
     return solver

@@ -16,6 +16,8 @@ class Preset:
     """The last pyramid level at which flow is searched; 0 is the working size."""
     patch_stride: int
     """Pixels between the 8 x 8 patches of the flow search."""
+    descent_steps: int = 8
+    """For each patch and level."""
 
 
 PRESETS: dict[str, Preset] = {

@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 
 from vseg.objects.appearance import Album, Look
 from vseg.objects.geometry import Box
-from vseg.objects.palette import Palette
+from vseg.objects.palette import Palette, likeness
 
 LEARNING_RATE = 0.15
 """The weight of the newest frame in a mover's running means."""
+SCRAP_SHARE, SCRAP_LIKENESS = 0.3, 0.4
+"""Of a mover's area and colours."""
 ACTIVE_SHARE = 0.4
 """Of a mover's pixels that must clearly move for it to count as active."""
 CROWDED_SHARE = 0.1
@@ -94,6 +96,11 @@ class Mover:
         left, top, width, height = self.last.box
         shift_x, shift_y = self.centre - self.last.centre
         return round(left + shift_x), round(top + shift_y), width, height
+
+    def has_shed(self, seen: Sighting) -> bool:
+        """Whether all that is left under its key is a scrap of background that it has uncovered."""
+        is_scrap = seen.area < SCRAP_SHARE * self.full_area
+        return is_scrap and likeness(seen.palette, self.palette) < SCRAP_LIKENESS
 
     def update(self, seen: Sighting, *, alone: bool) -> None:
         self.frames += 1

@@ -10,7 +10,7 @@ from vseg.arrays import Labels, Mask
 from vseg.evidence import TrackPaths
 from vseg.objects.palette import Bins, likeness, palette_of
 
-LEAST_TRACKS = 8
+LEAST_TRACKS = 5
 """That have lasted the whole path, in each of the two groups. Limbs keep fewer."""
 NEAREST_PAIRS = 5
 """Of tracks across the groups' border. A turning body's motion is continuous there."""

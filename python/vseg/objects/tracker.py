@@ -111,9 +111,12 @@ class ObjectTracker:
         states = {}
         for key, seen in view.sightings(linked.keys).items():
             if key in self._movers:
+                if self._movers[key].has_shed(seen):
+                    linked.keys[linked.keys == key] = 0
+                    continue
                 self._movers[key].update(seen, alone=key not in crowded)
             mover = self._movers.setdefault(key, Mover.born(seen))
-            if mover.frames == PROVING_FRAMES and not self._is_proven(mover):
+            if mover.frames == PROVING_FRAMES:
                 self._vouch_for(mover)
             mover.moving = seen.speed > moving_speed or (repeats and mover.moving)
             states[key] = ObjectState((seen.flow[0], seen.flow[1]), mover.moving, seen.support)
@@ -121,7 +124,7 @@ class ObjectTracker:
 
     def _vouch_for(self, newcomer: Mover) -> None:
         """An object that rests while it is hidden shows no motion when it is uncovered."""
-        if (earlier := returned(newcomer, self._known())) is not None:
+        if not self._is_proven(newcomer) and (earlier := returned(newcomer, self._known())):
             newcomer.travel, newcomer.active_frames = earlier.travel, earlier.active_frames
 
     def _known(self) -> list[Mover]:
@@ -153,6 +156,7 @@ class ObjectTracker:
             part = self._movers[part_key]
             part.parted = True
             part.age = part.frames = 1 + self._drafts.split(part_key, parent_key)
+            self._vouch_for(part)
             self._movers[parent_key].start_afresh()
 
     def _report(self, draft: Labelled) -> Labelled:

@@ -1,7 +1,7 @@
 """The controls of `segment` and `Segmenter`."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from os import PathLike, fspath
 from typing import Any, TypeAlias, TypedDict
@@ -9,12 +9,14 @@ from typing import Any, TypeAlias, TypedDict
 from numpy.typing import NDArray
 
 from vseg.errors import VsegError
-from vseg.flow import PresetName, preset_named
+from vseg.flow import Preset, PresetName, preset_named
 from vseg.recognition import Model, ModelInput
 from vseg.threads import thread_count
 
 Region: TypeAlias = str | PathLike[str] | NDArray[Any]
 
+PATCH_STRIDE, DESCENT_STEPS = 6, 12
+"""Cues are pooled over many frames, so sparser patches than a tracker needs lose nothing."""
 MOST_LOOKAHEAD = 100
 """Frames. Evidence from further off has faded, and each frame waits in memory."""
 
@@ -64,6 +66,11 @@ class SegmentOptions:
             raise VsegError(f"min_area must be 0 or more pixels, not {self.min_area!r}")
         preset_named(self.preset)
         thread_count(self.threads)
+
+    @property
+    def flow(self) -> Preset:
+        preset = preset_named(self.preset)
+        return replace(preset, patch_stride=PATCH_STRIDE, descent_steps=DESCENT_STEPS)
 
     def as_json(self) -> dict[str, Any]:
         """The options as `run.json` records them."""

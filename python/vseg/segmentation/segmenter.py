@@ -8,7 +8,7 @@ from typing import Self, Unpack
 
 from vseg.arrays import Pixels
 from vseg.errors import DamagedInputError, VsegError
-from vseg.flow import StepQueue, preset_named, steps_on, to_working_size
+from vseg.flow import StepQueue, steps_on, to_working_size
 from vseg.io import DEFAULT_FPS, Input, Source, SourceFrame, copy_frame, open_source
 from vseg.io.clip import numbered_stem
 from vseg.results import Frame, Results
@@ -51,7 +51,7 @@ def _frames(
 ) -> Generator[Frame, None, None]:
     with closing(stream), Workers(thread_count(options.threads)) as workers:
         try:
-            for step in steps_on(workers, source, preset_named(options.preset)):
+            for step in steps_on(workers, source, options.flow):
                 yield from stream.push(step, workers)
         except DamagedInputError:
             yield from stream.finish()
@@ -75,7 +75,7 @@ class Segmenter:
     def __init__(self, **options: Unpack[SegmentKeywords]) -> None:
         self.options = SegmentOptions(**options)
         self._workers = Workers(thread_count(self.options.threads))
-        self._steps = StepQueue(preset_named(self.options.preset), self._workers)
+        self._steps = StepQueue(self.options.flow, self._workers)
         self._stream = Stream(self.options, DEFAULT_FPS)
         self._closed = False
         self._shape: tuple[int, ...] | None = None
@@ -108,7 +108,7 @@ class Segmenter:
         frame = SourceFrame(index, seconds, numbered_stem(index), pixels)
         self._count += 1
         try:
-            self._steps.push(frame, to_working_size(pixels, preset_named(self.options.preset)))
+            self._steps.push(frame, to_working_size(pixels, self.options.flow))
             return list(self._stream.push(self._steps.pop()))
         except BaseException:
             self.close()  # The stages have stopped half way through a frame.
