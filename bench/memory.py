@@ -1,9 +1,9 @@
 """Peak memory by frame size and clip length, each in a new process: python -m bench.memory
 
-A DAVIS clip plays forward and backward for as long as needed. `--quick` leaves out 10,000 frames.
+A DAVIS clip plays forward and backward for as long as needed. The longest run uses the fast
+preset, which holds the same state.
 """
 
-import argparse
 import multiprocessing
 import resource
 from collections import deque
@@ -16,10 +16,16 @@ import vseg
 from bench import datasets
 from bench.report import print_table
 from vseg.arrays import Pixels
+from vseg.flow import PresetName
 
 CLIP = "car-roundabout"
 SMALL, UHD = (854, 480), (3840, 2160)
-CASES = ((SMALL, 100), (SMALL, 1_000), (UHD, 100), (SMALL, 10_000))
+CASES = (
+    (SMALL, 100, "default"),
+    (SMALL, 1_000, "default"),
+    (SMALL, 10_000, "fast"),
+    (UHD, 60, "default"),
+)
 
 
 def looped(clip: datasets.Clip, size: tuple[int, int], count: int) -> Iterator[Pixels]:
@@ -27,23 +33,22 @@ def looped(clip: datasets.Clip, size: tuple[int, int], count: int) -> Iterator[P
     return (cv2.resize(clip.frames[i], size) for i in islice(cycle(there_and_back), count))
 
 
-def peak_megabytes(command: str, size: tuple[int, int], count: int) -> int:
+def peak_megabytes(command: str, size: tuple[int, int], count: int, preset: PresetName) -> int:
     (clip,) = datasets.davis([CLIP])
     frames = looped(clip, size, count)
     if command == "segment":
-        deque(vseg.segment(frames), maxlen=0)
+        deque(vseg.segment(frames, preset=preset), maxlen=0)
     else:
         key = cv2.resize(clip.truths[0], size, interpolation=cv2.INTER_NEAREST)
-        deque(vseg.propagate(frames, {0: key}), maxlen=0)
+        deque(vseg.propagate(frames, {0: key}, preset=preset), maxlen=0)
     return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6)  # From KiB.
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true")
     rows = []
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for size, count in CASES[:-1] if parser.parse_args().quick else CASES:
-            peaks = [pool.apply(peak_megabytes, (c, size, count)) for c in ("segment", "propagate")]
-            rows.append([f"{size[0]}x{size[1]}", f"{count:,}", *peaks])
-    print_table(["Size", "Frames", "`segment`, MB", "`propagate`, MB"], rows)
+        for size, count, preset in CASES:
+            runs = [(command, size, count, preset) for command in ("segment", "propagate")]
+            peaks = pool.starmap(peak_megabytes, runs, chunksize=1)
+            rows.append([f"{size[0]}x{size[1]}", f"{count:,}", preset, *peaks])
+    print_table(["Size", "Frames", "Preset", "`segment`, MB", "`propagate`, MB"], rows)

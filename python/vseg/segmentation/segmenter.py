@@ -54,9 +54,9 @@ def _frames(
             for step in steps_on(workers, source, options.flow):
                 yield from stream.push(step, workers)
         except DamagedInputError:
-            yield from stream.finish()
+            yield from stream.finish(workers)
             raise
-        yield from stream.finish()
+        yield from stream.finish(workers)
 
 
 class Segmenter:

@@ -54,11 +54,11 @@ class Stream:
                 self._observed = partial(workers.result, task)
             return map(self._finished, pipeline.label(observations))
 
-    def finish(self) -> Iterator[Frame]:
-        if self._pipeline is not None:
-            with serial_opencv():
-                labelled = self._pipeline.label(self._observed() + self._pipeline.observe(None))
-            yield from map(self._finished, labelled)
+    def finish(self, workers: Workers | None = None) -> Iterator[Frame]:
+        """With `workers`, they label the frames still held while the caller takes them in turn."""
+        batches = self._remaining()
+        for batch in batches if workers is None else workers.prefetched(batches):
+            yield from map(self._finished, batch)
 
     def check_size(self, image: Pixels) -> None:
         if self._ignored is not None and self._ignored.shape != image.shape[:2]:
@@ -70,6 +70,13 @@ class Stream:
     def close(self) -> None:
         if self._debug is not None:
             self._debug.close()
+
+    def _remaining(self) -> Iterator[list[Labelled]]:
+        if self._pipeline is not None:
+            for observation in self._observed() + self._pipeline.observe(None):
+                with serial_opencv():
+                    batch = self._pipeline.label([observation])
+                yield batch
 
     def _new_pipeline(self, first: Step) -> Pipeline:
         options, (height, width) = self._options, first.frame.image.shape[:2]
