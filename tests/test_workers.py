@@ -23,3 +23,20 @@ def test_a_failure_reaches_whoever_waits_for_it():
         assert workers.result(fine) == 7
         with pytest.raises(ValueError, match="invalid literal"):
             workers.result(failing)
+
+
+def test_ctrl_c_in_a_task_stops_the_caller_and_releases_other_waiters():
+    def interrupted():
+        raise KeyboardInterrupt
+
+    with Workers(1) as workers:
+        first, second = workers.submit(interrupted), workers.submit(int, "7")
+        with pytest.raises(KeyboardInterrupt):
+            workers.result(second)
+        assert first.outcome.done()
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_prefetched_items_keep_their_order(threads):
+    with Workers(threads) as workers:
+        assert list(workers.prefetched(iter([0, None, 2]))) == [0, None, 2]

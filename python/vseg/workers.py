@@ -22,8 +22,10 @@ class Task(Generic[T]):
         try:
             with serial_opencv():
                 self.outcome.set_result(self._work())
-        except Exception as error:
-            self.outcome.set_exception(error)
+        except BaseException as error:
+            self.outcome.set_exception(error)  # Even Ctrl-C, or a thread that waits would hang.
+            if not isinstance(error, Exception):
+                raise
 
 
 class Workers:
