@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -14,8 +15,9 @@ MOVER = np.s_[40:80, 80:120]
 def measured(backward):
     """The background's motion, and each pixel's unexplained speed at half size."""
     backward = np.float32(backward)
+    later = cv2.remap(GREY, np.dstack([X, Y]) + backward, None, cv2.INTER_LINEAR)
     background = BackgroundTracker(GREY, np.zeros(SHAPE, bool), most_groups=8).advance(
-        GREY, -backward, backward
+        later, -backward, backward
     )
     return background, compare(IMAGE, IMAGE, -backward, backward, background)[1].speed
 

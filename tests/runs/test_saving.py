@@ -136,6 +136,15 @@ def test_frames_before_damage_are_kept(perfect, frame_folder, tmp_path):
         run.check_complete()
 
 
+@pytest.fixture
+def ctrl_c():
+    """A shell starts its background jobs with SIGINT ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_inside_a_frame_leaves_the_files_in_step(perfect, tmp_path, monkeypatch):
     def interrupted_drawing(frame):
         if frame.index == 3:
