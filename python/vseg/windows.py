@@ -1,14 +1,32 @@
-"""Confine work to the part of a frame that matters."""
+"""Boxes, and confining work to the part of a frame that matters."""
+
+import math
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 
 from vseg.arrays import Mask
 
+Box: TypeAlias = tuple[int, int, int, int]
+"""Left, top, width and height."""
+
+
+def window(box: Box, margin: int = 0) -> tuple[slice, slice]:
+    """The rows and columns of a box, which may reach outside the image."""
+    left, top, width, height = box
+    rows = slice(max(top - margin, 0), max(top + height + margin, 0))
+    return rows, slice(max(left - margin, 0), max(left + width + margin, 0))
+
 
 def window_around(mask: Mask, margin: int) -> tuple[slice, slice]:
     """The rows and columns of the mask's bounding box, grown by `margin` pixels."""
     left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
-    return np.s_[
-        max(top - margin, 0) : top + height + margin, max(left - margin, 0) : left + width + margin
-    ]
+    return window((left, top, width, height), margin)
+
+
+def gap(first: Box, second: Box) -> float:
+    """The distance between two boxes; 0 if they touch."""
+    across = max(first[0] - second[0] - second[2], second[0] - first[0] - first[2], 0)
+    down = max(first[1] - second[1] - second[3], second[1] - first[1] - first[3], 0)
+    return math.hypot(across, down)

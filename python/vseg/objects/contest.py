@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Field, Labels
-from vseg.objects.geometry import Box, window
 from vseg.objects.mover import Mover
 from vseg.objects.sighting import View
+from vseg.windows import Box, window
 
 # Weights of log-likelihoods.
 PLACE_WEIGHT = 1.0

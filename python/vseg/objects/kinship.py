@@ -5,8 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from vseg.objects.geometry import gap
 from vseg.objects.mover import Mover
+from vseg.windows import gap
 
 APART_REACH = 0.3
 """Two movers are strangers once they have been this share of the larger's size apart."""

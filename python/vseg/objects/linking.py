@@ -11,9 +11,9 @@ import numpy as np
 from vseg.arrays import Labels, Mask
 from vseg.masks import Region, count_overlaps, measure_regions
 from vseg.objects.contest import share_out
-from vseg.objects.geometry import gap, window
 from vseg.objects.mover import Mover
 from vseg.objects.sighting import View
+from vseg.windows import gap, window
 
 LEAST_CLAIM = 0.1
 """A mover claims a blob in which this share of the blob, or of its own pixels, is carried."""

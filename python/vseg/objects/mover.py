@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vseg.objects.appearance import Album, Look
-from vseg.objects.geometry import Box
 from vseg.objects.palette import Palette, likeness
+from vseg.windows import Box
 
 LEARNING_RATE = 0.15
 """The weight of the newest frame in a mover's running means."""

@@ -9,9 +9,9 @@ from vseg.arrays import Field, Flow, Labels
 from vseg.evidence import Observation
 from vseg.masks import measure_regions, region_means
 from vseg.objects.appearance import Look
-from vseg.objects.geometry import window
 from vseg.objects.mover import Sighting
 from vseg.objects.palette import Bins, colour_bins, palette_of
+from vseg.windows import window
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,13 +10,13 @@ from vseg.evidence import Observation, Transition
 from vseg.io.palette import VOID_ID
 from vseg.masks import ObjectState, carry_labels
 from vseg.objects.drafts import Drafts, Labelled
-from vseg.objects.geometry import window
 from vseg.objects.identity import returned
 from vseg.objects.kinship import belongs, mark_strangers
 from vseg.objects.linking import Linked, link_blobs
 from vseg.objects.mover import Mover
 from vseg.objects.sighting import View
 from vseg.objects.splitting import slipping_parts
+from vseg.windows import window
 
 PROVING_FRAMES = 6
 """A mover is an object once it has been seen for this long, look-ahead permitting..."""

@@ -8,7 +8,7 @@ import numpy as np
 from vseg.arrays import Field, Labels
 from vseg.masks import measure_regions
 from vseg.objects import Mover
-from vseg.objects.geometry import window
+from vseg.windows import window
 
 SURE_TRAVEL = 10.0
 """Working pixels. A mover that has never got this far earns no trust: it may only sway."""

@@ -15,12 +15,12 @@ from vseg.flow import Step
 from vseg.io import read_mask
 from vseg.masks import finish_frame
 from vseg.objects import Labelled
-from vseg.objects.geometry import window
 from vseg.recognition import Namer
 from vseg.results import Frame
 from vseg.segmentation.options import SegmentOptions
 from vseg.segmentation.pipeline import Pipeline
 from vseg.threads import serial_opencv
+from vseg.windows import window
 from vseg.workers import Workers
 
 LEAST_AREA_SHARE = 3e-4
