@@ -16,7 +16,7 @@ import vseg
 from bench import datasets
 from bench.report import print_table
 from vseg.arrays import Pixels
-from vseg.flow import PresetName
+from vseg.frames import PresetName
 
 CLIP = "car-roundabout"
 SMALL, UHD = (854, 480), (3840, 2160)

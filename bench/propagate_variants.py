@@ -14,7 +14,7 @@ from bench.datasets import DAVIS_12, Clip, davis
 from bench.report import print_table
 from vseg.arrays import Labels
 from vseg.evaluation import jaccard, sqd, sqed
-from vseg.flow import Preset
+from vseg.frames import Preset
 from vseg.io import SourceFrame
 from vseg.masks import finish_frame
 from vseg.models import (

@@ -12,7 +12,7 @@ from bench import datasets, segment_baselines
 from bench.report import print_table
 from vseg.arrays import Labels, Pixels
 from vseg.evaluation import cdnet_f, davis2016, davis2017, jaccard
-from vseg.evidence import transitions
+from vseg.motion import transitions
 
 Method = Callable[[Iterable[Pixels]], Iterator[Labels]]
 

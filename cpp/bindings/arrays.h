@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "common/image.h"
+#include "image/image.h"
 
 namespace py = pybind11;
 

@@ -1,15 +1,15 @@
 #include <pybind11/pybind11.h>
 
-#include "common/simd.h"
+#include "image/simd.h"
 
 namespace py = pybind11;
 
 namespace vseg::bindings {
 
 void bind_tracks(py::module_ module);
+void bind_clustering(py::module_ module);
 void bind_motion(py::module_ module);
-void bind_evidence(py::module_ module);
-void bind_masks(py::module_ module);
+void bind_labelling(py::module_ module);
 void bind_models(py::module_ module);
 void bind_recognition(py::module_ module);
 
@@ -21,9 +21,9 @@ PYBIND11_MODULE(_core, module) {
   module.def("simd_enabled", &vseg::simd_enabled);
   module.def("set_simd_enabled", &vseg::set_simd_enabled, py::arg("enabled"));
   bind_tracks(module.def_submodule("tracks"));
+  bind_clustering(module.def_submodule("clustering"));
   bind_motion(module.def_submodule("motion"));
-  bind_evidence(module.def_submodule("evidence"));
-  bind_masks(module.def_submodule("masks"));
+  bind_labelling(module.def_submodule("labelling"));
   bind_models(module.def_submodule("models"));
   bind_recognition(module.def_submodule("recognition"));
 }

@@ -1,163 +1,184 @@
 #include <pybind11/stl.h>
 
 #include "bindings/points.h"
-#include "motion/online_grouper.h"
-#include "motion/rigid_clustering.h"
-#include "motion/rigidity.h"
-#include "motion/statistics.h"
+#include "motion/background_tracker.h"
+#include "motion/motion_odds.h"
+#include "motion/plate.h"
 
 namespace vseg::bindings {
 namespace {
 
-using namespace pybind11::literals;
+using namespace py::literals;
+using Bytes = Array<std::uint8_t>;
+using Floats = Array<float>;
 
-// The 2x3 matrix that maps (x, y, 1) to the new position, as OpenCV writes it.
-Array<float> to_matrix(const Affine& motion) {
-  const float entries[] = {1 + motion.xx, motion.xy,     motion.x0,
-                           motion.yx,     1 + motion.yy, motion.y0};
-  return Array<float>({2, 3}, entries);
-}
+constexpr int kShortestSide = 32;
 
-Views to_views(const Array<float>& array) {
-  if (array.ndim() != 3 || array.shape(1) < 2 || array.shape(2) != 2) {
-    throw py::value_error("tracks must be (N, F, 2), with two frames or more");
+template <int Channels = 1>
+auto frame_view(const Bytes& image, const char* name) {
+  const auto view = view_of<Channels>(image, name);
+  if (std::min(view.height, view.width) < kShortestSide) {
+    throw py::value_error(std::string(name) + " is too small");
   }
-  const int count = int(array.shape(0));
-  Views views(array.shape(1), Points(count));
-  const float* xy = array.data();
-  for (int i = 0; i < count; ++i) {
-    for (Points& view : views) view.x[i] = *xy++, view.y[i] = *xy++;
-  }
-  return views;
+  return view;
 }
 
-Matches to_matches(const Array<float>& before, const Array<float>& after) {
-  Matches matches(point_count(before));
-  if (point_count(after) != matches.size()) throw py::value_error("points must come in pairs");
-  const float *from = before.data(), *to = after.data();
-#pragma omp simd
-  for (int i = 0; i < matches.size(); ++i) {
-    matches.set(i, from[2 * i], from[2 * i + 1], to[2 * i], to[2 * i + 1]);
-  }
-  return matches;
-}
-
-py::tuple to_tuple(const AffineGroups& groups) {
-  py::list motions;
-  for (const Affine& motion : groups.motions) motions.append(to_matrix(motion));
-  return py::make_tuple(copy_to_array(groups.labels), motions);
-}
-
-void bind_affine(py::module_ module) {
-  module.def(
-      "affine_em",
-      [](const Array<float>& before, const Array<float>& after, const Array<int>& start,
-         int count) {
-        const Matches matches = to_matches(before, after);
-        std::vector<int> labels = to_vector(start, matches.size(), "labels");
-        const auto is_wrong = [count](int label) { return label < kNoGroup || label >= count; };
-        if (count < 0 || std::any_of(labels.begin(), labels.end(), is_wrong)) {
-          throw py::value_error("labels must be from -1 to count - 1");
-        }
-        return to_tuple(without_gil([&] { return affine_em(matches, std::move(labels), count); }));
-      },
-      "before"_a, "after"_a, "labels"_a, "count"_a);
-  module.def(
-      "divide",
-      [](const Array<float>& before, const Array<float>& after) {
-        const Matches matches = to_matches(before, after);
-        return to_tuple(
-            without_gil([&] { return divide(matches, std::vector<int>(matches.size()), 1, {}); }));
-      },
-      "before"_a, "after"_a);
-}
-
-void bind_online(py::module_ module) {
-  py::enum_<Reliability>(module, "Reliability")
-      .value("NONE", Reliability::kNone)
-      .value("MARGIN", Reliability::kMargin)
-      .value("MEAN_MARGIN", Reliability::kMeanMargin)
-      .value("LIKELIHOOD", Reliability::kLikelihood);
-
-  py::class_<MotionGroup>(module, "MotionGroup")
-      .def_readonly("id", &MotionGroup::id)
-      .def_readonly("size", &MotionGroup::size)
-      .def_readonly("age", &MotionGroup::age)
-      .def_readonly("error", &MotionGroup::error)
-      .def_property_readonly("motion",
-                             [](const MotionGroup& group) { return to_matrix(group.motion); });
-
-  py::class_<OnlineGrouper>(module, "OnlineGrouper")
-      .def(py::init([](int count, Reliability reliability) {
-             OnlineGrouper::Options options;
-             if (count > 0) options.min_groups = options.max_groups = count;
-             options.thorough = true;
-             options.reliability = reliability;
-             return OnlineGrouper(options);
-           }),
-           "count"_a, "reliability"_a)
-      .def("update", &OnlineGrouper::update, "store"_a, py::call_guard<py::gil_scoped_release>())
-      .def("groups", &OnlineGrouper::groups, py::return_value_policy::copy)
-      .def("labels", [](const OnlineGrouper& grouper) { return copy_to_array(grouper.labels()); })
-      .def("confidence", [](const OnlineGrouper& grouper) {
-        std::vector<float> confidence(grouper.labels().size());
-        for (int i = 0; i < int(confidence.size()); ++i) confidence[i] = grouper.confidence(i);
-        return copy_to_array(confidence);
-      });
-}
-
-void bind_rigidity(py::module_ module) {
-  const auto copy = [](const Eigen::VectorXd& values) {
-    return Array<double>(values.size(), values.data());
+// A property that shows one of the owner's images to NumPy, and keeps the owner alive.
+template <class Owner, int Channels>
+auto shown(Image<float, Channels> Owner::* member) {
+  return [member](const py::object& self) {
+    const auto view = (self.cast<const Owner&>().*member).view();
+    std::vector<py::ssize_t> shape{view.height, view.width};
+    if (Channels > 1) shape.push_back(Channels);
+    return Floats(shape, view.data, self);
   };
-  py::class_<RigidFit>(module, "RigidFit")
-      .def(py::init([](const Array<float>& tracks) {
-             const Views views = to_views(tracks);
-             return without_gil([&] { return fit_rigid(views, indices(views[0].size())); });
-           }),
-           "tracks"_a)
-      .def_property_readonly("residual", &RigidFit::residual)
-      .def_property_readonly("centre", [copy](const RigidFit& fit) { return copy(fit.centre); })
-      .def_property_readonly("spreads", [copy](const RigidFit& fit) { return copy(fit.spreads); })
-      .def_property_readonly("axes",
-                             [](const RigidFit& fit) {
-                               return Array<double>({fit.axes.cols(), fit.axes.rows()},
-                                                    fit.axes.data());
-                             })
+}
+
+void bind_background(py::module_ module) {
+  py::class_<BackgroundMotion>(module, "BackgroundMotion")
+      .def_readonly("speed", &BackgroundMotion::speed)
+      .def_readonly("followed", &BackgroundMotion::followed)
       .def(
-          "residuals",
-          [](const RigidFit& fit, const Array<float>& tracks) {
-            const Views views = to_views(tracks);
-            if (2 * int(views.size()) != fit.centre.size())
-              throw py::value_error("the frames differ");
-            return copy_to_array(without_gil([&] { return fit.residuals(views); }));
+          "moved",
+          [](const BackgroundMotion& motion, std::pair<float, float> point) {
+            const float x = motion.frame.x(point.first), y = motion.frame.y(point.second);
+            return std::pair{point.first + motion.forward.dx(x, y),
+                             point.second + motion.forward.dy(x, y)};
           },
-          "tracks"_a);
+          "point"_a);
+
+  py::class_<BackgroundTracker>(module, "BackgroundTracker")
+      .def(py::init([](const Bytes& grey, const Bytes& ignored, int most_groups) {
+             const ByteView image = frame_view(grey, "grey"), mask = view_of(ignored, "ignored");
+             require_same_size(image, mask);
+             return BackgroundTracker(image, mask, most_groups);
+           }),
+           "grey"_a, "ignored"_a, "most_groups"_a)
+      .def(
+          "advance",
+          [](BackgroundTracker& tracker, const Bytes& grey, const Floats& forward,
+             const Floats& backward) {
+            const ByteView image = view_of(grey, "grey");
+            const FlowView there = view_of<2>(forward, "forward");
+            const FlowView back = view_of<2>(backward, "backward");
+            require_same_size(ByteView{nullptr, tracker.height(), tracker.width()}, image, there,
+                              back);
+            return without_gil([&] { return tracker.advance(image, there, back); });
+          },
+          "grey"_a, "forward"_a, "backward"_a)
+      .def_property_readonly("tracks", &BackgroundTracker::tracks)
+      .def_property_readonly("grouper", &BackgroundTracker::grouper);
+}
+
+void bind_comparison(py::module_ module) {
+  py::class_<Comparison>(module, "Comparison")
+      .def_readonly("change", &Comparison::change)
+      .def_property_readonly("flow", shown(&Comparison::flow))
+      .def_property_readonly("relative", shown(&Comparison::relative))
+      .def_property_readonly("speed", shown(&Comparison::speed))
+      .def_property_readonly("round_trip", shown(&Comparison::round_trip))
+      .def_property_readonly("flow_error", shown(&Comparison::flow_error));
   module.def(
-      "rigid_inliers",
-      [](const Array<float>& tracks, float tolerance) {
-        const Views views = to_views(tracks);
-        return copy_to_array(
-            without_gil([&] { return rigid_inliers(views, indices(views[0].size()), tolerance); }));
+      "compare",
+      [](const Bytes& earlier, const Bytes& later, const Floats& forward, const Floats& backward,
+         const BackgroundMotion& background) {
+        const ColourView first = frame_view<3>(earlier, "earlier");
+        const ColourView second = view_of<3>(later, "later");
+        const FlowView there = view_of<2>(forward, "forward");
+        const FlowView back = view_of<2>(backward, "backward");
+        require_same_size(first, second, there, back);
+        return without_gil([&] {
+          return std::pair{compare(first, second, there, back, background, Neighbour::kNext),
+                           compare(second, first, back, there, background, Neighbour::kPrevious)};
+        });
       },
-      "tracks"_a, "tolerance"_a);
+      "earlier"_a, "later"_a, "forward"_a, "backward"_a, "background"_a);
+}
+
+void bind_cues(py::module_ module) {
+  module.attr("CUE_COUNT") = int(kCueCount);
   module.def(
-      "cluster_rigid",
-      [](const Array<float>& tracks, int count) {
-        Views views = to_views(tracks);
-        const Clustering result =
-            without_gil([&] { return cluster_rigid(std::move(views), count); });
-        return py::make_tuple(copy_to_array(result.labels), copy_to_array(result.confidence));
+      "measure_cues",
+      [](const Comparison& previous, const Comparison& next, float sensitivity) {
+        require_same_size(previous.speed.view(), next.speed.view());
+        return to_array(without_gil([&] { return measure_cues(previous, next, sensitivity); }));
       },
-      "tracks"_a, "count"_a);
+      "previous"_a, "next"_a, "sensitivity"_a);
+  module.def(
+      "add_along_flow",
+      [](const Floats& cues, const Floats& neighbour, const Comparison& link) {
+        const CueView own = view_of<kCueCount>(cues, "cues");
+        const CueView other = view_of<kCueCount>(neighbour, "neighbour");
+        require_same_size(own, other, link.flow.view());
+        return to_array(without_gil([&] { return add_along_flow(own, other, link); }));
+      },
+      "cues"_a, "neighbour"_a, "link"_a);
+
+  py::class_<MotionOdds>(module, "MotionOdds")
+      .def_property_readonly("log_odds", shown(&MotionOdds::log_odds))
+      .def_property_readonly("moving", shown(&MotionOdds::moving))
+      .def_property_readonly("travel", shown(&MotionOdds::travel));
+  module.def(
+      "motion_odds",
+      [](const Floats& sums, const Bytes& lab) {
+        const CueView cues = view_of<kCueCount>(sums, "sums");
+        const ColourView colours = frame_view<3>(lab, "lab");
+        require_same_size(cues, ByteView{nullptr, colours.height / 2, colours.width / 2});
+        return without_gil([&] { return motion_odds(cues, colours); });
+      },
+      "sums"_a, "lab"_a);
+}
+
+void bind_plate(py::module_ module) {
+  const auto colours_for = [](const Plate& plate, const Bytes& lab) {
+    const ColourView colours = view_of<3>(lab, "lab");
+    require_same_size(colours, ByteView{nullptr, plate.height(), plate.width()});
+    return colours;
+  };
+  py::class_<Plate>(module, "Plate")
+      .def(py::init([](int height, int width) {
+             if (std::min(height, width) < kShortestSide) throw py::value_error("too small");
+             return Plate(height, width);
+           }),
+           "height"_a, "width"_a)
+      .def("follow", &Plate::follow, "background"_a, py::call_guard<py::gil_scoped_release>())
+      .def_property_readonly("blank", &Plate::blank)
+      .def("picture", [](const Plate& plate) { return to_array(plate.picture()); })
+      .def(
+          "forget",
+          [](Plate& plate, const Bytes& mask) {
+            const ByteView view = view_of(mask, "mask");
+            require_same_size(view, ByteView{nullptr, plate.height(), plate.width()});
+            plate.forget(view);
+          },
+          "mask"_a)
+      .def(
+          "weigh",
+          [=](Plate& plate, const Bytes& lab, const Floats& log_odds) {
+            const ColourView colours = colours_for(plate, lab);
+            const FloatView odds = view_of(log_odds, "log_odds");
+            require_same_size(colours, odds);
+            return to_array(without_gil([&] { return plate.weigh(colours, odds); }));
+          },
+          "lab"_a, "log_odds"_a)
+      .def(
+          "learn",
+          [=](Plate& plate, const Bytes& lab, const Bytes& covered) {
+            const ColourView colours = colours_for(plate, lab);
+            const ByteView cover = view_of(covered, "covered");
+            require_same_size(colours, cover);
+            without_gil([&] { plate.learn(colours, cover); });
+          },
+          "lab"_a, "covered"_a);
 }
 
 }  // namespace
 
 void bind_motion(py::module_ module) {
-  bind_affine(module);
-  bind_online(module);
-  bind_rigidity(module);
+  bind_background(module);
+  bind_comparison(module);
+  bind_cues(module);
+  bind_plate(module);
 }
 
 }  // namespace vseg::bindings

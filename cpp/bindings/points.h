@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "bindings/arrays.h"
-#include "tracks/points.h"
+#include "trajectories/points.h"
 
 namespace vseg::bindings {
 

@@ -1,7 +1,7 @@
 #include <pybind11/stl.h>
 
 #include "bindings/points.h"
-#include "tracks/dense_tracker.h"
+#include "trajectories/dense_tracker.h"
 
 namespace vseg::bindings {
 

@@ -1,7 +1,7 @@
 #include "models/background.h"
 
-#include "common/simd.h"
-#include "evidence/flow_samples.h"
+#include "image/simd.h"
+#include "motion/flow_samples.h"
 
 namespace vseg::models {
 namespace {

@@ -1,7 +1,7 @@
 // The background's motion, where it is known which pixels are objects.
 #pragma once
 
-#include "common/image.h"
+#include "image/image.h"
 
 namespace vseg::models {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "common/simd.h"
+#include "image/simd.h"
 
 namespace vseg::models {
 namespace {

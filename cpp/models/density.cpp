@@ -5,7 +5,7 @@
 #include <limits>
 #include <unordered_map>
 
-#include "common/simd.h"
+#include "image/simd.h"
 
 namespace vseg::models {
 namespace {

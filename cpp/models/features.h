@@ -2,7 +2,7 @@
 // so that one kernel bandwidth suits them all.
 #pragma once
 
-#include "common/image.h"
+#include "image/image.h"
 
 namespace vseg::models {
 

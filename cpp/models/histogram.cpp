@@ -1,7 +1,7 @@
 #include "models/histogram.h"
 
-#include "common/fast_math.h"
-#include "common/simd.h"
+#include "image/fast_math.h"
+#include "image/simd.h"
 
 namespace vseg::models {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "common/image.h"
+#include "image/image.h"
 
 namespace vseg::models {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "common/image.h"
+#include "image/image.h"
 
 namespace vseg::models {
 

@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "common/packed_colour.h"
-#include "common/simd.h"
+#include "image/packed_colour.h"
+#include "image/simd.h"
 
 namespace vseg::models {
 namespace {

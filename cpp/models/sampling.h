@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "common/image.h"
+#include "image/image.h"
 
 namespace vseg::models {
 

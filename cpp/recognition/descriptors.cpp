@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "common/fast_math.h"
-#include "common/simd.h"
+#include "image/fast_math.h"
+#include "image/simd.h"
 
 namespace vseg {
 namespace {

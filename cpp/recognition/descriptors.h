@@ -2,7 +2,7 @@
 // change to any number here needs a new model format.
 #pragma once
 
-#include "common/image.h"
+#include "image/image.h"
 
 namespace vseg {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "common/simd.h"
+#include "image/simd.h"
 
 namespace vseg {
 namespace {

@@ -1,6 +1,6 @@
 #include "recognition/features.h"
 
-#include "common/simd.h"
+#include "image/simd.h"
 
 namespace vseg {
 

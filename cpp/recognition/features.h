@@ -1,7 +1,7 @@
 // Descriptors reduced to a few principal components, and their products with many others at once.
 #pragma once
 
-#include "common/image.h"
+#include "image/image.h"
 
 namespace vseg {
 

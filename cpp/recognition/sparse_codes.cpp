@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "common/simd.h"
+#include "image/simd.h"
 
 namespace vseg {
 namespace {

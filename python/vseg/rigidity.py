@@ -30,7 +30,7 @@ ROUNDING = 1e-5  # Of the points' extent.
 class RigidFit:
     """The rigid motion that fits a set of points best. Make one with `fit`."""
 
-    def __init__(self, core: _core.motion.RigidFit) -> None:
+    def __init__(self, core: _core.clustering.RigidFit) -> None:
         self._core = core
 
     @property
@@ -79,7 +79,7 @@ class Rotation:
 
 def fit(points: Tracks | ArrayLike) -> RigidFit:
     """Fit one body to all the points, by least squares."""
-    return RigidFit(_core.motion.RigidFit(_table(points)))
+    return RigidFit(_core.clustering.RigidFit(_table(points)))
 
 
 def score(points: Tracks | ArrayLike) -> float:
@@ -93,13 +93,13 @@ def inliers(points: Tracks | ArrayLike, *, tolerance: float = 1.0) -> NDArray[np
         raise VsegError(f"tolerance must be a positive number of pixels, not {tolerance!r}")
     table = _table(points)
     flags = np.zeros(len(table), bool)
-    flags[_core.motion.rigid_inliers(table, tolerance)] = True
+    flags[_core.clustering.rigid_inliers(table, tolerance)] = True
     return flags
 
 
 def rotation(points: Tracks | ArrayLike) -> Rotation:
     """The body's rotation from the first frame to the last."""
-    body = _core.motion.RigidFit(_table(_table(points, least=0)[:, [0, -1]]))
+    body = _core.clustering.RigidFit(_table(_table(points, least=0)[:, [0, -1]]))
     spreads, axes = body.spreads, body.axes
     planar = bool(spreads[2] <= PLANAR_RATIO * spreads[3] + ROUNDING * spreads[0])
     # The null vector says that one coordinate, that along the axis, only changes by the scale.

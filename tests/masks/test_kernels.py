@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import maximum_flow
 
-from vseg._core.masks import upsample_labels
+from vseg._core.labelling import upsample_labels
 from vseg.masks import (
     ColourGrid,
     barrier_distance,

@@ -1,5 +1,5 @@
-from . import evidence as evidence
-from . import masks as masks
+from . import clustering as clustering
+from . import labelling as labelling
 from . import models as models
 from . import motion as motion
 from . import recognition as recognition

@@ -1,46 +1,55 @@
-from enum import Enum
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
+from vseg.arrays import Field, Flow, Mask, Pixels
+
+from .clustering import OnlineGrouper
 from .tracks import TrackStore
 
-_Floats: TypeAlias = NDArray[np.float32]
-_Ints: TypeAlias = NDArray[np.int32]
+CUE_COUNT: int
 
-def affine_em(
-    before: _Floats, after: _Floats, labels: _Ints, count: int
-) -> tuple[_Ints, list[_Floats]]: ...
-def divide(before: _Floats, after: _Floats) -> tuple[_Ints, list[_Floats]]: ...
+class BackgroundMotion:
+    speed: float
+    followed: float
+    def moved(self, point: tuple[float, float]) -> tuple[float, float]: ...
 
-class Reliability(Enum):
-    NONE = 0
-    MARGIN = 1
-    MEAN_MARGIN = 2
-    LIKELIHOOD = 3
+class BackgroundTracker:
+    def __init__(self, grey: Pixels, ignored: Mask, most_groups: int) -> None: ...
+    def advance(self, grey: Pixels, forward: Flow, backward: Flow) -> BackgroundMotion: ...
+    @property
+    def tracks(self) -> TrackStore: ...
+    @property
+    def grouper(self) -> OnlineGrouper: ...
 
-class MotionGroup:
-    id: int
-    size: int
-    age: int
-    error: float
-    motion: _Floats
+class Comparison:
+    change: float
+    flow: Flow
+    relative: Flow
+    speed: Field
+    round_trip: Field
+    flow_error: Field
 
-class OnlineGrouper:
-    def __init__(self, count: int, reliability: Reliability) -> None: ...
-    def update(self, store: TrackStore) -> None: ...
-    def groups(self) -> list[MotionGroup]: ...
-    def labels(self) -> _Ints: ...
-    def confidence(self) -> _Floats: ...
+class MotionOdds:
+    log_odds: Field
+    moving: Field
+    travel: Field
 
-class RigidFit:
-    residual: float
-    centre: NDArray[np.float64]
-    spreads: NDArray[np.float64]
-    axes: NDArray[np.float64]
-    def __init__(self, tracks: _Floats) -> None: ...
-    def residuals(self, tracks: _Floats) -> _Floats: ...
+class Plate:
+    def __init__(self, height: int, width: int) -> None: ...
+    def follow(self, background: BackgroundMotion) -> None: ...
+    blank: bool
+    def picture(self) -> Pixels: ...
+    def forget(self, mask: Mask) -> None: ...
+    def weigh(self, lab: Pixels, log_odds: Field) -> Field: ...
+    def learn(self, lab: Pixels, covered: Mask) -> None: ...
 
-def rigid_inliers(tracks: _Floats, tolerance: float) -> _Ints: ...
-def cluster_rigid(tracks: _Floats, count: int) -> tuple[_Ints, _Floats]: ...
+def compare(
+    earlier: Pixels, later: Pixels, forward: Flow, backward: Flow, background: BackgroundMotion
+) -> tuple[Comparison, Comparison]: ...
+def measure_cues(
+    previous: Comparison, next: Comparison, sensitivity: float
+) -> NDArray[np.float32]: ...
+def add_along_flow(
+    cues: NDArray[np.float32], neighbour: NDArray[np.float32], link: Comparison
+) -> NDArray[np.float32]: ...
+def motion_odds(sums: NDArray[np.float32], lab: Pixels) -> MotionOdds: ...

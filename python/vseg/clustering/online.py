@@ -8,9 +8,9 @@ from vseg.clustering.result import Clustering, unassigned
 from vseg.tracking.tracks import UNASSIGNED, TrackLabels, Tracks
 
 RELIABILITIES = {
-    "margin": _core.motion.Reliability.MARGIN,
-    "mean-margin": _core.motion.Reliability.MEAN_MARGIN,
-    "likelihood": _core.motion.Reliability.LIKELIHOOD,
+    "margin": _core.clustering.Reliability.MARGIN,
+    "mean-margin": _core.clustering.Reliability.MEAN_MARGIN,
+    "likelihood": _core.clustering.Reliability.LIKELIHOOD,
 }
 MAX_GAP = 10  # Frames for which an unseen track keeps its beliefs.
 LASTING = 10  # Frames. A group this old was an object, even if it stops and joins the background.
@@ -18,8 +18,8 @@ LASTING = 10  # Frames. A group this old was an object, even if it stops and joi
 
 def cluster_online(tracks: Tracks, count: int, reliability: str | None) -> Clustering:
     """Each track gets the group that it believed in when it was last seen."""
-    measure = RELIABILITIES[reliability] if reliability else _core.motion.Reliability.NONE
-    grouper = _core.motion.OnlineGrouper(count, measure)
+    measure = RELIABILITIES[reliability] if reliability else _core.clustering.Reliability.NONE
+    grouper = _core.clustering.OnlineGrouper(count, measure)
     gaps = np.diff(tracks.frames)[np.diff(tracks.owners) == 0] - 1
     store = _core.tracks.TrackStore(history=2, max_gap=min(int(gaps.max()), MAX_GAP))
     result, history = unassigned(len(tracks)), _History(count)

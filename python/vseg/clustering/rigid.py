@@ -16,7 +16,9 @@ def cluster_rigid(tracks: Tracks, count: int) -> Clustering:
     """`count` is the number of groups, or 0 to find it."""
     span = int(np.clip(WINDOW_TRACKS * np.median(tracks.lengths), SHORTEST_WINDOW, LONGEST_WINDOW))
     if tracks.n_frames <= span:
-        return Clustering(*_core.motion.cluster_rigid(tracks.to_array(), min(count, len(tracks))))
+        return Clustering(
+            *_core.clustering.cluster_rigid(tracks.to_array(), min(count, len(tracks)))
+        )
 
     result, evidence = unassigned(len(tracks)), np.zeros(len(tracks))
     latest = np.full(len(tracks), UNASSIGNED, np.int32)  # The labels in the last window of each.
@@ -34,7 +36,7 @@ def cluster_rigid(tracks: Tracks, count: int) -> Clustering:
         members, table, lengths = members[lengths > 1], table[lengths > 1], lengths[lengths > 1]
         if len(members) == 0:
             continue
-        groups, confidence = _core.motion.cluster_rigid(table, min(count, len(members)))
+        groups, confidence = _core.clustering.cluster_rigid(table, min(count, len(members)))
         latest[members] = linker.link(groups, latest[members])
         # A track takes its label from the window that shows it longest and is surest.
         better = lengths * confidence > evidence[members]

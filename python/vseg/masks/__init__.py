@@ -1,6 +1,6 @@
 """The mask stage that `segment`, `propagate` and `find` share: from evidence to finished frames."""
 
-from vseg._core.masks import (
+from vseg._core.labelling import (
     ColourGrid,
     Region,
     barrier_distance,

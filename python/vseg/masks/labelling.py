@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vseg._core.masks import graph_cut, measure_regions, upsample_labels
+from vseg._core.labelling import graph_cut, measure_regions, upsample_labels
 from vseg.arrays import Field, Labels, Pixels
 from vseg.io import SourceFrame
 from vseg.results import Frame, VideoObject

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 from vseg.arrays import Flow, Labels, Pixels
-from vseg.flow import Preset, WorkingImage
+from vseg.frames import Preset, WorkingImage
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from vseg._core.models import object_evidence
 from vseg.arrays import Labels
-from vseg.flow import Preset
+from vseg.frames import Preset
 from vseg.models.checks import check_kind
 from vseg.models.decision import Decision, shrink_labels
 from vseg.models.densities import Density, Gaussian, Independent, Kernel, Mixture, factors

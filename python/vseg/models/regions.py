@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from vseg._core.models import Prediction, RegionModel, RegionStatistics
 from vseg.arrays import Labels
-from vseg.flow import Preset
+from vseg.frames import Preset
 from vseg.models.checks import check_choice, check_kind, check_number
 from vseg.models.decision import Decision, shrink_labels
 from vseg.models.features import Colour, Features, stacked

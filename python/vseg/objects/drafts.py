@@ -4,8 +4,8 @@ from collections import deque
 from dataclasses import dataclass
 
 from vseg.arrays import Field, Labels
-from vseg.evidence import Observation
 from vseg.masks import ObjectState, carry_labels
+from vseg.motion import Observation
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from vseg.arrays import Field, Flow, Labels
-from vseg.evidence import Observation
 from vseg.masks import measure_regions, region_means
+from vseg.motion import Observation
 from vseg.objects.appearance import Look
 from vseg.objects.mover import Sighting
 from vseg.objects.palette import Bins, colour_bins, palette_of

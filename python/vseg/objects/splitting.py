@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vseg.arrays import Labels, Mask
-from vseg.evidence import TrackPaths
+from vseg.motion import TrackPaths
 from vseg.objects.palette import Bins, likeness, palette_of
 
 LEAST_TRACKS = 5

@@ -8,12 +8,13 @@ import numpy as np
 from vseg._core.models import fit_background
 from vseg.arrays import Flow, Labels, Mask
 from vseg.errors import VsegError
-from vseg.flow import Step, flow_steps, preset_named
+from vseg.frames import preset_named
 from vseg.io import SourceFrame
 from vseg.masks import ObjectState, finish_frame, region_means
 from vseg.models import Estimate, Follower, Moment, Neighbour
 from vseg.models.combined.fields import length
 from vseg.models.decision import shrink_labels
+from vseg.motion import Step, flow_steps
 from vseg.propagation.keys import KeyFrame
 from vseg.propagation.options import PropagateOptions
 from vseg.results import Frame

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from vseg.errors import VsegError
-from vseg.flow import PresetName, preset_named
+from vseg.frames import PresetName, preset_named
 from vseg.models import Model, model_named
 from vseg.threads import thread_count
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Field, Labels, Mask, Pixels
-from vseg.flow import WorkingImage
+from vseg.frames import WorkingImage
 from vseg.io.palette import VOID_ID
 from vseg.masks import ColourGrid, label_objects, sigmoid
 from vseg.recognition.detection import Detection, detect

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vseg._core.recognition import FEATURE_LENGTH, describe, project
 from vseg.arrays import Pixels
-from vseg.flow import Preset, WorkingImage, to_working_size
+from vseg.frames import Preset, WorkingImage, to_working_size
 
 Vectors: TypeAlias = NDArray[np.float32]
 """(N, length): one row for each point."""

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypedDict
 from numpy.typing import NDArray
 
 from vseg.errors import VsegError
-from vseg.flow import Preset, PresetName, preset_named
+from vseg.frames import Preset, PresetName, preset_named
 from vseg.recognition import Model, ModelInput
 from vseg.threads import thread_count
 

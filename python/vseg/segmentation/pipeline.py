@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from vseg.arrays import Mask
-from vseg.evidence import EvidenceWindow, Observation
-from vseg.flow import Step
+from vseg.motion import EvidenceWindow, Observation, Step
 from vseg.objects import Labelled, ObjectTracker
 from vseg.segmentation.foreground import Foreground
 from vseg.segmentation.memory import with_memory

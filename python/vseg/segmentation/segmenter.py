@@ -8,9 +8,10 @@ from typing import Self, Unpack
 
 from vseg.arrays import Pixels
 from vseg.errors import DamagedInputError, VsegError
-from vseg.flow import StepQueue, steps_on, to_working_size
+from vseg.frames import to_working_size
 from vseg.io import DEFAULT_FPS, Input, Source, SourceFrame, copy_frame, open_source
 from vseg.io.clip import numbered_stem
+from vseg.motion import StepQueue, steps_on
 from vseg.results import Frame, Results
 from vseg.segmentation.options import SegmentKeywords, SegmentOptions
 from vseg.segmentation.stream import Stream

@@ -10,10 +10,9 @@ import numpy as np
 
 from vseg.arrays import Mask, Pixels
 from vseg.errors import VsegError
-from vseg.evidence import Observation
-from vseg.flow import Step
 from vseg.io import read_mask
 from vseg.masks import finish_frame
+from vseg.motion import Observation, Step
 from vseg.objects import Labelled
 from vseg.recognition import Namer
 from vseg.results import Frame

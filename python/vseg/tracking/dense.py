@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from vseg import _core
 from vseg.arrays import Flow
 from vseg.errors import VsegError
-from vseg.flow import PRESETS, flow_steps
+from vseg.frames import PRESETS
 from vseg.io import SourceFrame
+from vseg.motion import flow_steps
 from vseg.tracking import checks
 from vseg.tracking.recorder import Recorder
 from vseg.tracking.tracks import Tracks

@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from vseg.arrays import Labels
-from vseg.flow import Preset
+from vseg.frames import Preset
 from vseg.masks import measure_regions
 from vseg.models.combined.parts import bodies
 from vseg.models.combined.track import Track

@@ -7,12 +7,13 @@ import numpy as np
 
 from vseg._core.models import mismatches
 from vseg.arrays import Field, Mask, Pixels
-from vseg.flow import PRESETS, dense_flow
+from vseg.frames import PRESETS
 from vseg.masks import carry
 from vseg.models.combined.extent import Extent
 from vseg.models.combined.fields import blur
 from vseg.models.combined.view import Picture
 from vseg.models.combined.window import Window
+from vseg.motion import dense_flow
 
 MATCHING = replace(PRESETS["default"], finest_level=0, patch_stride=6)
 MARGIN = 0.2  # Of the object's radius.

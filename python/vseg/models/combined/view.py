@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vseg._core.masks import upsample_labels
+from vseg._core.labelling import upsample_labels
 from vseg._core.models import mismatches
 from vseg.arrays import Field, Flow, Mask
 from vseg.models.combined.fields import blur, planes, to_lab

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from vseg._core.models import pull, resample_flow
 from vseg.arrays import Field, Flow, Mask, Pixels
-from vseg.flow.working import SHORTEST_SIDE, resize
+from vseg.frames.working import SHORTEST_SIDE, resize
 from vseg.models.combined.fields import Array
 
 Point = NDArray[np.float64]

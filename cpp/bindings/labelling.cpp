@@ -1,0 +1,169 @@
+#include <pybind11/stl.h>
+
+#include "bindings/arrays.h"
+#include "labelling/barrier.h"
+#include "labelling/carry.h"
+#include "labelling/colour_grid.h"
+#include "labelling/graph_cut.h"
+#include "labelling/regions.h"
+#include "labelling/upsample.h"
+
+namespace vseg::bindings {
+namespace {
+
+using namespace py::literals;
+using Bytes = Array<std::uint8_t>;
+using Floats = Array<float>;
+using Labels = Array<std::int32_t>;
+
+FlowView flow_view(const Floats& flow) {
+  const FlowView view = view_of<2>(flow, "flow");
+  if (view.height < 2 || view.width < 2) throw py::value_error("flow must be at least 2 x 2");
+  return view;
+}
+
+template <class T>
+Array<T> carry_array(const Array<T>& values, const Floats& flow) {
+  const auto from = view_of(values, "values");
+  const FlowView along = flow_view(flow);
+  require_same_size(from, along);
+  return to_array(without_gil([&] { return carry(from, along); }));
+}
+
+template <int Channels>
+auto means_of(const Labels& labels, const Floats& values) {
+  const auto regions = view_of(labels, "labels");
+  const auto pixels = view_of<Channels>(values, "values");
+  require_same_size(regions, pixels);
+  return without_gil([&] { return region_means(regions, pixels); });
+}
+
+ColourView grid_image(const ColourGrid& grid, const Bytes& lab) {
+  const ColourView view = view_of<3>(lab, "lab");
+  require_same_size(view, ByteView{nullptr, grid.height(), grid.width()});
+  return view;
+}
+
+void bind_colour_grid(py::module_ module) {
+  using Offset = std::pair<float, float>;
+  py::class_<ColourGrid>(module, "ColourGrid")
+      .def(py::init([](int height, int width, int cell_size) {
+             if (std::min({height, width, cell_size}) < 1) {
+               throw py::value_error("sizes must be positive");
+             }
+             return ColourGrid(height, width, cell_size);
+           }),
+           "height"_a, "width"_a, "cell_size"_a)
+      .def("fade", &ColourGrid::fade, "keep"_a)
+      .def(
+          "learn",
+          [](ColourGrid& grid, const Bytes& lab, const Floats& object, const Floats& background,
+             Offset offset) {
+            const ColourView colours = grid_image(grid, lab);
+            const FloatView in = view_of(object, "object"), out = view_of(background, "background");
+            require_same_size(colours, in, out);
+            without_gil([&] { grid.learn(colours, in, out, offset.first, offset.second); });
+          },
+          "lab"_a, "object"_a, "background"_a, "offset"_a = Offset{})
+      .def(
+          "log_odds",
+          [](const ColourGrid& grid, const Bytes& lab, float object_prior, float background_prior,
+             Offset offset) {
+            const ColourView colours = grid_image(grid, lab);
+            return to_array(without_gil([&] {
+              return grid.log_odds(colours, object_prior, background_prior, offset.first,
+                                   offset.second);
+            }));
+          },
+          "lab"_a, "object_prior"_a = 1, "background_prior"_a = 1, "offset"_a = Offset{});
+}
+
+void bind_regions(py::module_ module) {
+  py::class_<Region>(module, "Region")
+      .def_readonly("area", &Region::area)
+      .def_property_readonly("box",
+                             [](const Region& region) {
+                               return py::make_tuple(region.left, region.top,
+                                                     region.right - region.left,
+                                                     region.bottom - region.top);
+                             })
+      .def_property_readonly("centroid", [](const Region& region) {
+        return py::make_tuple(region.centre_x, region.centre_y);
+      });
+  module.def(
+      "measure_regions",
+      [](const Labels& labels) {
+        const LabelView view = view_of(labels, "labels");
+        return without_gil([&] { return measure_regions(view); });
+      },
+      "labels"_a);
+  module.def(
+      "count_overlaps",
+      [](const Labels& first, const Labels& second) {
+        const LabelView one = view_of(first, "first"), other = view_of(second, "second");
+        require_same_size(one, other);
+        return without_gil([&] { return count_overlaps(one, other); });
+      },
+      "first"_a, "second"_a);
+  module.def(
+      "region_means",
+      [](const Labels& labels, const Floats& values) {
+        return values.ndim() == 2 ? py::cast(means_of<1>(labels, values))
+                                  : py::cast(means_of<2>(labels, values));
+      },
+      "labels"_a, "values"_a);
+}
+
+}  // namespace
+
+void bind_labelling(py::module_ module) {
+  bind_colour_grid(module);
+  bind_regions(module);
+  module.def("carry", &carry_array<float>, "field"_a, "flow"_a);
+  module.def("carry_labels", &carry_array<std::int32_t>, "labels"_a, "flow"_a);
+  module.def(
+      "round_trip_error",
+      [](const Floats& flow, const Floats& reverse) {
+        const FlowView there = flow_view(flow), back = flow_view(reverse);
+        require_same_size(there, back);
+        return to_array(without_gil([&] { return round_trip_error(there, back); }));
+      },
+      "flow"_a, "reverse"_a);
+  module.def(
+      "barrier_distance",
+      [](const Bytes& lab, const Bytes& seeds) {
+        const ColourView colours = view_of<3>(lab, "lab");
+        const ByteView starts = view_of(seeds, "seeds");
+        require_same_size(colours, starts);
+        return to_array(without_gil([&] { return barrier_distance(colours, starts); }));
+      },
+      "lab"_a, "seeds"_a);
+  module.def(
+      "graph_cut",
+      [](const Floats& log_odds, const Bytes& lab, float smoothness, bool quick) {
+        const FloatView evidence = view_of(log_odds, "log_odds");
+        const ColourView colours = view_of<3>(lab, "lab");
+        require_same_size(evidence, colours);
+        if (!(smoothness >= 0 && smoothness <= kLargestSmoothness)) {
+          throw py::value_error("smoothness is out of range");
+        }
+        const auto cut = quick ? quick_graph_cut : graph_cut;
+        return to_array(without_gil([&] { return cut(evidence, colours, smoothness); }))
+            .attr("view")("bool");
+      },
+      "log_odds"_a, "lab"_a, "smoothness"_a, "quick"_a = false);
+  module.def(
+      "upsample_labels",
+      [](const Labels& labels, const Bytes& small, const Bytes& image) {
+        const LabelView ids = view_of(labels, "labels");
+        const ColourView guide = view_of<3>(small, "small"), full = view_of<3>(image, "image");
+        require_same_size(ids, guide);
+        Labels enlarged({full.height, full.width});
+        const ImageView<std::int32_t> output{enlarged.mutable_data(), full.height, full.width};
+        without_gil([&] { upsample_labels(ids, guide, full, output); });
+        return enlarged;
+      },
+      "labels"_a, "small"_a, "image"_a);
+}
+
+}  // namespace vseg::bindings

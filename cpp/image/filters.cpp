@@ -1,0 +1,104 @@
+#include "image/filters.h"
+
+#include "image/fast_math.h"
+#include "image/simd.h"
+
+namespace vseg {
+namespace {
+
+template <class Combine>
+Image<float> box_filter(FloatView image, int radius, float scale, const Combine& combine) {
+  const int height = image.height, width = image.width;
+  Image<float> result(height, width);
+  std::vector<float> padded(width + 2 * radius);
+  vectorised([&] {
+    float* columns = padded.data() + radius;
+    for (int y = 0; y < height; ++y) {
+      std::copy_n(image.row(std::max(y - radius, 0)), width, columns);
+      for (int k = 1 - radius; k <= radius; ++k) {
+        const float* other = image.row(std::clamp(y + k, 0, height - 1));
+        for (int x = 0; x < width; ++x) columns[x] = combine(columns[x], other[x]);
+      }
+      std::fill_n(columns - radius, radius, columns[0]);
+      std::fill_n(columns + width, radius, columns[width - 1]);
+      float* row = &result(y, 0);
+      std::copy_n(columns - radius, width, row);
+      for (int k = 1 - radius; k <= radius; ++k) {
+        for (int x = 0; x < width; ++x) row[x] = combine(row[x], columns[x + k]);
+      }
+      for (int x = 0; x < width; ++x) row[x] *= scale;
+    }
+  });
+  return result;
+}
+
+struct Tap {
+  int first, second;
+  float second_share;
+};
+
+Tap tap_at(int index, int factor, int length) {
+  const float position = clamp((index + 0.5f) / factor - 0.5f, 0, length - 1.f);
+  return {int(position), std::min(int(position) + 1, length - 1), position - int(position)};
+}
+
+}  // namespace
+
+Image<float> enlarge(FloatView image, int factor, int height, int width) {
+  std::vector<Tap> across(width);
+  for (int x = 0; x < width; ++x) across[x] = tap_at(x, factor, image.width);
+  Image<float> wide(image.height, width), result(height, width);
+  vectorised([&] {
+    for (int y = 0; y < image.height; ++y) {
+      const float* row = image.row(y);
+      for (int x = 0; x < width; ++x) {
+        const auto [first, second, share] = across[x];
+        wide(y, x) = row[first] + share * (row[second] - row[first]);
+      }
+    }
+    for (int y = 0; y < height; ++y) {
+      const Tap down = tap_at(y, factor, image.height);
+      const float *upper = &wide(down.first, 0), *lower = &wide(down.second, 0);
+      float* row = &result(y, 0);
+      for (int x = 0; x < width; ++x) row[x] = upper[x] + down.second_share * (lower[x] - upper[x]);
+    }
+  });
+  return result;
+}
+
+Image<float> box_mean(FloatView image, int radius) {
+  return box_filter(image, radius, 1 / square(2.f * radius + 1), std::plus<float>());
+}
+
+Image<float> box_max(FloatView image, int radius) {
+  return box_filter(image, radius, 1, [](float a, float b) { return std::max(a, b); });
+}
+
+Image<float> nearby_peak(FloatView image, int reach) {
+  constexpr int kBlock = 4;
+  const Image<float> blocks = halve<float, 1>(halve(image));
+  const Image<float> peaks = box_mean(box_max(blocks, reach / kBlock), reach / kBlock);
+  return enlarge(peaks, kBlock, image.height, image.width);
+}
+
+float highest_patch(FloatView image) {
+  const Image<float> patches = vectorised([&] { return halve<float, 1>(halve(image)); });
+  return *std::max_element(patches.view().begin(), patches.view().end());
+}
+
+float quantile(std::vector<float> values, float share) {
+  const auto nth = values.begin() + int(share * (values.size() - 1));
+  std::nth_element(values.begin(), nth, values.end());
+  return *nth;
+}
+
+float quantile(FloatView image, float share) {
+  constexpr int kStep = 3;
+  std::vector<float> values;
+  for (int y = kStep / 2; y < image.height; y += kStep) {
+    for (int x = kStep / 2; x < image.width; x += kStep) values.push_back(image(y, x));
+  }
+  return quantile(std::move(values), share);
+}
+
+}  // namespace vseg

@@ -1,0 +1,44 @@
+// Small image filters. All repeat the border.
+#pragma once
+
+#include "image/image.h"
+
+namespace vseg {
+
+// The mean of each 2 x 2 block, times `scale`. An odd last row or column is left out.
+template <class T, int Channels>
+Image<T, Channels> halve(ImageView<const T, Channels> image, float scale = 1) {
+  Image<T, Channels> half(image.height / 2, image.width / 2);
+  for (int y = 0; y < half.height(); ++y) {
+    const T *upper = image.row(2 * y), *lower = image.row(2 * y + 1);
+    T* row = half.view().row(y);
+#pragma omp simd
+    for (int x = 0; x < image.width / 2; ++x) {
+      for (int c = 0; c < Channels; ++c) {
+        const int left = 2 * x * Channels + c, right = left + Channels;
+        row[x * Channels + c] =
+            T((upper[left] + upper[right] + lower[left] + lower[right]) * (scale / 4));
+      }
+    }
+  }
+  return half;
+}
+
+// Bilinear enlargement in which each pixel covers `factor` x `factor` pixels of the result.
+Image<float> enlarge(FloatView image, int factor, int height, int width);
+
+// The mean, and the largest value, in a square of side 2 * radius + 1.
+Image<float> box_mean(FloatView image, int radius);
+Image<float> box_max(FloatView image, int radius);
+
+// A smooth envelope of the highest values within about `reach` pixels, blind to specks.
+Image<float> nearby_peak(FloatView image, int reach);
+
+// The highest mean of any 4 x 4 block.
+float highest_patch(FloatView image);
+
+// The value below which `share` of the values lie; of an image, from a subsample.
+float quantile(std::vector<float> values, float share);
+float quantile(FloatView image, float share);
+
+}  // namespace vseg

@@ -1,0 +1,62 @@
+#include "labelling/carry.h"
+
+#include <cmath>
+
+#include "image/simd.h"
+#include "image/warp.h"
+
+namespace vseg {
+
+Image<float> carry(FloatView field, FlowView flow) {
+  Image<float> carried(flow.height, flow.width);
+  RowWarp warp(flow.height, flow.width);
+  vectorised([&] {
+    for (int y = 0; y < flow.height; ++y) {
+      warp.aim(y, flow.row(y));
+      warp.sample(field, &carried(y, 0));
+    }
+  });
+  return carried;
+}
+
+Image<std::int32_t> carry(LabelView labels, FlowView flow) {
+  Image<std::int32_t> carried(flow.height, flow.width);
+  vectorised([&] {
+    const int height = flow.height, width = flow.width;
+    for (int y = 0; y < height; ++y) {
+      const float* step = flow.row(y);
+      std::int32_t* row = &carried(y, 0);
+#pragma omp simd
+      for (int x = 0; x < width; ++x) {
+        const float wanted_x = x + 0.5f + step[2 * x], wanted_y = y + 0.5f + step[2 * x + 1];
+        const float u = clamp(wanted_x, 0, width - 0.01f), v = clamp(wanted_y, 0, height - 0.01f);
+        const std::int32_t label = labels.data[int(v) * width + int(u)];
+        row[x] = (u == wanted_x) & (v == wanted_y) ? label : 0;
+      }
+    }
+  });
+  return carried;
+}
+
+Image<float> round_trip_error(FlowView flow, FlowView reverse) {
+  Image<float> errors(flow.height, flow.width);
+  RowWarp warp(flow.height, flow.width);
+  std::vector<float> back(2 * flow.width);
+  vectorised([&] {
+    for (int y = 0; y < flow.height; ++y) {
+      const float *there = flow.row(y), *inside = warp.inside();
+      warp.aim(y, there);
+      warp.sample(reverse, back.data());
+      float* row = &errors(y, 0);
+#pragma omp simd
+      for (int x = 0; x < flow.width; ++x) {
+        const float gap = std::sqrt(square(there[2 * x] + back[2 * x]) +
+                                    square(there[2 * x + 1] + back[2 * x + 1]));
+        row[x] = inside[x] > 0 ? gap : kLeftFrame;
+      }
+    }
+  });
+  return errors;
+}
+
+}  // namespace vseg

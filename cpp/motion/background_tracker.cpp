@@ -1,0 +1,131 @@
+#include "motion/background_tracker.h"
+
+#include "image/filters.h"
+#include "motion/flow_samples.h"
+#include "motion/parallax.h"
+
+namespace vseg {
+namespace {
+
+using Eigen::ArrayXf;
+using Fit = Eigen::Matrix<float, 6, 2>;  // a SurfaceMotion's terms
+
+constexpr int kMostProposals = 5;          // groups, largest first
+constexpr float kLeastTolerance = 0.15f;   // pixels of flow error
+constexpr float kToleranceGrowth = 0.03f;  // share of the displacement that is added to it
+constexpr float kRimWidth = 0.25f;         // share of the side
+constexpr float kRimBonus = 2;             // extra votes at the frame's edge
+constexpr float kStrayedDiscount = 0.9f;   // of the vote of what has moved on its own so far
+constexpr float kStrayedRate = 0.3f;       // weight of the newest frame
+constexpr float kStrayedTolerances = 2;    // residual at which a sample counts as half astray
+// Proposals stay nearly affine, or they would bend to cover two surfaces badly.
+constexpr float kProposalStiffness = 0.1f;
+constexpr float kFinalStiffness = 3e-3f;
+
+ArrayXf agreement(const FlowSamples& samples, const Fit& fit, float tolerance) {
+  const Vectors rest = samples.flow - samples.terms.lazyProduct(fit);
+  return 1 /
+         (1 + (rest.col(0).array().square() + rest.col(1).array().square()) / square(tolerance));
+}
+
+Fit refine(const FlowSamples& samples, Fit fit, const ArrayXf& votes, float tolerance,
+           float stiffness, int iterations) {
+  for (int i = 0; i < iterations; ++i) {
+    const ArrayXf weights = votes * agreement(samples, fit, tolerance).square();
+    fit = fit_quadratics(samples.terms, samples.flow, weights, stiffness);
+  }
+  return fit;
+}
+
+Fit to_fit(const Affine& motion, const Centred& frame) {
+  Fit fit = Fit::Zero();
+  fit.row(0) << motion.dx(frame.centre_x, frame.centre_y),
+      motion.dy(frame.centre_x, frame.centre_y);
+  fit.row(1) << motion.xx / frame.scale, motion.yx / frame.scale;
+  fit.row(2) << motion.xy / frame.scale, motion.yy / frame.scale;
+  return fit;
+}
+
+Fit to_fit(const SurfaceMotion& motion) {
+  Fit fit;
+  for (int i = 0; i < 6; ++i) fit.row(i) << motion.dx.terms[i], motion.dy.terms[i];
+  return fit;
+}
+
+SurfaceMotion to_motion(const Fit& fit) {
+  return {to_quadratic(fit.col(0)), to_quadratic(fit.col(1))};
+}
+
+float flow_tolerance(const FlowSamples& samples) {
+  const ArrayXf speeds = samples.flow.rowwise().norm();
+  return kLeastTolerance +
+         kToleranceGrowth *
+             quantile(std::vector(speeds.data(), speeds.data() + speeds.size()), 0.5f);
+}
+
+Fit elect(const FlowSamples& samples, const std::vector<Fit>& proposals, const ArrayXf& votes,
+          float tolerance) {
+  Fit best = Fit::Zero();
+  float most = -1;
+  for (const Fit& proposal : proposals) {
+    const Fit fit = refine(samples, proposal, votes, 2 * tolerance, kProposalStiffness, 2);
+    const float support = (votes * agreement(samples, fit, 1.5f * tolerance)).sum();
+    if (support > most) most = support, best = fit;
+  }
+  return refine(samples, best, votes, 1.5f * tolerance, kFinalStiffness, 3);
+}
+
+ArrayXf carried(FloatView grid, const FlowSamples& samples) {
+  ArrayXf values = ArrayXf::Zero(samples.size());
+  for (int i = 0; i < samples.size() && grid.size() > 0; ++i) {
+    values[i] = sample(grid, i % samples.columns + samples.flow(i, 0) / FlowSamples::kSpacing,
+                       i / samples.columns + samples.flow(i, 1) / FlowSamples::kSpacing)[0];
+  }
+  return values;
+}
+
+}  // namespace
+
+BackgroundTracker::BackgroundTracker(ByteView grey, ByteView ignored, int most_groups)
+    : ignored_(ignored), previous_(grey), tracker_({}), grouper_({most_groups}) {
+  tracker_.seed(grey);
+  grouper_.update(tracks());
+}
+
+BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, FlowView backward) {
+  tracker_.advance(forward, backward);
+  tracker_.seed(grey);
+  grouper_.update(tracks());
+
+  FlowSamples samples(grey, forward, backward);
+  // Before a blank wall, the only flow is the movers'. The camera then keeps its last motion.
+  samples.prefer(samples.terms.lazyProduct(to_fit(last_)), grey, previous_);
+  previous_ = Image<std::uint8_t>(grey);
+  samples.ignore(ignored_);
+  ArrayXf strayed = carried(strayed_, samples);
+  const ArrayXf votes = samples.reliability * (1 - kStrayedDiscount * strayed) *
+                        (1 + kRimBonus * (1 - samples.margin / kRimWidth).max(0.f));
+  const float tolerance = flow_tolerance(samples);
+
+  std::vector<MotionGroup> groups = grouper_.groups();
+  std::stable_sort(groups.begin(), groups.end(), [](auto& a, auto& b) { return a.size > b.size; });
+  groups.resize(std::min<std::size_t>(groups.size(), kMostProposals));
+  std::vector<Fit> proposals{to_fit(last_), fit_quadratics(samples.terms, samples.flow, votes, 1)};
+  for (const auto& group : groups)
+    proposals.push_back(to_fit(group.motion.inverse(), samples.frame));
+  const Fit fit = elect(samples, proposals, votes, tolerance);
+
+  const ArrayXf astray = 1 - agreement(samples, fit, kStrayedTolerances * tolerance);
+  strayed += kStrayedRate * (astray.square() * samples.reliability - strayed);
+  strayed_ = Image<float>(FloatView{strayed.data(), samples.rows, samples.columns});
+  last_ = to_motion(fit);
+
+  const Vectors moved = samples.terms.lazyProduct(fit);
+  const Fit inverse = fit_quadratics(terms_at(samples.frame, samples.positions + moved), -moved,
+                                     ArrayXf::Ones(samples.size()), 0);
+  const float speed = moved.rowwise().norm().mean();
+  const Parallax parallax = fit_parallax(samples, moved, tolerance);
+  return {samples.frame, to_motion(inverse), last_, parallax, speed, samples.followed};
+}
+
+}  // namespace vseg

@@ -1,0 +1,108 @@
+#include "motion/comparison.h"
+
+#include "image/filters.h"
+#include "image/packed_colour.h"
+#include "image/simd.h"
+#include "labelling/carry.h"
+
+namespace vseg {
+namespace {
+
+// Flow across the epipolar lines is all that gives away a mover amid parallax.
+constexpr float kAcrossWeight = 1.2f;
+
+// 8-bit Lab stretches lightness, so it counts half.
+float colour_distance(Packed a, Packed b) {
+  const auto gap = [&](int c) { return std::abs(channel(a, c) - channel(b, c)); };
+  return 0.5f * (gap(0) + 2 * (gap(1) + gap(2)));
+}
+
+// The smoothed distance of each pixel from `other` at its place plus displacement(x, y).
+template <class Displacement>
+Image<float> warp_error(ImageView<const Packed> image, ImageView<const Packed> other,
+                        const Displacement displacement) {
+  Image<float> error(image.height / 2, image.width / 2);
+  for (int row = 0; row < error.height(); ++row) {
+    float* errors = &error(row, 0);
+    // Two pixels of each 2 x 2 block measure it about as well as four.
+    for (int corner = 0; corner < 2; ++corner) {
+      const int y = 2 * row + corner;
+      const Packed* colours = image.row(y);
+      VSEG_INDEPENDENT
+      for (int column = 0; column < image.width / 2; ++column) {
+        const int x = 2 * column + corner;
+        const auto [dx, dy] = displacement(x, y);
+        errors[column] += colour_distance(colours[x], sample_packed(other, x + dx, y + dy)) / 2;
+      }
+    }
+  }
+  return box_mean(error, 1);
+}
+
+float largest_change(ImageView<const Packed> image, ImageView<const Packed> other) {
+  Image<float> distance(image.height, image.width);
+  for (int i = 0; i < image.size(); ++i) distance[i] = colour_distance(image[i], other[i]);
+  return highest_patch(distance);
+}
+
+void subtract_background(const BackgroundMotion background, Neighbour neighbour,
+                         Comparison& result) {
+  const int height = result.flow.height(), width = result.flow.width();
+  const bool next = neighbour == Neighbour::kNext;
+  const SurfaceMotion motion = next ? background.forward : background.backward;
+  const float onward = next ? 1 : -1;
+  result.relative = {height, width};
+  result.speed = result.shared = {height, width};
+  for (int row = 0; row < height; ++row) {
+    const float* flow = result.flow.view().row(row);
+    float* relative = result.relative.view().row(row);
+    float *speed = &result.speed(row, 0), *shared = &result.shared(row, 0);
+    VSEG_INDEPENDENT
+    for (int column = 0; column < width; ++column) {
+      const float u = 2 * column + 0.5f, v = 2 * row + 0.5f;
+      const float x = background.frame.x(u), y = background.frame.y(v);
+      const float dx = motion.dx(x, y), dy = motion.dy(x, y);
+      const float rest_x = onward * (2 * flow[2 * column] - dx);
+      const float rest_y = onward * (2 * flow[2 * column + 1] - dy);
+      relative[2 * column] = rest_x, relative[2 * column + 1] = rest_y;
+
+      const Parallax& parallax = background.parallax;
+      const Parallax::Split split = parallax.split(x, y, -rest_x, -rest_y);
+      const float beyond = split.along - clamp(split.along, parallax.least, parallax.most);
+      const float whole = std::sqrt(square(rest_x) + square(rest_y));
+      const float unexplained = std::sqrt(square(beyond) + square(kAcrossWeight * split.across));
+      speed[column] = parallax.most > parallax.least ? std::min(whole, unexplained) : whole;
+      const bool inside =
+          (u + dx > -1) & (u + dx < 2 * width) & (v + dy > -1) & (v + dy < 2 * height);
+      shared[column] = inside ? 1.f : 0.f;
+    }
+  }
+}
+
+}  // namespace
+
+Comparison compare(ColourView lab, ColourView other, FlowView flow, FlowView reverse,
+                   const BackgroundMotion& background, Neighbour neighbour) {
+  Comparison result;
+  result.camera_speed = background.speed;
+  vectorised([&] {
+    result.flow = halve(flow, 0.5f);
+    result.round_trip = round_trip_error(result.flow, halve(reverse, 0.5f));
+    for (float& error : result.round_trip.view()) error *= 2;
+    subtract_background(background, neighbour, result);
+
+    const Image<Packed> here = pack(lab), there = pack(other);
+    result.flow_error = warp_error(here, there, [flow](int x, int y) {
+      return std::pair{flow.row(y)[2 * x], flow.row(y)[2 * x + 1]};
+    });
+    result.change = largest_change(here, there);
+    const auto& motion = neighbour == Neighbour::kNext ? background.forward : background.backward;
+    result.background_error =
+        warp_error(here, there, [motion, frame = background.frame](int x, int y) {
+          return std::pair{motion.dx(frame.x(x), frame.y(y)), motion.dy(frame.x(x), frame.y(y))};
+        });
+  });
+  return result;
+}
+
+}  // namespace vseg

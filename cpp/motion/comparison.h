@@ -1,0 +1,27 @@
+// Comparing a frame with one neighbour, under its own flow and under the background's motion.
+#pragma once
+
+#include "image/image.h"
+#include "motion/background_motion.h"
+
+namespace vseg {
+
+// All images have half the frame's size. Lengths are in the frame's pixels, but for `flow`.
+struct Comparison {
+  Image<float, 2> flow;      // into the neighbour, in half-size pixels
+  Image<float, 2> relative;  // flow less the main surface's motion, forward in time
+  Image<float> speed;        // the length of what parallax does not explain of it
+  Image<float> round_trip;   // see round_trip_error()
+  Image<float> flow_error, background_error;  // Lab distance from the warped neighbour
+  float camera_speed = 0;
+  float change = 0;     // the most that any small patch differs in place, in Lab units
+  Image<float> shared;  // 1 where the neighbour shows the same background; else 0
+};
+
+enum class Neighbour { kPrevious, kNext };
+
+// `flow` leads from `lab` into `other`, and `reverse` leads back.
+Comparison compare(ColourView lab, ColourView other, FlowView flow, FlowView reverse,
+                   const BackgroundMotion& background, Neighbour neighbour);
+
+}  // namespace vseg

@@ -1,0 +1,30 @@
+// What one frame's comparisons say about each pixel, and sums of that along the flow.
+#pragma once
+
+#include "motion/comparison.h"
+
+namespace vseg {
+
+enum Cue {
+  kMoving,    // 0 to 1: how clearly the flow leaves the background's
+  kStirring,  // 0 to 1: whether it does so by more than noise, whatever the colours say
+  kGain,      // log of how much better the flow explains the colours than the background does
+  kSolidity,  // log of the speed over the flow's own errors; low on water, smoke and leaves
+  kClean,     // 0 to 1: whether the speed is low, and yet well above those errors
+  kTravelX,   // pixels against the background; swaying cancels in a sum
+  kTravelY,
+  kWeight,  // the number of frames that the sums hold
+  kCueCount
+};
+
+// Half the frame's size.
+using Cues = Image<float, kCueCount>;
+using CueView = ImageView<const float, kCueCount>;
+
+// Give one comparison twice where there is no other. Higher `sensitivity` heeds slower motion.
+Cues measure_cues(const Comparison& previous, const Comparison& next, float sensitivity);
+
+// Adds to `cues` the sums of the neighbour that `link` leads to, faded where the flow is in doubt.
+Cues add_along_flow(CueView cues, CueView neighbour, const Comparison& link);
+
+}  // namespace vseg

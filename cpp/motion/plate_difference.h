@@ -1,0 +1,33 @@
+// Judging a frame against the colours of the background.
+#pragma once
+
+#include <array>
+
+#include "image/fast_math.h"
+#include "image/image.h"
+
+namespace vseg {
+
+struct PlateColours {
+  std::array<Image<float>, 3> mean;  // Lab
+  Image<float> variance;             // of squared_distance() from the mean
+};
+
+// Squared Lab units: compression alone gives this much.
+inline constexpr float kLeastVariance = 6;
+// The most that difference_odds() gives.
+inline constexpr float kPlainlyOther = 6;
+
+// 8-bit Lab stretches lightness, so it counts half.
+inline float squared_distance(float lightness, float a, float b) {
+  return square(lightness / 2) + square(a) + square(b);
+}
+
+// Log-odds that something covers the background. Shadows, and haze with no sharp edge, get none.
+Image<float> difference_odds(const PlateColours& plate, ColourView lab);
+
+// 1 on the pixels that differ, by `odds`, because an object has left its picture in the plate.
+// The outline of such a ghost shows in the plate and not in the frame.
+Image<std::uint8_t> find_ghosts(const PlateColours& plate, ColourView lab, FloatView odds);
+
+}  // namespace vseg

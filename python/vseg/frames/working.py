@@ -1,0 +1,48 @@
+"""The reduced copy of a frame on which all analysis runs."""
+
+import math
+from dataclasses import dataclass
+from typing import cast
+
+import cv2
+
+from vseg.arrays import Pixels
+from vseg.frames.presets import Preset
+from vseg.threads import serial_opencv
+
+SHORTEST_SIDE = 32
+"""Pixels. OpenCV's DIS flow crashes the process on some images with a shorter side."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class WorkingImage:
+    rgb: Pixels
+    lab: Pixels
+    """8-bit, as OpenCV scales it."""
+    grey: Pixels
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.grey.shape[0], self.grey.shape[1]
+
+
+def working_shape(height: int, width: int, preset: Preset) -> tuple[int, int]:
+    scale = min(1.0, math.sqrt(preset.working_area / (height * width)))
+    return max(round(height * scale), SHORTEST_SIDE), max(round(width * scale), SHORTEST_SIDE)
+
+
+def to_working_size(image: Pixels, preset: Preset) -> WorkingImage:
+    height, width = working_shape(image.shape[0], image.shape[1], preset)
+    with serial_opencv():
+        rgb = resize(image, height, width)
+        lab, grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab), cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    return WorkingImage(rgb, cast(Pixels, lab), cast(Pixels, grey))
+
+
+def resize(image: Pixels, height: int, width: int) -> Pixels:
+    # Area averaging is only quick at a whole ratio, so halve with it and interpolate the rest.
+    while image.shape[0] >= 2 * height and image.shape[1] >= 2 * width:
+        rows, columns = image.shape[0] // 2, image.shape[1] // 2
+        even = image[: 2 * rows, : 2 * columns]
+        image = cast(Pixels, cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA))
+    return cast(Pixels, cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR))

@@ -1,0 +1,22 @@
+"""Optical flow, the camera's motion, and the evidence that a pixel moves against it."""
+
+from vseg._core.motion import Plate
+from vseg.motion.dis import dense_flow
+from vseg.motion.steps import Link, Step, StepQueue, flow_steps, steps_on
+from vseg.motion.transitions import TrackPaths, Transition, TransitionMeter
+from vseg.motion.window import EvidenceWindow, Observation
+
+__all__ = [
+    "EvidenceWindow",
+    "Link",
+    "Observation",
+    "Plate",
+    "Step",
+    "StepQueue",
+    "TrackPaths",
+    "Transition",
+    "TransitionMeter",
+    "dense_flow",
+    "flow_steps",
+    "steps_on",
+]

@@ -1,0 +1,89 @@
+"""Turning frames into steps, which join each frame to the one before it by two-way flow."""
+
+from collections import deque
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass
+
+from vseg.arrays import Flow
+from vseg.errors import VsegError
+from vseg.frames.presets import Preset
+from vseg.frames.working import WorkingImage, to_working_size
+from vseg.io import Source, SourceFrame
+from vseg.motion.dis import dense_flow
+from vseg.workers import Task, Workers
+
+FRAMES_AHEAD_PER_THREAD = 2
+"""Enough queued flow to keep the workers busy while the caller handles a slow frame."""
+MOST_FRAMES_AHEAD = 8
+"""Bounds memory: with more threads the serial stages set the pace anyway."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Link:
+    """The flow between two frames, in working pixels."""
+
+    forward: Flow
+    """On the earlier frame, pointing into the later."""
+    backward: Flow
+    """On the later frame, pointing into the earlier."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Step:
+    frame: SourceFrame
+    image: WorkingImage
+    link: Link | None
+    """From the previous frame; None on the first."""
+
+
+class StepQueue:
+    """Starts the flow for each frame as it is pushed, and hands out steps in order."""
+
+    def __init__(self, preset: Preset, workers: Workers) -> None:
+        self._preset = preset
+        self._workers = workers
+        self._previous: WorkingImage | None = None
+        self._waiting: deque[tuple[SourceFrame, WorkingImage, list[Task[Flow]]]] = deque()
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def push(self, frame: SourceFrame, image: WorkingImage) -> None:
+        previous, self._previous = self._previous, image
+        pairs = [] if previous is None else [(previous, image), (image, previous)]
+        flows = [self._workers.submit(dense_flow, a.grey, b.grey, self._preset) for a, b in pairs]
+        self._waiting.append((frame, image, flows))
+
+    def pop(self) -> Step:
+        frame, image, flows = self._waiting.popleft()
+        return Step(frame, image, Link(*map(self._workers.result, flows)) if flows else None)
+
+
+def flow_steps(
+    frames: Iterable[SourceFrame], preset: Preset, threads: int
+) -> Generator[Step, None, None]:
+    """Steps for all frames, computed a little ahead. Frames before bad input are delivered."""
+    with Workers(threads) as workers:
+        yield from steps_on(workers, frames, preset)
+
+
+def steps_on(
+    workers: Workers, frames: Iterable[SourceFrame], preset: Preset
+) -> Generator[Step, None, None]:
+    """`flow_steps`, on workers that have other work too."""
+    ahead = min(FRAMES_AHEAD_PER_THREAD * workers.threads, MOST_FRAMES_AHEAD)
+    reduced = ((frame, to_working_size(frame.image, preset)) for frame in frames)
+    # A caller's own iterable may belong to the caller's thread; a file does not.
+    from_file = isinstance(frames, Source) and frames.path is not None
+    queue, failure = StepQueue(preset, workers), None
+    try:
+        for frame, image in workers.prefetched(reduced) if from_file else reduced:
+            queue.push(frame, image)
+            if len(queue) > ahead or workers.threads == 1:
+                yield queue.pop()
+    except VsegError as error:
+        failure = error
+    while queue:
+        yield queue.pop()
+    if failure is not None:
+        raise failure

@@ -1,0 +1,54 @@
+import cv2
+import numpy as np
+import pytest
+
+from vseg._core.motion import BackgroundTracker, Plate, compare
+from vseg.demo import Scene
+
+SHAPE = (120, 200)
+IMAGE = Scene(size=SHAPE[::-1]).render(0)[0]
+GREY = np.ascontiguousarray(IMAGE[..., 1])
+Y, X = np.indices(SHAPE, np.float32)
+MOVER = np.s_[40:80, 80:120]
+
+
+def measured(backward):
+    """The background's motion, and each pixel's unexplained speed at half size."""
+    backward = np.float32(backward)
+    later = cv2.remap(GREY, np.dstack([X, Y]) + backward, None, cv2.INTER_LINEAR)
+    background = BackgroundTracker(GREY, np.zeros(SHAPE, bool), most_groups=8).advance(
+        later, -backward, backward
+    )
+    return background, compare(IMAGE, IMAGE, -backward, backward, background)[1].speed
+
+
+def test_a_mover_does_not_bend_the_background():
+    flow = np.dstack([2 + 0.01 * (X - 100), 0.01 * (Y - 60)])
+    flow[MOVER] += (3, 4)
+    background, speed = measured(flow)
+    assert background.moved((100, 60)) == pytest.approx((98, 60), abs=0.1)
+    assert speed[30, 50] == pytest.approx(5, abs=0.1)
+    assert speed[:15].max() < 0.1
+
+
+def test_parallax_is_explained_and_a_mover_amid_it_is_not():
+    nearness = np.where(Y > 85, 1.0, 0.0) + np.where(X < 40, 0.5, 0.0)
+    flow = np.dstack([1.5 + 3 * nearness, np.zeros(SHAPE)])
+    flow[MOVER] += (0, 2)
+    _, speed = measured(flow)
+    assert speed[50:, 30:].max() < 0.3
+    assert speed[30, 50] > 1.5
+
+
+def test_the_plate_tells_an_object_from_a_shadow_and_from_exposure():
+    plate, undecided = Plate(*SHAPE), np.zeros(SHAPE, np.float32)
+    for _ in range(30):
+        plate.learn(IMAGE, np.zeros(SHAPE, bool))
+    frame = IMAGE.copy()
+    frame[..., 0] = (frame[..., 0] + 41) * 0.9 - 41
+    frame[20:40, 20:40, 0] = frame[20:40, 20:40, 0] * 0.8
+    frame[MOVER] = (240, 20, 240)
+    odds = plate.weigh(frame, undecided)
+    assert odds[MOVER].min() > 2
+    assert odds[20:40, 20:40].max() <= 0
+    assert odds[90:].max() < -1
