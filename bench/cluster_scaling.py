@@ -10,8 +10,8 @@ from typing import get_args
 import vseg
 from bench.report import print_table
 from bench.trajectories import rigid_bodies
-from vseg.clustering.methods import Method
 from vseg.evaluation import score_labels
+from vseg.trajectories.clustering.methods import Method
 
 SIZES = (100, 1_000, 10_000, 100_000)
 BODIES, FRAMES, ROUNDS = 4, 30, 5

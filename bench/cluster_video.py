@@ -13,10 +13,10 @@ import numpy as np
 import vseg
 from bench import datasets
 from bench.report import print_table
-from vseg.clustering.methods import Method
 from vseg.evaluation import LabelScore, score_labels
-from vseg.tracking.tracks import TrackLabels
-from vseg.tracking.video import Kind
+from vseg.trajectories.clustering.methods import Method
+from vseg.trajectories.table import TrackLabels
+from vseg.trajectories.video import Kind
 
 FRAMES = 31
 

@@ -30,7 +30,7 @@ def affine_em(size: int) -> Calls:
     labels = np.random.default_rng(1).integers(MOTIONS, size=size, dtype=np.int32)
     listed = labels.tolist()
     return {
-        "cpp": lambda: _core.clustering.affine_em(before, after, labels, MOTIONS)[0],
+        "cpp": lambda: _core.trajectories.affine_em(before, after, labels, MOTIONS)[0],
         "python": lambda: affine.affine_em(matches, listed, MOTIONS)[0],
         "numpy": lambda: affine_numpy.affine_em(before, after, labels, MOTIONS)[0],
     }
@@ -40,7 +40,7 @@ def divisive_splitting(size: int) -> Calls:
     """Three motions, from one group."""
     before, after, matches = _matches(size)
     return {
-        "cpp": lambda: _core.clustering.divide(before, after)[0],
+        "cpp": lambda: _core.trajectories.divide(before, after)[0],
         "python": lambda: affine.divide(matches)[0],
         "numpy": lambda: affine_numpy.divide(before, after)[0],
     }
@@ -48,7 +48,7 @@ def divisive_splitting(size: int) -> Calls:
 
 def bookkeeping(size: int) -> Calls:
     """In each of 30 frames: advance the tracks, replace the dead, and list the matches."""
-    rng, store = np.random.default_rng(0), _core.tracks.TrackStore(HISTORY, max_gap=0)
+    rng, store = np.random.default_rng(0), _core.trajectories.TrackStore(HISTORY, max_gap=0)
     frames = []
     for frame in range(FRAMES + 1):
         moved = rng.uniform(0, 640, (len(store), 2)).astype(np.float32)
@@ -59,7 +59,7 @@ def bookkeeping(size: int) -> Calls:
         store.add(born)
         frames.append((moved, born))
     recording, listed = (
-        _core.tracks.Recording(frames),
+        _core.trajectories.Recording(frames),
         [(a.tolist(), b.tolist()) for a, b in frames],
     )
     reference = track_store.TrackStore(HISTORY, max_gap=0)
@@ -71,7 +71,7 @@ def svd_consistency(size: int) -> Calls:
     points = np.ascontiguousarray(rigid_bodies(0, count=1, size=size).points[:, [0, -1]])
     listed = points.reshape(size, -1).tolist()
     return {
-        "cpp": lambda: _core.clustering.RigidFit(points).residuals(points),
+        "cpp": lambda: _core.trajectories.RigidFit(points).residuals(points),
         "python": lambda: rigidity.residuals(listed),
     }
 

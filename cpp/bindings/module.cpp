@@ -6,8 +6,7 @@ namespace py = pybind11;
 
 namespace vseg::bindings {
 
-void bind_tracks(py::module_ module);
-void bind_clustering(py::module_ module);
+void bind_trajectories(py::module_ module);
 void bind_motion(py::module_ module);
 void bind_labelling(py::module_ module);
 void bind_models(py::module_ module);
@@ -20,8 +19,7 @@ PYBIND11_MODULE(_core, module) {
   module.doc() = "The C++ core of vseg. Private: its interface may change in any release.";
   module.def("simd_enabled", &vseg::simd_enabled);
   module.def("set_simd_enabled", &vseg::set_simd_enabled, py::arg("enabled"));
-  bind_tracks(module.def_submodule("tracks"));
-  bind_clustering(module.def_submodule("clustering"));
+  bind_trajectories(module.def_submodule("trajectories"));
   bind_motion(module.def_submodule("motion"));
   bind_labelling(module.def_submodule("labelling"));
   bind_models(module.def_submodule("models"));

@@ -7,14 +7,15 @@ from vseg.errors import VsegError
 
 if TYPE_CHECKING:
     from vseg import models, rigidity
-    from vseg.clustering import cluster
     from vseg.exporting import export
     from vseg.propagation import propagate
     from vseg.recognition import find, learn, open_model
     from vseg.results import Frame, VideoObject
     from vseg.runs import Run, open_run, save
     from vseg.segmentation import Segmenter, segment
-    from vseg.tracking import Tracks, track
+    from vseg.trajectories.clustering import cluster
+    from vseg.trajectories.tracks import Tracks
+    from vseg.trajectories.video import track
 
 __version__ = "0.1.0"
 __all__ = [
@@ -41,14 +42,15 @@ __all__ = [
 # Names load on first use, so that `vseg --help` does not wait for NumPy and OpenCV.
 _SUBMODULES = ("models", "rigidity")
 _EXPORTS = {
-    "clustering": ("cluster",),
     "exporting": ("export",),
     "propagation": ("propagate",),
     "recognition": ("find", "learn", "open_model"),
     "results": ("Frame", "VideoObject"),
     "runs": ("Run", "open_run", "save"),
     "segmentation": ("Segmenter", "segment"),
-    "tracking": ("Tracks", "track"),
+    "trajectories.clustering": ("cluster",),
+    "trajectories.tracks": ("Tracks",),
+    "trajectories.video": ("track",),
 }
 
 if not TYPE_CHECKING:

@@ -1,9 +1,8 @@
-from . import clustering as clustering
 from . import labelling as labelling
 from . import models as models
 from . import motion as motion
 from . import recognition as recognition
-from . import tracks as tracks
+from . import trajectories as trajectories
 
 def simd_enabled() -> bool: ...
 def set_simd_enabled(enabled: bool) -> None: ...

@@ -3,8 +3,7 @@ from numpy.typing import NDArray
 
 from vseg.arrays import Field, Flow, Mask, Pixels
 
-from .clustering import OnlineGrouper
-from .tracks import TrackStore
+from .trajectories import OnlineGrouper, TrackStore
 
 CUE_COUNT: int
 

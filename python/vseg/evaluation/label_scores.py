@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vseg.errors import VsegError
-from vseg.tracking import UNASSIGNED, checks
+from vseg.trajectories import checks
+from vseg.trajectories.table import UNASSIGNED
 
 
 @dataclass(frozen=True)

@@ -35,11 +35,12 @@ def command(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Label each trajectory with the motion that it follows."""
-    from vseg.clustering import ClusterOptions, cluster
-    from vseg.clustering.files import write_labels
-    from vseg.clustering.plot import write_plot
-    from vseg.tracking import UNASSIGNED, Tracks
-    from vseg.tracking.formats import WRITERS, check_output, naming
+    from vseg.exporting.group_plot import write_plot
+    from vseg.trajectories.clustering import ClusterOptions, cluster
+    from vseg.trajectories.formats import WRITERS, check_output, naming
+    from vseg.trajectories.label_files import write_labels
+    from vseg.trajectories.table import UNASSIGNED
+    from vseg.trajectories.tracks import Tracks
 
     settings = options.given(n_motions=n_motions, method=method)
     ClusterOptions(**settings)

@@ -44,8 +44,8 @@ def command(
 
 
 def _score_labels(result: Path, truth: Path, as_json: bool) -> None:
-    from vseg.clustering.files import paired_labels
     from vseg.evaluation import score_labels
+    from vseg.trajectories.label_files import paired_labels
 
     score = asdict(score_labels(*paired_labels(result, truth)))
     if as_json:

@@ -30,8 +30,8 @@ def command(
     """Follow points through a clip, and save their trajectories."""
     from vseg.cli.progress import with_progress
     from vseg.io import SourceFrame, open_source
-    from vseg.tracking.formats import WRITERS, check_output
-    from vseg.tracking.video import TrackOptions, track_frames
+    from vseg.trajectories.formats import WRITERS, check_output
+    from vseg.trajectories.video import TrackOptions, track_frames
 
     settings = TrackOptions(**options.given(kind=kind, spacing=spacing, threads=threads))
     check_output(output, WRITERS, overwrite)

@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from vseg.tracking.tracks import Indices, Tracks
+from vseg.trajectories.table import Indices, TrackTable
 
 REACH = 1.0  # From a chain's end to the vector that continues it, in spacings of the vectors.
 MAX_KINK = 0.5  # Change of velocity, in spacings, above which that vector is on another object.
 
 
-def is_flow(tracks: Tracks) -> bool:
+def is_flow(tracks: TrackTable) -> bool:
     """Whether usable tracks are the separate vectors of several pairs of frames."""
     return tracks.n_frames > 2 and len(tracks.frames) == 2 * len(tracks)
 
 
-def chain_vectors(vectors: Tracks) -> tuple[Tracks, Indices]:
+def chain_vectors(vectors: TrackTable) -> tuple[TrackTable, Indices]:
     """The chains, and the chain of each vector. A chain moves by the vector nearest to its end."""
     from scipy.spatial import KDTree
 
@@ -45,7 +45,7 @@ def chain_vectors(vectors: Tracks) -> tuple[Tracks, Indices]:
         new = now[is_first[now]]
         chains[new] = np.arange(count, count := count + len(new))
         before = now
-    return Tracks.from_observations(
+    return TrackTable.from_observations(
         np.r_[chains[is_first], chains],
         np.r_[times[is_first], times + 1],
         np.r_[starts[is_first], ends],

@@ -1,16 +1,13 @@
 """Point trajectories of any length, stored by observation so that gaps cost nothing."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from os import PathLike
-from pathlib import Path
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vseg.errors import VsegError
-from vseg.tracking import checks
+from vseg.trajectories import checks
 
 Positions: TypeAlias = NDArray[np.float32]
 """x and y in pixels along the last axis."""
@@ -23,16 +20,8 @@ MAX_TABLE_CELLS = 1 << 30  # Tracks times frames: 8 GB as an array.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tracks:
-    """N trajectories with M observations in all, ordered by track and then by frame.
-
-    Make them with `vseg.track`, `Tracks.read` or one of the `from_` methods.
-
-    Example:
-        >>> tracks = Tracks.from_array([[(0, 0), (1, 0)], [(5, 5), (np.nan, np.nan)]])
-        >>> tracks.lengths.tolist()
-        [2, 1]
-    """
+class TrackTable:
+    """N trajectories with M observations in all, ordered by track and then by frame."""
 
     ids: Indices
     """(N,) the number by which a file names each track."""
@@ -58,7 +47,7 @@ class Tracks:
         return np.bincount(self.owners, minlength=len(self))
 
     @classmethod
-    def from_array(cls, points: ArrayLike, visible: ArrayLike | None = None) -> "Tracks":
+    def from_array(cls, points: ArrayLike, visible: ArrayLike | None = None) -> Self:
         """From (N, F, 2) pixels. A point is unseen where it is NaN, masked or not `visible`."""
         table = checks.numbers(points, "tracks")
         if table.ndim != 3 or table.shape[2] != 2:
@@ -73,7 +62,7 @@ class Tracks:
     @classmethod
     def from_observations(
         cls, ids: ArrayLike, frames: ArrayLike, points: ArrayLike, n_frames: int | None = None
-    ) -> "Tracks":
+    ) -> Self:
         """From a track id, a frame and an (x, y) for each observation, in any order.
 
         The tracks come in order of their ids. A NaN point counts as unseen.
@@ -96,7 +85,7 @@ class Tracks:
         return cls(unique, owners, times, checks.pixels(xy[order]), n_frames)
 
     @classmethod
-    def from_cotracker(cls, tracks: ArrayLike, visible: ArrayLike) -> "Tracks":
+    def from_cotracker(cls, tracks: ArrayLike, visible: ArrayLike) -> Self:
         """From CoTracker's (1, F, N, 2) pixels and (1, F, N) flags that are true where visible."""
         table = checks.numbers(tracks, "tracks")
         if table.ndim != 4 or table.shape[0] != 1 or table.shape[3] != 2:
@@ -107,7 +96,7 @@ class Tracks:
         return cls.from_array(table[0].swapaxes(0, 1), checks.flags(visible, table.shape[:3])[0].T)
 
     @classmethod
-    def from_tapvid(cls, tracks: ArrayLike, occluded: ArrayLike, size: tuple[int, int]) -> "Tracks":
+    def from_tapvid(cls, tracks: ArrayLike, occluded: ArrayLike, size: tuple[int, int]) -> Self:
         """From TAP-Vid's (N, F, 2) in 0..1 and (N, F) flags. `size` is the width and height."""
         table = checks.numbers(tracks, "tracks")
         unit = cls.from_array(table, ~checks.flags(occluded, table.shape[:2]))
@@ -115,51 +104,17 @@ class Tracks:
             raise VsegError(f"size must be a width and a height in pixels, not {size!r}")
         return replace(unit, points=checks.pixels(unit.points * np.array(size)))
 
-    @classmethod
-    def from_flow(
-        cls,
-        forward: Iterable[ArrayLike],
-        backward: Iterable[ArrayLike] | None = None,
-        *,
-        spacing: int | None = None,
-    ) -> "Tracks":
-        """Dense tracks along your own flow fields, which are read one at a time.
-
-        Args:
-            forward: (H, W, 2) x and y displacements from frame 0 to 1, 1 to 2, and so on. NaN
-                marks an unknown vector.
-            backward: The same from frame 1 to 0, 2 to 1, and so on. With them, a track ends
-                where its point is hidden.
-            spacing: Pixels between seeds.
-        """
-        from vseg.tracking.dense import flow_tracks
-
-        return flow_tracks(forward, backward, spacing)
-
-    @classmethod
-    def read(cls, path: str | PathLike[str]) -> "Tracks":
-        """Read a `.npz`, `.npy`, `.csv`, Brox `.dat` or benchmark `.mat` file."""
-        from vseg.tracking.formats import read_tracks
-
-        return read_tracks(Path(path))
-
-    def write(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
-        """Write a `.npz`, `.csv` or Brox `.dat` file, with the labels if there are any."""
-        from vseg.tracking.formats import write_tracks
-
-        write_tracks(self, Path(path), overwrite)
-
-    def with_labels(self, labels: ArrayLike) -> "Tracks":
+    def with_labels(self, labels: ArrayLike) -> Self:
         """The same tracks with a group from 0 for each, or -1."""
         return replace(self, labels=checks.labels(labels, len(self)))
 
-    def select(self, chosen: ArrayLike) -> "Tracks":
+    def select(self, chosen: ArrayLike) -> Self:
         """The tracks for which the (N,) flags `chosen` are true."""
         kept = checks.flags(chosen, (len(self),))
         rows = kept[self.owners]
         owners = (np.cumsum(kept) - 1)[self.owners[rows]]
         labels = None if self.labels is None else self.labels[kept]
-        return Tracks(
+        return type(self)(
             self.ids[kept],
             owners,
             self.frames[rows],
@@ -179,8 +134,8 @@ class Tracks:
         return table
 
 
-def from_runs(lengths: Indices, frames: ArrayLike, points: ArrayLike, n_frames: int) -> Tracks:
+def from_runs(lengths: Indices, frames: ArrayLike, points: ArrayLike, n_frames: int) -> TrackTable:
     """Tracks from observations that are listed track by track. Empty tracks keep their place."""
     indices = np.arange(len(lengths))
-    seen = Tracks.from_observations(np.repeat(indices, lengths), frames, points, n_frames)
+    seen = TrackTable.from_observations(np.repeat(indices, lengths), frames, points, n_frames)
     return replace(seen, ids=indices, owners=seen.ids[seen.owners])

@@ -7,8 +7,10 @@ from typing import Any, Literal, get_args
 from vseg.errors import VsegError
 from vseg.io import Input, SourceFrame, open_source
 from vseg.threads import serial_opencv, thread_count
-from vseg.tracking import checks
-from vseg.tracking.tracks import Tracks
+from vseg.trajectories import checks
+from vseg.trajectories.tracking.dense import dense_tracks
+from vseg.trajectories.tracking.sparse import lk_tracks, sift_tracks
+from vseg.trajectories.tracks import Tracks
 
 Kind = Literal["dense", "sift", "lk"]
 
@@ -52,10 +54,11 @@ def track(input: Input, *, first: int = 0, last: int | None = None, **options: A
 
 
 def track_frames(frames: Iterable[SourceFrame], options: TrackOptions) -> Tracks:
-    from vseg.tracking.dense import dense_tracks
-    from vseg.tracking.sparse import lk_tracks, sift_tracks
-
     with serial_opencv():
         if options.kind == "dense":
-            return dense_tracks(frames, options.spacing, thread_count(options.threads))
-        return sift_tracks(frames) if options.kind == "sift" else lk_tracks(frames, options.spacing)
+            table = dense_tracks(frames, options.spacing, thread_count(options.threads))
+        elif options.kind == "sift":
+            table = sift_tracks(frames)
+        else:
+            table = lk_tracks(frames, options.spacing)
+    return Tracks(**vars(table))

@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vseg.errors import VsegError
-from vseg.tracking import checks
-from vseg.tracking.tracks import Tracks, from_runs
+from vseg.trajectories import checks
+from vseg.trajectories.table import TrackTable, from_runs
 
 FORMAT_VERSION = 1
 FIELDS = ("vseg_tracks", "ids", "lengths", "frames", "points", "n_frames")
 
 
-def write(tracks: Tracks, path: Path) -> None:
+def write(tracks: TrackTable, path: Path) -> None:
     values = (FORMAT_VERSION, tracks.ids, tracks.lengths, tracks.frames, tracks.points)
     arrays: dict[str, Any] = dict(zip(FIELDS, (*values, tracks.n_frames), strict=True))
     if tracks.labels is not None:
@@ -26,17 +26,17 @@ def write(tracks: Tracks, path: Path) -> None:
         np.savez_compressed(file, **arrays)
 
 
-def read(path: Path) -> Tracks:
+def read(path: Path) -> TrackTable:
     arrays = _load(path)
     if "vseg_tracks" in arrays:
         return _own(arrays)
     if arrays.keys() >= {"tracks", "visibility"}:
-        return Tracks.from_cotracker(arrays["tracks"], arrays["visibility"])
+        return TrackTable.from_cotracker(arrays["tracks"], arrays["visibility"])
     if arrays.keys() >= {"points", "occluded", "size"}:
         size = tuple(checks.whole(arrays["size"], "size").tolist())
-        return Tracks.from_tapvid(arrays["points"], arrays["occluded"], size)
+        return TrackTable.from_tapvid(arrays["points"], arrays["occluded"], size)
     if len(arrays) == 1:
-        return Tracks.from_array(*arrays.values())
+        return TrackTable.from_array(*arrays.values())
     raise VsegError(
         f"found the arrays {', '.join(arrays)}; expected one (tracks, frames, 2) array, "
         "CoTracker's tracks and visibility, or TAP-Vid's points, occluded and size"
@@ -52,7 +52,7 @@ def _load(path: Path) -> dict[str, NDArray[Any]]:
         raise VsegError("damaged, or not a NumPy file of plain arrays") from error
 
 
-def _own(arrays: dict[str, NDArray[Any]]) -> Tracks:
+def _own(arrays: dict[str, NDArray[Any]]) -> TrackTable:
     version = _scalar(arrays, "vseg_tracks")
     if version > FORMAT_VERSION:
         raise VsegError(f"format {version} is from a newer vseg; upgrade to read it")

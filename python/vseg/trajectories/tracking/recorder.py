@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg.tracking.tracks import Indices, Positions, Tracks
+from vseg.trajectories.table import Indices, Positions, TrackTable
 
 
 class Recorder:
@@ -21,11 +21,11 @@ class Recorder:
         self._points.append(points.astype(np.float32))
         self._n_frames = max(self._n_frames, frame + 1)
 
-    def finish(self) -> Tracks:
+    def finish(self) -> TrackTable:
         """The tracks that were seen at least twice, numbered from 0."""
         ids, frames = np.concatenate(self._ids), np.concatenate(self._frames)
         points = np.concatenate(self._points)
         moved = np.bincount(ids) > 1
         kept = moved[ids]
         numbers = np.cumsum(moved)[ids[kept]] - 1
-        return Tracks.from_observations(numbers, frames[kept], points[kept], self._n_frames)
+        return TrackTable.from_observations(numbers, frames[kept], points[kept], self._n_frames)

@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image
 
 from vseg.arrays import Pixels
-from vseg.clustering.result import Clustering
 from vseg.io import atomic_path
 from vseg.runs.overlay import COLOURS, FONT, FONT_SCALE
-from vseg.tracking import UNASSIGNED, Tracks
+from vseg.trajectories.clustering.result import Clustering
+from vseg.trajectories.table import UNASSIGNED, TrackTable
 
 SIDE, MARGIN, LEGEND_WIDTH, LINE_HEIGHT = 1000, 16, 170, 20  # Pixels.
 MAX_DRAWN = 3000  # Tracks. More would hide each other.
@@ -19,7 +19,7 @@ BACKDROP, OUTLIER_COLOUR = 24, (110, 110, 110)
 SUBPIXEL_BITS = 4
 
 
-def draw_groups(tracks: Tracks, result: Clustering) -> Pixels:
+def draw_groups(tracks: TrackTable, result: Clustering) -> Pixels:
     """An RGB picture of each track's path, with a dot at its start, and a legend."""
     low = tracks.points.min(axis=0)
     extent = (tracks.points.max(axis=0) - low).astype(float)
@@ -54,7 +54,7 @@ def draw_groups(tracks: Tracks, result: Clustering) -> Pixels:
     return canvas
 
 
-def write_plot(tracks: Tracks, result: Clustering, path: Path) -> None:
+def write_plot(tracks: TrackTable, result: Clustering, path: Path) -> None:
     with atomic_path(path) as partial:
         Image.fromarray(draw_groups(tracks, result)).save(partial, "PNG")
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vseg.io import SourceFrame
-from vseg.tracking.dense import grid_spacing
-from vseg.tracking.recorder import Recorder
-from vseg.tracking.tracks import Indices, Positions, Tracks
+from vseg.trajectories.table import Indices, Positions, TrackTable
+from vseg.trajectories.tracking.dense import grid_spacing
+from vseg.trajectories.tracking.recorder import Recorder
 
 MAX_AREA = 1280 * 720  # Pixels. Larger frames are reduced: SIFT needs 250 bytes for each.
 MAX_FEATURES = 4000  # The strongest of a frame. Matching is quadratic in their number.
@@ -36,7 +36,7 @@ class _Grey:
         return (points + 0.5) * self.scale - 0.5
 
 
-def sift_tracks(frames: Iterable[SourceFrame]) -> Tracks:
+def sift_tracks(frames: Iterable[SourceFrame]) -> TrackTable:
     recorder, detector = Recorder(), cv2.SIFT.create(MAX_FEATURES)
     ids, points, descriptors = np.empty(0, np.int64), np.empty((0, 2), np.float32), None
     next_id = 0
@@ -52,7 +52,7 @@ def sift_tracks(frames: Iterable[SourceFrame]) -> Tracks:
     return recorder.finish()
 
 
-def lk_tracks(frames: Iterable[SourceFrame], spacing: int | None) -> Tracks:
+def lk_tracks(frames: Iterable[SourceFrame], spacing: int | None) -> TrackTable:
     recorder, next_id = Recorder(), 0
     for first, second in pairwise(_greys(frames)):
         height, width = first.pixels.shape

@@ -8,20 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vseg.errors import VsegError
-from vseg.tracking import checks
-from vseg.tracking.tracks import Tracks
+from vseg.trajectories import checks
+from vseg.trajectories.table import TrackTable
 
 
-def read(path: Path) -> Tracks:
+def read(path: Path) -> TrackTable:
     variables = _load(path)
     if "y" in variables:
-        tracks, labels = Tracks.from_array(_euclidean(variables["y"])), variables.get("s")
+        tracks, labels = TrackTable.from_array(_euclidean(variables["y"])), variables.get("s")
     elif variables.keys() >= {"ySparse", "visibleSparse"}:
-        tracks = Tracks.from_array(_euclidean(variables["ySparse"]), variables["visibleSparse"])
+        tracks = TrackTable.from_array(_euclidean(variables["ySparse"]), variables["visibleSparse"])
         labels = variables.get("GtLabel")
     elif np.shape(variables.get("data", ()))[:-1] == (6,):
         pair = np.stack(np.split(variables["data"], 2), axis=2)
-        tracks, labels = Tracks.from_array(_euclidean(pair)), variables.get("label")
+        tracks, labels = TrackTable.from_array(_euclidean(pair)), variables.get("label")
     else:
         raise VsegError("expected y (Hopkins155), Data.ySparse (KT3DMoSeg) or data (AdelaideRMF)")
     if labels is None:

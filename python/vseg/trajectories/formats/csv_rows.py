@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from vseg.tracking.checks import MAX_COORDINATE
-from vseg.tracking.formats.sheet import Sheet, read_sheet
-from vseg.tracking.tracks import Indices, Tracks
+from vseg.trajectories.checks import MAX_COORDINATE
+from vseg.trajectories.formats.sheet import Sheet, read_sheet
+from vseg.trajectories.table import Indices, TrackTable
 
 COLUMNS = ("track", "frame", "x", "y")
 
 
-def write(tracks: Tracks, path: Path) -> None:
+def write(tracks: TrackTable, path: Path) -> None:
     columns = [tracks.ids[tracks.owners], tracks.frames, *tracks.points.T]
     if tracks.labels is not None:
         columns.append(tracks.labels[tracks.owners])
@@ -20,7 +20,7 @@ def write(tracks: Tracks, path: Path) -> None:
         file.writelines(",".join(map(str, row)) + "\n" for row in zip(*columns, strict=True))
 
 
-def read(path: Path) -> Tracks:
+def read(path: Path) -> TrackTable:
     sheet = read_sheet(path, COLUMNS, ["label"])
     ids, frames, points = sheet.whole("track"), sheet.whole("frame"), sheet.reals("x", "y")
     faults = {
@@ -32,7 +32,7 @@ def read(path: Path) -> Tracks:
         if rows.any():
             raise sheet.fail(int(rows.argmax()), cause)
     sheet.refuse_repeats(np.c_[ids, frames], "track and frame")
-    tracks = Tracks.from_observations(ids, frames, points)
+    tracks = TrackTable.from_observations(ids, frames, points)
     return tracks.with_labels(track_labels(sheet)[1]) if "label" in sheet.columns else tracks
 
 

@@ -3,25 +3,25 @@
 import numpy as np
 
 from vseg import _core
-from vseg.clustering.linking import Linker
-from vseg.clustering.result import Clustering, unassigned
-from vseg.tracking.tracks import UNASSIGNED, TrackLabels, Tracks
+from vseg.trajectories.clustering.linking import Linker
+from vseg.trajectories.clustering.result import Clustering, unassigned
+from vseg.trajectories.table import UNASSIGNED, TrackLabels, TrackTable
 
 RELIABILITIES = {
-    "margin": _core.clustering.Reliability.MARGIN,
-    "mean-margin": _core.clustering.Reliability.MEAN_MARGIN,
-    "likelihood": _core.clustering.Reliability.LIKELIHOOD,
+    "margin": _core.trajectories.Reliability.MARGIN,
+    "mean-margin": _core.trajectories.Reliability.MEAN_MARGIN,
+    "likelihood": _core.trajectories.Reliability.LIKELIHOOD,
 }
 MAX_GAP = 10  # Frames for which an unseen track keeps its beliefs.
 LASTING = 10  # Frames. A group this old was an object, even if it stops and joins the background.
 
 
-def cluster_online(tracks: Tracks, count: int, reliability: str | None) -> Clustering:
+def cluster_online(tracks: TrackTable, count: int, reliability: str | None) -> Clustering:
     """Each track gets the group that it believed in when it was last seen."""
-    measure = RELIABILITIES[reliability] if reliability else _core.clustering.Reliability.NONE
-    grouper = _core.clustering.OnlineGrouper(count, measure)
+    measure = RELIABILITIES[reliability] if reliability else _core.trajectories.Reliability.NONE
+    grouper = _core.trajectories.OnlineGrouper(count, measure)
     gaps = np.diff(tracks.frames)[np.diff(tracks.owners) == 0] - 1
-    store = _core.tracks.TrackStore(history=2, max_gap=min(int(gaps.max()), MAX_GAP))
+    store = _core.trajectories.TrackStore(history=2, max_gap=min(int(gaps.max()), MAX_GAP))
     result, history = unassigned(len(tracks)), _History(count)
     live = np.empty(0, np.int64)  # The track at each place of the store.
     by_frame = np.argsort(tracks.frames, kind="stable")

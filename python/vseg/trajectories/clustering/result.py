@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg.tracking.tracks import UNASSIGNED, TrackLabels
+from vseg.trajectories.table import UNASSIGNED, TrackLabels
 
 
 @dataclass(frozen=True, eq=False)

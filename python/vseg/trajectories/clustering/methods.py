@@ -6,13 +6,13 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vseg.clustering.chains import chain_vectors, is_flow
-from vseg.clustering.online import RELIABILITIES, cluster_online
-from vseg.clustering.result import Clustering, largest_first, unassigned
-from vseg.clustering.rigid import cluster_rigid
 from vseg.errors import VsegError
-from vseg.tracking import Tracks, checks
-from vseg.tracking.tracks import Indices
+from vseg.trajectories import checks
+from vseg.trajectories.clustering.chains import chain_vectors, is_flow
+from vseg.trajectories.clustering.online import RELIABILITIES, cluster_online
+from vseg.trajectories.clustering.result import Clustering, largest_first, unassigned
+from vseg.trajectories.clustering.rigid import cluster_rigid
+from vseg.trajectories.table import Indices, TrackTable
 
 Method = Literal["rigid", "aem", "aem+"]
 
@@ -43,7 +43,7 @@ class ClusterOptions:
             )
 
 
-def cluster(tracks: Tracks | ArrayLike, **options: Any) -> Clustering:
+def cluster(tracks: TrackTable | ArrayLike, **options: Any) -> Clustering:
     """Give each track the label of the motion that it follows.
 
     Args:
@@ -59,7 +59,7 @@ def cluster(tracks: Tracks | ArrayLike, **options: Any) -> Clustering:
         >>> groups.n_motions, groups.labels, groups.confidence  # doctest: +SKIP
     """
     settings = ClusterOptions(**options)
-    given = tracks if isinstance(tracks, Tracks) else Tracks.from_array(tracks)
+    given = tracks if isinstance(tracks, TrackTable) else TrackTable.from_array(tracks)
     usable, places = _usable(given)
     count = int(settings.n_motions or 0)
     if len(usable) == 0:
@@ -83,7 +83,7 @@ def cluster(tracks: Tracks | ArrayLike, **options: Any) -> Clustering:
     return largest_first(result)
 
 
-def _usable(tracks: Tracks) -> tuple[Tracks, Indices]:
+def _usable(tracks: TrackTable) -> tuple[TrackTable, Indices]:
     """The tracks that make a step, in the frames that show anything, and their indices."""
     if tracks.n_frames <= len(tracks.frames) and np.bincount(tracks.frames).all():
         frames = tracks.frames

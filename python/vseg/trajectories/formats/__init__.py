@@ -6,31 +6,31 @@ from pathlib import Path
 
 from vseg.errors import VsegError
 from vseg.io import atomic_path
-from vseg.tracking.formats import brox, matlab, npz, table
-from vseg.tracking.tracks import Tracks
+from vseg.trajectories.formats import brox, csv_rows, matlab, npz
+from vseg.trajectories.table import TrackTable
 
-READERS: dict[str, Callable[[Path], Tracks]] = {
+READERS: dict[str, Callable[[Path], TrackTable]] = {
     ".npz": npz.read,
     ".npy": npz.read,
-    ".csv": table.read,
-    ".tsv": table.read,
-    ".txt": table.read,
+    ".csv": csv_rows.read,
+    ".tsv": csv_rows.read,
+    ".txt": csv_rows.read,
     ".dat": brox.read,
     ".mat": matlab.read,
 }
-WRITERS: dict[str, Callable[[Tracks, Path], None]] = {
+WRITERS: dict[str, Callable[[TrackTable, Path], None]] = {
     ".npz": npz.write,
-    ".csv": table.write,
+    ".csv": csv_rows.write,
     ".dat": brox.write,
 }
 
 
-def read_tracks(path: Path) -> Tracks:
+def read_tracks(path: Path) -> TrackTable:
     with reading(path):
         return READERS[_suffix(path, READERS)](path)
 
 
-def write_tracks(tracks: Tracks, path: Path, overwrite: bool) -> None:
+def write_tracks(tracks: TrackTable, path: Path, overwrite: bool) -> None:
     check_output(path, WRITERS, overwrite)
     with atomic_path(path) as partial:
         WRITERS[path.suffix.lower()](tracks, partial)

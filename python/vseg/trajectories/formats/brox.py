@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from vseg.errors import VsegError
-from vseg.tracking import checks
-from vseg.tracking.tracks import Tracks, from_runs
+from vseg.trajectories import checks
+from vseg.trajectories.table import TrackTable, from_runs
 
 
-def write(tracks: Tracks, path: Path) -> None:
+def write(tracks: TrackTable, path: Path) -> None:
     labels = np.zeros(len(tracks), int) if tracks.labels is None else tracks.labels
     observations = zip(tracks.points, tracks.frames, strict=True)
     with path.open("w", encoding="ascii", newline="\n") as file:
@@ -24,7 +24,7 @@ def write(tracks: Tracks, path: Path) -> None:
                 file.write(f"{x!s} {y!s} {frame}\n")
 
 
-def read(path: Path) -> Tracks:
+def read(path: Path) -> TrackTable:
     words = path.read_text(encoding="utf-8-sig").split()
     try:
         numbers = np.array(words, np.float64)

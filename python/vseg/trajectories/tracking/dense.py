@@ -12,9 +12,9 @@ from vseg.errors import VsegError
 from vseg.frames import PRESETS
 from vseg.io import SourceFrame
 from vseg.motion import flow_steps
-from vseg.tracking import checks
-from vseg.tracking.recorder import Recorder
-from vseg.tracking.tracks import Tracks
+from vseg.trajectories import checks
+from vseg.trajectories.table import TrackTable
+from vseg.trajectories.tracking.recorder import Recorder
 
 SEEDS_ACROSS = 60  # Along the shorter side: 8 pixels apart at 480p, as in the FBMS benchmark.
 LEAST_SPACING = 4  # Pixels. Closer seeds share one patch of the flow.
@@ -27,14 +27,14 @@ def grid_spacing(spacing: int | None, shape: tuple[int, ...]) -> int:
     return min(checks.count(spacing, "spacing"), max(shape[:2]))
 
 
-def dense_tracks(frames: Iterable[SourceFrame], spacing: int | None, threads: int) -> Tracks:
+def dense_tracks(frames: Iterable[SourceFrame], spacing: int | None, threads: int) -> TrackTable:
     recorder, tracker = Recorder(), None
     for step in flow_steps(frames, PRESETS["default"], threads):
         shape = step.frame.image.shape
         scale = np.divide(shape[:2], step.image.shape)[::-1]
         if tracker is None:
             cell = round(grid_spacing(spacing, shape) / scale.max())
-            tracker = _core.tracks.DenseTracker(max(cell, 1))
+            tracker = _core.trajectories.DenseTracker(max(cell, 1))
         if step.link is not None:
             tracker.advance(step.link.forward, step.link.backward)
         tracker.seed(step.image.grey)
@@ -45,7 +45,7 @@ def dense_tracks(frames: Iterable[SourceFrame], spacing: int | None, threads: in
 
 def flow_tracks(
     forward: Iterable[ArrayLike], backward: Iterable[ArrayLike] | None, spacing: int | None
-) -> Tracks:
+) -> TrackTable:
     recorder, tracker, blank = Recorder(), None, None
     for index, (there, back) in enumerate(
         zip_longest(forward, () if backward is None else backward)
@@ -55,7 +55,9 @@ def flow_tracks(
         flow = _checked(there, f"forward flow {index}", None if blank is None else blank.shape)
         if tracker is None or blank is None:
             blank = np.zeros(flow.shape[:2], np.uint8)
-            tracker = _core.tracks.DenseTracker(grid_spacing(spacing, flow.shape), min_structure=0)
+            tracker = _core.trajectories.DenseTracker(
+                grid_spacing(spacing, flow.shape), min_structure=0
+            )
             tracker.seed(blank)
             recorder.add(0, tracker.store.ids(), tracker.store.positions())
         tracker.advance(

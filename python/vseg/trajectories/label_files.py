@@ -4,18 +4,18 @@ from pathlib import Path
 
 import numpy as np
 
-from vseg.clustering.result import Clustering
 from vseg.errors import VsegError
 from vseg.io import atomic_path
-from vseg.tracking import Tracks, checks
-from vseg.tracking.formats import READERS, reading, table
-from vseg.tracking.formats.sheet import read_sheet
-from vseg.tracking.tracks import Indices, TrackLabels
+from vseg.trajectories import checks
+from vseg.trajectories.clustering.result import Clustering
+from vseg.trajectories.formats import READERS, csv_rows, read_tracks, reading, write_tracks
+from vseg.trajectories.formats.sheet import read_sheet
+from vseg.trajectories.table import Indices, TrackLabels, TrackTable
 
 
-def write_labels(tracks: Tracks, result: Clustering, path: Path) -> None:
+def write_labels(tracks: TrackTable, result: Clustering, path: Path) -> None:
     if path.suffix.lower() != ".csv":
-        tracks.with_labels(result.labels).write(path, overwrite=True)
+        write_tracks(tracks.with_labels(result.labels), path, overwrite=True)
         return
     rows = zip(tracks.ids, result.labels, result.confidence, strict=True)
     with atomic_path(path) as partial, partial.open("w", encoding="ascii", newline="\n") as file:
@@ -25,11 +25,11 @@ def write_labels(tracks: Tracks, result: Clustering, path: Path) -> None:
 
 def read_labels(path: Path) -> tuple[Indices, TrackLabels]:
     """The track ids in order, and their labels."""
-    if READERS.get(path.suffix.lower()) is table.read:
+    if READERS.get(path.suffix.lower()) is csv_rows.read:
         with reading(path):
-            ids, labels = table.track_labels(read_sheet(path, ("track", "label")))
+            ids, labels = csv_rows.track_labels(read_sheet(path, ("track", "label")))
             return ids, checks.labels(labels, len(ids))
-    tracks = Tracks.read(path)
+    tracks = read_tracks(path)
     if tracks.labels is None:
         raise VsegError(f"{path}: the tracks have no labels")
     order = np.argsort(tracks.ids)

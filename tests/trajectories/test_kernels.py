@@ -43,7 +43,7 @@ def test_clustering_is_the_same_on_the_portable_path(method):
 @pytest.mark.parametrize("count", [1, 2, 3, 10])
 def test_the_affine_fit_and_its_degenerate_forms(count):
     before, after = np.random.default_rng(0).uniform(0, 100, (2, count, 2)).astype("f")
-    _, (motion,) = _core.clustering.affine_em(before, after, np.zeros(count, np.int32), 1)
+    _, (motion,) = _core.trajectories.affine_em(before, after, np.zeros(count, np.int32), 1)
     expected = np.reshape(affine.fit(np.c_[before, after - before].tolist()), (2, 3))
     np.testing.assert_allclose(motion - np.eye(2, 3), expected, rtol=1e-4, atol=1e-4)
 
@@ -52,7 +52,7 @@ def test_the_affine_fit_and_its_degenerate_forms(count):
 @pytest.mark.parametrize("lost", [0.03, 0.4])
 def test_the_store_keeps_the_same_history_as_its_reference(max_gap, lost):
     rng = np.random.default_rng(0)
-    store, reference = _core.tracks.TrackStore(4, max_gap), track_store.TrackStore(4, max_gap)
+    store, reference = _core.trajectories.TrackStore(4, max_gap), track_store.TrackStore(4, max_gap)
     for _ in range(12):
         moved, born = (rng.random((count, 2), "f") for count in (len(store), 15))
         moved[rng.random(len(moved)) < lost] = np.nan

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vseg.tracking.tracks import UNASSIGNED, TrackLabels
+from vseg.trajectories.table import UNASSIGNED, TrackLabels
 
 LEAST_OVERLAP = 0.3  # Of the larger of two groups, in tracks that have both labels.
 

@@ -1,0 +1,1 @@
+"""Point trajectories: making, reading and writing them, and grouping them by their motion."""

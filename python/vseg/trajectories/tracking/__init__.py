@@ -1,0 +1,1 @@
+"""Trackers: from frames or flow fields to a table of tracks."""
