@@ -6,10 +6,10 @@ import numpy as np
 
 from vseg.errors import VsegError
 from vseg.io import atomic_path
+from vseg.io.sheet import read_sheet
 from vseg.trajectories import checks
 from vseg.trajectories.clustering.result import Clustering
 from vseg.trajectories.formats import READERS, csv_rows, read_tracks, reading, write_tracks
-from vseg.trajectories.formats.sheet import read_sheet
 from vseg.trajectories.table import Indices, TrackLabels, TrackTable
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
+from vseg.io.sheet import Sheet, read_sheet
 from vseg.trajectories.checks import MAX_COORDINATE
-from vseg.trajectories.formats.sheet import Sheet, read_sheet
 from vseg.trajectories.table import Indices, TrackTable
 
 COLUMNS = ("track", "frame", "x", "y")
