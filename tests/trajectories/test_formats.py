@@ -23,6 +23,18 @@ def test_what_is_written_reads_back_exactly(tmp_path, suffix):
     assert tracks.labels.tolist() == [1, -1]
 
 
+@pytest.mark.parametrize("suffix", [".npz", ".csv", ".dat"])
+def test_ids_survive_every_format(tmp_path, suffix):
+    ids = [-3, 30, 2**55 + 1]
+    Tracks.from_observations(ids, [0, 1, 0], np.ones((3, 2))).write(tmp_path / f"a{suffix}")
+    assert Tracks.read(tmp_path / f"a{suffix}").ids.tolist() == ids
+
+
+def test_tracks_numbered_from_0_give_a_plain_brox_file(tmp_path):
+    Tracks.from_array([[(1, 2), (3, 4)]]).write(tmp_path / "a.dat")
+    assert (tmp_path / "a.dat").read_text() == "2\n1\n0 2\n1.0 2.0 0\n3.0 4.0 1\n"
+
+
 def test_a_file_is_replaced_only_on_request(tmp_path):
     tracks = read(tmp_path / "a.csv", CSV)
     with pytest.raises(VsegError, match="exists"):
@@ -47,7 +59,8 @@ def test_the_arrays_of_other_trackers(tmp_path):
     filled = np.nan_to_num(POINTS)
     np.save(tmp_path / "plain.npy", POINTS)
     np.savez(tmp_path / "co.npz", tracks=filled.swapaxes(0, 1)[None], visibility=SEEN.T[None])
-    np.savez(tmp_path / "tap.npz", points=filled / (2048, 16), occluded=~SEEN, size=(2048, 16))
+    corner = filled + 0.5  # TAP-Vid's origin is the corner of the first pixel, not its centre.
+    np.savez(tmp_path / "tap.npz", points=corner / (2048, 16), occluded=~SEEN, size=(2048, 16))
     for path in tmp_path.iterdir():
         np.testing.assert_array_equal(Tracks.read(path).to_array(), POINTS)
 
@@ -84,6 +97,10 @@ def test_the_benchmarks_mat_files(tmp_path):
         CSV.replace(",", " , "),
         "My tracks,,,\n\n" + CSV.replace("\n", "\n,,,\n\n"),
         CSV + "0,1,,\n",
+        CSV + "0,1,NA,NA\n",
+        CSV + "0,1,#N/A,#N/A\n",
+        CSV.replace("\n", ",\n").replace("y,", "y,label"),
+        CSV.replace("3.25", "325e\N{MINUS SIGN}2"),
         '"Y",note,"X",Frame,Track\n'
         '2,"a, b",1.5,0,0\n4,,3.25,2.0,0\n6,,5,0,1\n10,,1009.1,2,1\n8,,7,1,1',
     ],
@@ -108,6 +125,7 @@ def test_csv_as_a_spreadsheet_saves_it(tmp_path, text):
         ("a.dat", "3 2\n0 1\n1 2 0\n", "ends before"),
         ("a.dat", "3 1\n0 1\n1 2 7\n", "frame 7"),
         ("a.dat", "3 1e12", "ends before"),
+        ("a.dat", "3 1\n0 1\n1 2 0\n# ids 4 5", "each of the 1 tracks"),
         ("a.npz", "PK\x03\x04 and no more", "damaged"),
         ("a.mat", "not a MAT file" * 20, "not a MAT file"),
         ("a.xlsx", CSV, "must end in"),

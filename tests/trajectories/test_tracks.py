@@ -21,7 +21,7 @@ def test_flags_masks_and_strides_give_the_same_tracks():
         Tracks.from_array(np.ma.array(filled, mask=np.isnan(POINTS))),
         Tracks.from_array(np.asfortranarray(POINTS)),
         Tracks.from_cotracker(filled.swapaxes(0, 1)[None], SEEN.T[None]),
-        Tracks.from_tapvid(filled / (16, 32), ~SEEN, (16, 32)),
+        Tracks.from_tapvid((filled + 0.5) / (16, 32), ~SEEN, (16, 32)),
     ):
         np.testing.assert_array_equal(tracks.to_array(), POINTS)
 

@@ -15,7 +15,8 @@ from vseg.errors import VsegError
 SEPARATORS = ",;\t| "
 MAX_TITLE_LINES = 20  # Lines that may stand above the header.
 WHOLE = re.compile(r"([+-]?\d{1,18})(?:[.,]0{1,2})?", re.ASCII)
-REAL = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|nan|", re.ASCII | re.IGNORECASE)
+REAL = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|", re.ASCII | re.IGNORECASE)
+MISSING = frozenset(("nan", "na", "n/a", "#n/a"))  # As NumPy, R and spreadsheets write it.
 GROUPED_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -66,7 +67,10 @@ class Sheet:
 
 
 def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Sheet:
-    """Read the named columns, in whatever order and letter case the header has them."""
+    """Read the named columns, in whatever order and letter case the header has them.
+
+    An optional column that is empty throughout counts as absent.
+    """
     lines = io.StringIO(path.read_bytes().decode("utf-8-sig"), newline=None).readlines()
     top, separator, header = _find_header(lines, required)
     places = {name: header.index(name) for name in (*required, *optional) if name in header}
@@ -84,10 +88,19 @@ def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str] = ()
             if len(cells) < least or "".join(cells[len(header) :]).strip():
                 raise sheet.fail(-1, f"{len(cells)} values under a header of {len(header)}")
             for name, place in places.items():
-                sheet.columns[name].append(cells[place].strip())
+                sheet.columns[name].append(_plain(cells[place]))
     except csv.Error as error:
         raise VsegError(f"line {top + reader.line_num}: {error}") from error
+    for name in optional:
+        if not any(sheet.columns.get(name, ())):
+            sheet.columns.pop(name, None)
     return sheet
+
+
+def _plain(cell: str) -> str:
+    """Empty for a missing value, and with a hyphen for the minus sign of Nordic spreadsheets."""
+    cell = cell.strip().replace("\N{MINUS SIGN}", "-")
+    return "" if cell.lower() in MISSING else cell
 
 
 def _find_header(lines: list[str], required: Sequence[str]) -> tuple[int, str, list[str]]:

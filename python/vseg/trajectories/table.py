@@ -97,12 +97,15 @@ class TrackTable:
 
     @classmethod
     def from_tapvid(cls, tracks: ArrayLike, occluded: ArrayLike, size: tuple[int, int]) -> Self:
-        """From TAP-Vid's (N, F, 2) in 0..1 and (N, F) flags. `size` is the width and height."""
+        """From TAP-Vid's (N, F, 2) in 0..1 and (N, F) flags. `size` is the width and height.
+
+        TAP-Vid measures from the corner of the top left pixel, and vseg from its centre.
+        """
         table = checks.numbers(tracks, "tracks")
         unit = cls.from_array(table, ~checks.flags(occluded, table.shape[:2]))
         if np.shape(size) != (2,) or min(size) <= 0:
             raise VsegError(f"size must be a width and a height in pixels, not {size!r}")
-        return replace(unit, points=checks.pixels(unit.points * np.array(size)))
+        return replace(unit, points=checks.pixels(unit.points * np.array(size) - 0.5))
 
     def with_labels(self, labels: ArrayLike) -> Self:
         """The same tracks with a group from 0 for each, or -1."""

@@ -1,15 +1,20 @@
 """The text format of Brox and Malik (ECCV 2010), which the FBMS tools read.
 
 The numbers of frames and of tracks; then for each track `label length` and its `x y frame`.
+The format knows a track only by its place. Other ids follow in a comment after the last track,
+where a reader that goes by the counts never looks.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from vseg.errors import VsegError
 from vseg.trajectories import checks
-from vseg.trajectories.table import TrackTable, from_runs
+from vseg.trajectories.table import Indices, TrackTable, from_runs
+
+IDS_MARK = "# ids"
 
 
 def write(tracks: TrackTable, path: Path) -> None:
@@ -22,10 +27,27 @@ def write(tracks: TrackTable, path: Path) -> None:
             for _ in range(length):
                 (x, y), frame = next(observations)
                 file.write(f"{x!s} {y!s} {frame}\n")
+        if not np.array_equal(tracks.ids, np.arange(len(tracks))):
+            print(IDS_MARK, *tracks.ids, file=file)
 
 
 def read(path: Path) -> TrackTable:
-    words = path.read_text(encoding="utf-8-sig").split()
+    body, mark, listed = path.read_text(encoding="utf-8-sig").partition(IDS_MARK)
+    tracks = _parse(body.split())
+    return replace(tracks, ids=_parse_ids(listed.split(), len(tracks))) if mark else tracks
+
+
+def _parse_ids(words: list[str], count: int) -> Indices:
+    try:
+        ids = np.array(words, np.int64)
+    except (ValueError, OverflowError) as error:
+        raise VsegError(f"the ids in the last line must be whole numbers: {error}") from error
+    if not len(ids) == len(np.unique(ids)) == count:
+        raise VsegError(f"the last line must give each of the {count} tracks an id of its own")
+    return ids
+
+
+def _parse(words: list[str]) -> TrackTable:
     try:
         numbers = np.array(words, np.float64)
     except ValueError as error:
