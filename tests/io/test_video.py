@@ -1,57 +1,11 @@
-from fractions import Fraction
-
 import av
 import numpy as np
 import pytest
 
+from tests.io.videos import IMAGES, assert_shows, encode
 from vseg import VsegError
-from vseg.demo import Mover, Scene, glide
 from vseg.errors import DamagedInputError
 from vseg.io import open_source
-from vseg.io.video_writer import VideoWriter
-
-IMAGES = list(Scene([Mover(glide((30, 40), (6, 0)))], size=(160, 96), length=16, noise=4))
-QUICK = {
-    "libx264": {"crf": "14", "preset": "veryfast"},
-    "libx265": {"crf": "14", "preset": "ultrafast", "x265-params": "log-level=none"},
-    "libvpx-vp9": {"crf": "16", "b": "0", "cpu-used": "8", "deadline": "realtime"},
-    "mjpeg": {"qmin": "2", "qmax": "2"},
-}
-
-
-def encode(path, images=IMAGES, codec="libx264", pix_fmt="yuv420p", **how):
-    times = how.get("times", range(0, 40 * len(images), 40))
-    with av.open(str(path), "w", options=how.get("muxer", {})) as file:
-        sound = file.add_stream("aac", rate=8000, layout="mono") if how.get("audio") else None
-        if len(images):
-            stream = file.add_stream(codec, 25, QUICK.get(codec, {}) | how.get("encoder", {}))
-            stream.height, stream.width = images[0].shape[:2]
-            stream.pix_fmt, context = pix_fmt, stream.codec_context
-            context.time_base = Fraction(1, 1000 if "times" in how else 25)
-            context.sample_aspect_ratio = Fraction(how.get("aspect", 1))
-            context.colorspace = how.get("matrix", 2)
-            if "display" in how:
-                stream.set_display_rotation(how["display"][0], hflip=how["display"][1])
-            for image, time in zip(images, times, strict=True):
-                frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), "rgb24")
-                frame = frame.reformat(format=pix_fmt, dst_colorspace=how.get("matrix"))
-                frame.pts, frame.time_base = time, Fraction(1, 1000)
-                file.mux(stream.encode(frame))
-            file.mux(stream.encode())
-        if sound:
-            samples = av.AudioFrame.from_ndarray(np.zeros((1, 16000), "f"), "fltp", "mono")
-            samples.sample_rate, samples.pts = 8000, 0
-            file.mux(sound.encode(samples) + sound.encode())
-    return path
-
-
-def assert_shows(frames, images):
-    """Each frame is close to its own image, and closer than to any other."""
-    assert [frame.index for frame in frames] == list(range(len(images)))
-    for frame in frames:
-        errors = np.abs(np.array(images, int) - frame.image).mean(axis=(1, 2, 3))
-        assert errors.argmin() == frame.index
-        assert errors.min() < 7
 
 
 def read_until_error(path, cause):
@@ -68,7 +22,7 @@ def read_until_error(path, cause):
         ("été à Zürich: 100%d.MP4", {}),
         ("fragmented.mp4", {"muxer": {"movflags": "frag_keyframe+empty_moov"}}),
         ("bt709.mp4", {"matrix": 1}),
-        ("longer_audio.mkv", {"audio": True}),
+        ("longer_audio.mkv", {"audio": "aac"}),
         ("deep.mp4", {"codec": "libx265", "pix_fmt": "yuv420p10le"}),
         ("vp9.webm", {"codec": "libvpx-vp9"}),
         ("live.webm", {"codec": "libvpx-vp9", "muxer": {"live": "1"}}),
@@ -76,6 +30,10 @@ def read_until_error(path, cause):
         ("prores.mov", {"codec": "prores_ks", "pix_fmt": "yuv422p10le"}),
         ("broadcast.ts", {}),
         ("raw.h264", {}),
+        ("b_frames.avi", {"encoder": {"bf": "2", "x264-params": "b-adapt=0"}}),
+        ("divx.avi", {"codec": "mpeg4", "encoder": {"bf": "2", "qmax": "2"}}),
+        ("b_frames.asf", {"encoder": {"bf": "2", "x264-params": "b-adapt=0"}}),
+        ("dvd.mpg", {"codec": "mpeg2video", "encoder": {"bf": "2", "qmax": "2"}}),
     ],
 )
 def test_every_frame_comes_in_order(tmp_path, name, how):
@@ -142,13 +100,30 @@ def test_a_recording_cut_between_key_frames_starts_at_the_next(tmp_path):
     assert_shows(list(open_source(path)), IMAGES[8:])
 
 
+@pytest.mark.parametrize("codec", ["libx264", "libx265", "mpeg2video"])
+def test_joined_recordings_play_as_one(tmp_path, codec):
+    parts = [encode(tmp_path / "a.ts", IMAGES[i : i + 5], codec).read_bytes() for i in (0, 5, 10)]
+    (tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    frames = list(open_source(tmp_path / "joined.ts"))
+    assert_shows(frames, IMAGES[:15])
+    assert [frame.time for frame in frames] == pytest.approx(np.arange(15) / 25)
+
+
+def test_a_frame_that_a_broadcast_lost_is_no_join(tmp_path):
+    path = encode(tmp_path / "a.ts", encoder={"bf": "0"})
+    with av.open(path) as file:
+        start, end = (packet.pos for packet in list(file.demux())[8:10])
+    path.write_bytes(path.read_bytes()[:start] + path.read_bytes()[end:])
+    assert len(read_until_error(path, "damaged")) <= 8
+
+
 def test_unusable_files_name_the_cause(tmp_path):
     (tmp_path / "empty.mp4").touch()
     (tmp_path / "text.mp4").write_text("not a video")
     (tmp_path / "notes.txt").write_text("a line of text\n" * 2000)
     (tmp_path / "cut.mp4").write_bytes(encode(tmp_path / "whole.mp4").read_bytes()[:3000])
     (tmp_path / "huge.y4m").write_bytes(b"YUV4MPEG2 W12000 H12000 F25:1 C420\nFRAME\n" + bytes(99))
-    encode(tmp_path / "sound.mp4", [], audio=True)
+    encode(tmp_path / "sound.mp4", [], audio="aac")
     encode(tmp_path / "one.mp4", IMAGES[:1])
     causes = {
         "missing.mp4": "no such file",
@@ -168,28 +143,3 @@ def test_unusable_files_name_the_cause(tmp_path):
 @pytest.mark.parametrize(("name", "count"), [("tree.avi", 68), ("box.mp4", 455)])
 def test_a_wrong_frame_count_in_a_healthy_file_is_no_damage(data, name, count):
     assert sum(1 for _ in open_source(data / "clips" / name)) == count
-
-
-def test_the_writer_keeps_times_and_pads_odd_sides(tmp_path):
-    times = [5.0, 5.04, 5.2, 5.24]
-    with VideoWriter(tmp_path / "a.mp4", 25) as video:
-        for image, time in zip(IMAGES, times, strict=False):
-            video.write(image[:95, :159], time)
-    frames = list(open_source(tmp_path / "a.mp4"))
-    assert_shows(frames, IMAGES[:4])
-    assert [frame.time + 5 for frame in frames] == pytest.approx(times)
-
-
-def test_the_writer_fits_other_sizes_into_the_first(tmp_path):
-    with VideoWriter(tmp_path / "a.mp4", 25) as video:
-        video.write(IMAGES[0])
-        video.write(np.full((300, 100, 3), 255, np.uint8))
-    image = list(open_source(tmp_path / "a.mp4"))[1].image
-    assert image[:, :60].max() < 20 < 235 < image[:, 68:92].min()
-
-
-def test_a_failure_leaves_no_video(tmp_path):
-    with pytest.raises(ZeroDivisionError), VideoWriter(tmp_path / "a.mp4", 25) as video:
-        video.write(IMAGES[0])
-        raise ZeroDivisionError
-    assert not list(tmp_path.iterdir())

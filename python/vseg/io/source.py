@@ -25,7 +25,7 @@ class Source:
     def __init__(
         self, clip: Clip, path: Path | None, first: int, last: int | None, stills: bool
     ) -> None:
-        self._clip = clip
+        self.clip = clip
         self.path = path
         """The file or folder; None for arrays."""
         self.first, self.last, self.stills = first, last, stills
@@ -38,26 +38,26 @@ class Source:
     @property
     def length_hint(self) -> int | None:
         """How many frames to expect. A video's header may be wrong about it."""
-        end = self._clip.length_hint
+        end = self.clip.length_hint
         if end is None:
             return None
         return max(0, (end if self.last is None else min(end, self.last + 1)) - self.first)
 
     def file_name(self, index: int) -> str | None:
         """The name of a frame's own image file, if it has one."""
-        return self.files[index].name if isinstance(self._clip, FileClip) else None
+        return self.files[index].name if isinstance(self.clip, FileClip) else None
 
     def expected_stems(self) -> Iterable[str]:
         """The stems that the frames will have, as far as `length_hint` is right."""
         indices = range(self.first, self.first + (self.length_hint or 0))
-        if isinstance(self._clip, FileClip):
-            return self._clip.stems[indices.start : indices.stop]
+        if isinstance(self.clip, FileClip):
+            return self.clip.stems[indices.start : indices.stop]
         return map(numbered_stem, indices)
 
     def __iter__(self) -> Generator[SourceFrame, None, None]:
         count, shape = 0, None
         try:
-            with closing(self._clip.frames(self.first)) as frames:
+            with closing(self.clip.frames(self.first)) as frames:
                 for frame in frames:
                     shape = shape or frame.image.shape
                     if frame.image.shape != shape and not self.stills:

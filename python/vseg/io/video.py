@@ -1,24 +1,22 @@
 """Decode a video file to upright RGB frames, and notice when it breaks off."""
 
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import av
 import numpy as np
 from av.container import InputContainer
-from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
 from vseg.arrays import Pixels
 from vseg.errors import VsegError
-from vseg.io.clip import DEFAULT_FPS, SourceFrame, numbered_stem
-from vseg.io.limits import MAX_PIXELS, check_size
+from vseg.io.clip import SourceFrame, numbered_stem
+from vseg.io.limits import check_size
+from vseg.io.packets import VideoPackets, frame_rate, open_video, timestamp
 from vseg.io.truncation import is_truncated
 
-DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS), "threads": "1"}
-TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")  # FFmpeg plays text files as video.
 MAX_STEP = 1.5  # Frame periods. A longer step after damage means that a frame is missing.
 
 
@@ -26,54 +24,36 @@ class VideoClip:
     """The main video stream of any file that FFmpeg reads."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         self.files: Sequence[Path] = (path,)
-        with self._open() as (container, stream):
-            self.fps = float(stream.average_rate or stream.guessed_rate or DEFAULT_FPS)
+        with open_video(self.path) as (container, stream):
+            self.fps = frame_rate(stream)
             seconds = (container.duration or 0) / av.time_base
             self.length_hint: int | None = stream.frames or round(seconds * self.fps) or None
 
+    @cached_property
+    def origin(self) -> float:
+        """The first frame's time on the file's own clock, in seconds."""
+        with open_video(self.path) as (container, stream):
+            first = next(self._decode(container, stream), None)
+            return float(((first and timestamp(first)) or 0) * (stream.time_base or 0))
+
     def frames(self, first: int) -> Generator[SourceFrame, None, None]:
         # Seeking is unreliable at a variable rate, so frames before `first` are decoded too.
-        with self._open() as (container, stream):
+        with open_video(self.path) as (container, stream):
             reformatter, start, time = VideoReformatter(), None, -1 / self.fps
             for index, frame in enumerate(self._decode(container, stream)):
                 if index == 0:
                     matrix = _display_matrix(frame)
-                if start is None:
-                    start = frame.time
-                stamp = time if frame.time is None or start is None else frame.time - start
+                ticks = timestamp(frame)
+                start = ticks if start is None else start
+                stamp = time
+                if ticks is not None and start is not None and stream.time_base:
+                    stamp = float((ticks - start) * stream.time_base)
                 time = stamp if stamp > time else time + 1 / self.fps
                 if index >= first:
                     image = _upright(self._to_rgb(frame, stream, reformatter), matrix)
                     yield SourceFrame(index, time, numbered_stem(index), image)
-
-    @contextmanager
-    def _open(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
-        try:
-            # An absolute path, because FFmpeg takes "name:" for a protocol.
-            url = str(self._path.absolute())
-            with av.open(url, options=dict(DECODER_OPTIONS), metadata_errors="replace") as file:
-                yield file, self._main_stream(file)
-        except av.FFmpegError as error:
-            cause = error.strerror
-            if is_truncated(self._path):
-                cause = "the file is truncated"
-            elif isinstance(error, av.InvalidDataError | av.EOFError):
-                cause = "it is damaged or not a video"
-            raise VsegError(f"{self._path}: cannot decode: {cause}") from error
-
-    def _main_stream(self, container: InputContainer) -> av.VideoStream:
-        for stream in container.streams.video:
-            if stream.codec_context is None:
-                raise VsegError(f"{self._path}: cannot decode: its video codec is unknown")
-            cover_art = stream.disposition & Disposition.attached_pic
-            if not cover_art and stream.codec_context.name not in TEXT_CODECS:
-                check_size(stream.width or 1, stream.height or 1, self._path)
-                stream.codec_context.thread_count = 1
-                stream.codec_context.options = dict(DECODER_OPTIONS)
-                return stream
-        raise VsegError(f"{self._path}: the file has no video stream")
 
     def _decode(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
         """Every frame up to the first one that is missing or patched up."""
@@ -90,20 +70,18 @@ class VideoClip:
             previous = frame
             yield frame
         if damaged:
-            cause = "truncated" if is_truncated(self._path) else "damaged"
-            raise VsegError(f"{self._path}: the file is {cause}")
+            cause = "truncated" if is_truncated(self.path) else "damaged"
+            raise VsegError(f"{self.path}: the file is {cause}")
 
     def _frames_and_damage(
         self, container: InputContainer, stream: av.VideoStream
     ) -> Iterator[av.VideoFrame | None]:
         """None stands for damage, and is followed by the frames that the decoder still held."""
         started = False
-        for packet in container.demux(stream):
-            if not packet.size:
-                continue
+        for packet, lossy in VideoPackets(container, stream):
             started |= packet.is_keyframe
             try:
-                frames = None if packet.is_corrupt else packet.decode()
+                frames = None if lossy else packet.decode()
             except av.InvalidDataError:
                 frames = None
             if frames is None and started:
@@ -111,7 +89,7 @@ class VideoClip:
                 break
             yield from frames or ()
         else:
-            if is_truncated(self._path):
+            if is_truncated(self.path):
                 yield None
         yield from stream.decode(_end_of_stream(stream))
 
@@ -124,7 +102,7 @@ class VideoClip:
         self, frame: av.VideoFrame, stream: av.VideoStream, reformatter: VideoReformatter
     ) -> Pixels:
         width = round(frame.width * (stream.sample_aspect_ratio or 1))
-        check_size(width, frame.height, self._path)
+        check_size(width, frame.height, self.path)
         rgb = reformatter.reformat(frame, width, frame.height, "rgb24", threads=1).to_ndarray()
         return np.asarray(rgb, np.uint8)
 

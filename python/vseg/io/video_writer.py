@@ -1,5 +1,6 @@
-"""Encode frames to a video file that is whole or absent."""
+"""Encode frames, at their own times and with their sound, to a file that is whole or absent."""
 
+import math
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from fractions import Fraction
@@ -10,36 +11,50 @@ from typing import ClassVar, Self
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import ColorRange
+from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from vseg.arrays import Pixels
+from vseg.errors import VsegError
 from vseg.io.atomic import atomic_path, writing
+from vseg.io.packets import open_video
+from vseg.io.sound import Soundtrack, sound_stream
+from vseg.io.source import Source
+from vseg.io.video import VideoClip
 
-TICK = Fraction(1, 60_000)  # Seconds. Divides the frame period of every usual rate.
 MAX_SIDE = 3840  # Pixels. Browsers' H.264 decoders stop at about 4K.
-BT601, BT709 = 6, 1  # FFmpeg's codes for a colour matrix.
+MAX_STEP = 2**31 - 2  # Ticks. MP4 holds no longer frame, so a longer gap repeats the picture.
+MILLISECONDS = 1000  # The coarsest clock that is written, in ticks a second.
+BT601, BT709 = 6, 1  # FFmpeg's codes for a colour matrix. The second is also its primaries' code.
+CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
 
 
 class VideoWriter:
-    """Writes RGB frames as an MP4 that browsers play, on the caller's thread.
+    """Writes RGB frames as an MP4 that browsers play, quickly and on the caller's thread.
 
     The first frame sets the size; one of another size is fitted into it. The file appears when the
-    block ends without an error.
+    block ends without an error. If `source` is a video, the file gets its clock, and its sound for
+    the times of the frames.
 
-    >>> with VideoWriter(Path("out.mp4"), fps=25) as video:
-    ...     video.write(image)
+    >>> with VideoWriter(Path("out.mp4"), source.fps, source=source) as video:
+    ...     for frame in source:
+    ...         video.write(frame.image, frame.time)
     """
 
-    _container_format: ClassVar[str] = "mp4"
     _codec: ClassVar[str] = "libx264"
     _matrix: ClassVar[int] = BT601
     # A slower preset would cost as much as the segmentation itself.
     _options: ClassVar[Mapping[str, str]] = {"preset": "ultrafast", "crf": "24"}
 
-    def __init__(self, path: Path, fps: float) -> None:
-        self._path, self._rate = path, Fraction(fps).limit_denominator(1001) or Fraction(1)
+    def __init__(self, path: Path, fps: float, *, source: Source | None = None) -> None:
+        self._path, self._format = path, self._container_format(path)
+        self._rate = _exact_rate(fps)
+        self._clip = source.clip if source and isinstance(source.clip, VideoClip) else None
         self._stream: av.VideoStream | None = None
-        self._start, self._ticks, self._count = 0.0, -1, 0
+        self._sound: Soundtrack | None = None
+        self._reformatter = VideoReformatter()
+        self._last: av.VideoFrame | None = None
+        self._time = float(-1 / self._rate)
+        self._shift: float | None = None  # From a frame's time to its time in the file.
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
@@ -57,16 +72,24 @@ class VideoWriter:
             self._cleanup.__exit__(kind, error, traceback)
 
     def write(self, image: Pixels, time: float | None = None) -> None:
-        """Add a frame, shown at `time` seconds or else at the steady rate."""
-        time = self._count / float(self._rate) if time is None else time
+        """Add the frame that the source shows at `time` seconds; by default one period on."""
+        self._time = self._time + self._period if time is None else time
         with writing(self._path):
             frame = self._convert(image)
             if self._stream is None:
-                self._stream, self._start = self._open(frame), time
-            self._ticks = max(self._ticks + 1, round((time - self._start) / TICK))
-            frame.pts, frame.time_base = self._ticks, TICK
-            self._container.mux(self._stream.encode(frame))
-        self._count += 1
+                self._open(frame)
+            if self._shift is None:
+                start = 0.0 if self._last is None else self._last.time + self._period
+                self._shift = start - self._time
+                if self._sound:
+                    self._sound.cue(self._time, start)
+            self._show(frame, round((self._time + self._shift) / self._tick))
+            if self._sound:
+                self._sound.play_until(self._time + self._period)
+
+    def cut(self) -> None:
+        """Let the next frame and its sound follow at once, whatever its time."""
+        self._shift = None
 
     def close(self) -> None:
         """Finish the file. Without any frame there is none."""
@@ -74,24 +97,60 @@ class VideoWriter:
         if stream is not None:
             with self._cleanup:
                 self._container.mux(stream.encode())
+                if self._sound:
+                    self._sound.finish()
                 self._container.close()
 
-    def _open(self, first: av.VideoFrame) -> av.VideoStream:
+    @property
+    def _period(self) -> float:
+        return float(1 / self._rate)
+
+    def _show(self, frame: av.VideoFrame, ticks: int) -> None:
+        if (last := self._last) is not None:
+            assert last.pts is not None
+            ticks = max(ticks, last.pts + 1)
+            for repeat in range(last.pts + MAX_STEP, ticks, MAX_STEP):
+                self._encode(last, repeat)
+        self._encode(frame, ticks)
+        self._last = frame
+
+    def _encode(self, frame: av.VideoFrame, ticks: int) -> None:
+        assert self._stream is not None
+        frame.time_base, frame.pts = self._tick, ticks
+        self._container.mux(self._stream.encode(frame))
+
+    def _open(self, first: av.VideoFrame) -> None:
         partial = self._cleanup.enter_context(atomic_path(self._path)).absolute()
-        options = {"movflags": "faststart"}
-        self._container = av.open(str(partial), "w", self._container_format, options)
+        self._container = av.open(str(partial), "w", self._format)
         self._cleanup.callback(self._release)
         stream = self._container.add_stream(self._codec, self._rate, dict(self._options))
         assert isinstance(stream, av.VideoStream)
+        timescale = self._rate.numerator
+        if self._clip:
+            with open_video(self._clip.path) as (container, original):
+                timescale = original.time_base.denominator if original.time_base else timescale
+                if sound := sound_stream(container):
+                    self._sound = Soundtrack(self._clip, sound, self._container)
+                    self._cleanup.callback(self._sound.release)
+        if timescale < MILLISECONDS or not self._clip:
+            timescale = math.lcm(timescale, MILLISECONDS)
+        self._tick = Fraction(1, timescale)
+        if self._format != "matroska":
+            options = {"movflags": "faststart", "video_track_timescale": str(timescale)}
+            self._container.container_options.update(options)
         stream.width, stream.height, stream.pix_fmt = first.width, first.height, first.format.name
         context = stream.codec_context
-        context.time_base, context.thread_count = TICK, 1
+        context.time_base, context.thread_count = self._tick, 1
         context.colorspace, context.color_range = self._matrix, ColorRange.MPEG
-        return stream
+        context.color_primaries = context.color_trc = BT709
+        self._stream = stream
 
     def _release(self) -> None:
         with suppress(av.FFmpegError):  # The error that brought us here says more.
             self._container.close()
+
+    def _container_format(self, path: Path) -> str:
+        return "mp4"
 
     def _convert(self, image: Pixels) -> av.VideoFrame:
         height, width = image.shape[:2]
@@ -103,11 +162,40 @@ class VideoWriter:
         planes = cv2.cvtColor(_fitted(image, *size), cv2.COLOR_RGB2YUV_I420)
         return av.VideoFrame.from_numpy_buffer(np.asarray(planes, np.uint8), "yuv420p")
 
+    def _to_bt709(self, frame: av.VideoFrame, pixel_format: str) -> av.VideoFrame:
+        return self._reformatter.reformat(
+            frame,
+            format=pixel_format,
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+            interpolation=Interpolation.BICUBIC | Interpolation.ACCURATE_RND,
+            threads=1,
+        )
+
+
+class FinishedVideoWriter(VideoWriter):
+    """Writes RGB frames at their exact size and a quality fit to publish, as MP4, MOV or MKV."""
+
+    _matrix = BT709
+    # B-frames would have to span the gaps between frames, which MP4 cannot always say.
+    _options: ClassVar[Mapping[str, str]] = {"preset": "veryfast", "crf": "16", "bf": "0"}
+
+    def _container_format(self, path: Path) -> str:
+        if path.suffix.lower() not in CONTAINERS:
+            raise VsegError(f"{path}: a video's name must end in one of {', '.join(CONTAINERS)}")
+        return CONTAINERS[path.suffix.lower()]
+
+    def _convert(self, image: Pixels) -> av.VideoFrame:
+        if self._stream is not None:
+            image = _fitted(image, self._stream.width, self._stream.height)
+        odd = image.shape[0] % 2 or image.shape[1] % 2  # Which 4:2:0 cannot be.
+        frame = av.VideoFrame.from_ndarray(image, "rgb24")
+        return self._to_bt709(frame, "yuv444p" if odd else "yuv420p")
+
 
 class ProResWriter(VideoWriter):
     """Writes RGBA frames of one size as ProRes 4444 with straight alpha."""
 
-    _container_format = "mov"
     _codec = "prores_ks"
     _matrix = BT709
     # A fixed quantiser skips the encoder's search, which is most of its time.
@@ -117,14 +205,18 @@ class ProResWriter(VideoWriter):
         "global_quality": str(2 * 118),  # Quantiser 2, in FFmpeg's lambda units.
     }
 
+    def _container_format(self, path: Path) -> str:
+        return "mov"
+
     def _convert(self, image: Pixels) -> av.VideoFrame:
-        frame = av.VideoFrame.from_ndarray(image, "rgba")
-        return frame.reformat(
-            format="yuva444p10le",
-            dst_colorspace="ITU709",
-            dst_color_range=ColorRange.MPEG,
-            threads=1,
-        )
+        return self._to_bt709(av.VideoFrame.from_ndarray(image, "rgba"), "yuva444p10le")
+
+
+def _exact_rate(fps: float) -> Fraction:
+    """24000/1001 for 23.976..., and 1/3600 for a frame an hour."""
+    if fps < 1:
+        return 1 / Fraction(1 / fps).limit_denominator(MILLISECONDS)
+    return Fraction(fps).limit_denominator(1001)
 
 
 def _even(side: float) -> int:

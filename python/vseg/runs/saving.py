@@ -120,7 +120,7 @@ def _write_frames(
     with (
         atomic_path(folder / OBJECTS_FILE) as table_path,
         table_path.open("wb") as table,
-        VideoWriter(folder / OVERLAY_FILE, record.fps) as overlay,
+        VideoWriter(folder / OVERLAY_FILE, record.fps, source=source) as overlay,
     ):
         table.write(object_table.HEADER)
         while True:
