@@ -75,11 +75,11 @@ def test_a_gap_too_long_for_the_container_repeats_the_picture(tmp_path):
     ("name", "codec", "writer", "output"),
     [
         ("in.mp4", "aac", VideoWriter, "a.mp4"),
-        ("in.mkv", "aac", FinishedVideoWriter, "a.mkv"),
+        ("in.mkv", "aac", FinishedVideoWriter, "a.mp4"),
         ("in.ts", "aac", ProResWriter, "a.mov"),
         ("in.ts", "mp2", VideoWriter, "a.mp4"),
         ("in.avi", "pcm_s16le", FinishedVideoWriter, "a.mov"),
-        ("in.mkv", "libopus", FinishedVideoWriter, "a.mkv"),
+        ("in.mkv", "libopus", FinishedVideoWriter, "a.mp4"),
     ],
 )
 @pytest.mark.parametrize("first", [0, 60])

@@ -80,8 +80,6 @@ class Soundtrack:
             self._pieces.close()
 
     def _write(self, piece: Piece, sample: int) -> None:
-        if sample < 0 and self._output.format.name == "matroska":
-            return  # It has no edit list to hide the piece, and would delay the pictures.
         if self._next_sample is not None:
             slip = (sample - self._next_sample) / self._rate
             if slip < -MAX_SLIP:
@@ -130,10 +128,10 @@ class Soundtrack:
             yield from (rest for rest in resampler.resample(None) if rest.samples == AAC_FRAME)
 
 
-def _frames(packets: Iterable[Packet]) -> Iterator[av.AudioFrame]:
+def _frames(packets: Iterable["av.Packet[av.AudioStream]"]) -> Iterator[av.AudioFrame]:
     for packet in packets:
         with suppress(av.FFmpegError):  # A player is silent for a bad packet, and goes on.
-            yield from (each for each in packet.decode() if isinstance(each, av.AudioFrame))
+            yield from packet.decode()
 
 
 def _seconds(piece: Piece, default: float) -> float:

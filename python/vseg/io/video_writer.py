@@ -25,7 +25,7 @@ MAX_SIDE = 3840  # Pixels. Browsers' H.264 decoders stop at about 4K.
 MAX_STEP = 2**31 - 2  # Ticks. MP4 holds no longer frame, so a longer gap repeats the picture.
 MILLISECONDS = 1000  # The coarsest clock that is written, in ticks a second.
 BT601, BT709 = 6, 1  # FFmpeg's codes for a colour matrix. The second is also its primaries' code.
-CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
+CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov"}
 
 
 class VideoWriter:
@@ -135,9 +135,8 @@ class VideoWriter:
         if timescale < MILLISECONDS or not self._clip:
             timescale = math.lcm(timescale, MILLISECONDS)
         self._tick = Fraction(1, timescale)
-        if self._format != "matroska":
-            options = {"movflags": "faststart", "video_track_timescale": str(timescale)}
-            self._container.container_options.update(options)
+        options = {"movflags": "faststart", "video_track_timescale": str(timescale)}
+        self._container.container_options.update(options)
         stream.width, stream.height, stream.pix_fmt = first.width, first.height, first.format.name
         context = stream.codec_context
         context.time_base, context.thread_count = self._tick, 1
@@ -174,7 +173,7 @@ class VideoWriter:
 
 
 class FinishedVideoWriter(VideoWriter):
-    """Writes RGB frames at their exact size and a quality fit to publish, as MP4, MOV or MKV."""
+    """Writes RGB frames at their exact size and a quality fit to publish, as MP4 or MOV."""
 
     _matrix = BT709
     # B-frames would have to span the gaps between frames, which MP4 cannot always say.
