@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,8 @@ WHOLE = re.compile(r"([+-]?\d{1,18})(?:[.,]0{1,2})?", re.ASCII)
 REAL = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|", re.ASCII | re.IGNORECASE)
 MISSING = frozenset(("nan", "na", "n/a", "#n/a"))  # As NumPy, R and spreadsheets write it.
 GROUPED_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+STARTS_WITH_NUMBER = re.compile(r'[\s"]*[+-]?\d[\d.e+]*[\s",;|]')
+SPACED_NUMBERS = re.compile(r"\s*\S*\d +[+-]?\d")
 
 
 @dataclass(frozen=True)
@@ -66,13 +68,22 @@ class Sheet:
             yield match
 
 
-def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Sheet:
+def read_sheet(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    synonyms: Mapping[str, str] | None = None,
+    unnamed: Callable[[int], Sequence[str]] | None = None,
+) -> Sheet:
     """Read the named columns, in whatever order and letter case the header has them.
 
     An optional column that is empty throughout counts as absent.
+    `synonyms` gives the column that another name stands for. If a file may lack the header,
+    `unnamed` gives the columns' names from their number.
     """
     lines = io.StringIO(path.read_bytes().decode("utf-8-sig"), newline=None).readlines()
-    top, separator, header = _find_header(lines, required)
+    top, separator, header = _find_header(lines, required, synonyms or {}, unnamed)
     places = {name: header.index(name) for name in (*required, *optional) if name in header}
     for name in places:
         if header.count(name) > 1:
@@ -86,7 +97,7 @@ def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str] = ()
                 continue
             sheet.lines.append(top + reader.line_num)
             if len(cells) < least or "".join(cells[len(header) :]).strip():
-                raise sheet.fail(-1, f"{len(cells)} values under a header of {len(header)}")
+                raise sheet.fail(-1, f"{len(cells)} values in a table of {len(header)} columns")
             for name, place in places.items():
                 sheet.columns[name].append(_plain(cells[place]))
     except csv.Error as error:
@@ -103,23 +114,48 @@ def _plain(cell: str) -> str:
     return "" if cell.lower() in MISSING else cell
 
 
-def _find_header(lines: list[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The header's line number, its separator and its names."""
+def _find_header(
+    lines: list[str],
+    required: Sequence[str],
+    synonyms: Mapping[str, str],
+    unnamed: Callable[[int], Sequence[str]] | None,
+) -> tuple[int, str, Sequence[str]]:
+    """The number of lines above the first row, the separator and the columns' names."""
     closest: tuple[int, list[str]] = (1, list(required))
     for number, line in enumerate(lines[:MAX_TITLE_LINES], 1):
         for separator in SEPARATORS:
-            cells = next(
-                csv.reader(
-                    [line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True
-                )
-            )
-            header = [cell.strip().lower() for cell in cells]
+            header = [synonyms.get(cell, cell) for cell in _cells(line.lower(), separator)]
             missing = [name for name in required if name not in header]
             if not missing:
                 return number, separator, header
             if len(missing) < len(closest[1]):
                 closest = number, missing
+        if unnamed and STARTS_WITH_NUMBER.match(line):
+            separator, width = _row_layout(line, number, required)
+            # Other names may well mean other columns, such as corners in place of sizes.
+            if all(len(_cells(above, separator)) != width for above in lines[: number - 1]):
+                return number - 1, separator, unnamed(width)
+            break
     number, missing = closest
     raise VsegError(
         f"line {number}: no column is named {missing[0]}; the header needs {', '.join(required)}"
     )
+
+
+def _row_layout(line: str, number: int, required: Sequence[str]) -> tuple[str, int]:
+    """The separator and the number of columns. Commas and spaces also occur inside cells."""
+    for separator in ";\t|" + (" ," if SPACED_NUMBERS.match(line) else ", "):
+        if (width := len(_cells(line, separator))) >= len(required):
+            return separator, width
+    raise VsegError(f"line {number}: too few values; a row needs {', '.join(required)}")
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    """Without the empty ones at the end, with which a spreadsheet pads its rows."""
+    reader = csv.reader(
+        [line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True
+    )
+    cells = [cell.strip() for cell in next(reader)]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells

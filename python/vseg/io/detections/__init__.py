@@ -1,0 +1,7 @@
+"""Read the boxes that another tool's detector found. docs/detections.md has the formats."""
+
+from vseg.io.detections.arrays import as_detections
+from vseg.io.detections.clip import ClipDetections, DetectionInput, open_detections
+from vseg.io.detections.table import Detections
+
+__all__ = ["ClipDetections", "DetectionInput", "Detections", "as_detections", "open_detections"]
