@@ -30,7 +30,7 @@ def read_detections(path: Path, files: Sequence[Path], length: int | None) -> Bo
             for number, entry in kept:
                 if entry["image_id"] not in images:
                     raise VsegError(f"annotation {number}: no image has its image_id")
-            names = {each["id"]: str(each["name"]) for each in document.get("categories") or ()}
+            names = {each["id"]: each["name"] for each in document.get("categories") or ()}
             classes = [_class_name(entry, names) for _, entry in kept]
             owners = [images[entry["image_id"]] for _, entry in kept]
             sizes = np.array([(image.get("width"), image.get("height")) for image in owners], float)
@@ -87,7 +87,7 @@ def _frames(images: list[dict[str, Any]], files: Sequence[Path], length: int | N
     return frames_of_ids([int(image["id"]) for image in images], files)
 
 
-def _class_name(entry: dict[str, Any], names: dict[Any, str]) -> str:
+def _class_name(entry: dict[str, Any], names: dict[Any, Any]) -> str:
     category = entry.get("category_id")
     name = names.get(category, entry.get("category_name", category))
-    return "" if name is None else str(name)
+    return "" if name is None else str(name).strip()

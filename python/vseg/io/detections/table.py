@@ -92,7 +92,8 @@ class BoxTable:
     def _in_pixels(self, rows: NDArray[np.intp], shape: tuple[int, int]) -> NDArray[np.float64]:
         if self.image_sizes is None:
             return self.corners[rows]
-        return self.corners[rows] * np.tile(np.array(shape[::-1]) / self.image_sizes[rows], 2)
+        scales: NDArray[np.float64] = np.divide(shape[::-1], self.image_sizes[rows])
+        return self.corners[rows] * np.tile(scales, 2)
 
 
 def corners_of(boxes: NDArray[np.float64]) -> NDArray[np.float64]:
