@@ -13,10 +13,10 @@ import vseg
 from bench.datasets import DAVIS_12, Clip, davis
 from bench.report import print_table
 from vseg.arrays import Labels
+from vseg.engine import finish_frame
 from vseg.evaluation import jaccard, sqd, sqed
 from vseg.frames import Preset
 from vseg.io import SourceFrame
-from vseg.masks import finish_frame
 from vseg.models import (
     Combined,
     Decision,

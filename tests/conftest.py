@@ -9,8 +9,8 @@ from PIL import Image
 
 from vseg.cli import main
 from vseg.demo import Mover, Scene, glide, through
+from vseg.engine import ObjectState, finish_frame
 from vseg.io import open_source
-from vseg.masks import ObjectState, finish_frame
 from vseg.results import Results
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)

@@ -9,9 +9,9 @@ from pycocotools.coco import COCO
 
 import vseg
 from vseg import VsegError
+from vseg.engine import finish_frame
 from vseg.errors import DamagedInputError
 from vseg.exporting import FORMATS
-from vseg.masks import finish_frame
 
 
 @pytest.fixture

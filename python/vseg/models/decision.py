@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vseg.arrays import Field, Labels, Mask
-from vseg.masks import label_objects
+from vseg.arrays import Field
+from vseg.engine import label_objects
+from vseg.engine.fields import expected_overlap
 from vseg.models.checks import check_number
 from vseg.models.features import MEDIAN_SIDE
 from vseg.models.interface import Estimate, Moment
@@ -36,19 +37,3 @@ class Decision:
             label: expected_overlap(field, labels == label) for label, field in log_odds.items()
         }
         return Estimate(labels, confidence)
-
-
-def probability(log_odds: Field) -> Field:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * log_odds))
-
-
-def expected_overlap(log_odds: Field, mask: Mask) -> float:
-    """The J of `mask` if each pixel showed the object as often as its log-odds say."""
-    belief = probability(log_odds)
-    inside = float(belief[mask].sum())
-    return inside / max(int(np.count_nonzero(mask)) + float(belief.sum()) - inside, 1)
-
-
-def shrink_labels(labels: Labels, shape: tuple[int, int]) -> Labels:
-    small = cv2.resize(labels, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-    return np.asarray(small, np.int32)

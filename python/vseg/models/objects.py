@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 
 from vseg._core.models import object_evidence
 from vseg.arrays import Labels
+from vseg.engine.fields import shrink_labels
 from vseg.frames import Preset
 from vseg.models.checks import check_kind
-from vseg.models.decision import Decision, shrink_labels
+from vseg.models.decision import Decision
 from vseg.models.densities import Density, Gaussian, Independent, Kernel, Mixture, factors
 from vseg.models.features import Features, stacked
 from vseg.models.interface import Estimate, Follower, Moment, Neighbour

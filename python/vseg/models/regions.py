@@ -6,9 +6,10 @@ from typing import Literal, get_args
 
 from vseg._core.models import Prediction, RegionModel, RegionStatistics
 from vseg.arrays import Labels
+from vseg.engine.fields import shrink_labels
 from vseg.frames import Preset
 from vseg.models.checks import check_choice, check_kind, check_number
-from vseg.models.decision import Decision, shrink_labels
+from vseg.models.decision import Decision
 from vseg.models.features import Colour, Features, stacked
 from vseg.models.interface import Estimate, Moment, Neighbour
 

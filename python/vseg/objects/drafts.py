@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from vseg.arrays import Field, Labels
-from vseg.masks import ObjectState, carry_labels
+from vseg.engine import ObjectState, carry_labels
 from vseg.motion import Observation
 
 

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Labels, Mask
-from vseg.masks import Region, count_overlaps, measure_regions
+from vseg.engine import Region, count_overlaps, measure_regions
 from vseg.objects.contest import share_out
 from vseg.objects.mover import Mover
 from vseg.objects.sighting import View

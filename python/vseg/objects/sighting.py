@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from vseg.arrays import Field, Flow, Labels
-from vseg.masks import measure_regions, region_means
+from vseg.engine import measure_regions, region_means
 from vseg.motion import Observation
 from vseg.objects.appearance import Look
 from vseg.objects.mover import Sighting

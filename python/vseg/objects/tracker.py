@@ -6,8 +6,8 @@ from itertools import combinations, count
 import numpy as np
 
 from vseg.arrays import Field, Labels, Mask
+from vseg.engine import ObjectState, carry_labels
 from vseg.io.palette import VOID_ID
-from vseg.masks import ObjectState, carry_labels
 from vseg.motion import Observation, Transition
 from vseg.objects.drafts import Drafts, Labelled
 from vseg.objects.identity import returned

@@ -7,13 +7,12 @@ import numpy as np
 
 from vseg._core.models import fit_background
 from vseg.arrays import Flow, Labels, Mask
+from vseg.engine import ObjectState, finish_frame, region_means
+from vseg.engine.fields import length, shrink_labels
 from vseg.errors import VsegError
 from vseg.frames import preset_named
 from vseg.io import SourceFrame
-from vseg.masks import ObjectState, finish_frame, region_means
 from vseg.models import Estimate, Follower, Moment, Neighbour
-from vseg.models.combined.fields import length
-from vseg.models.decision import shrink_labels
 from vseg.motion import Step, flow_steps
 from vseg.propagation.keys import KeyFrame
 from vseg.propagation.options import PropagateOptions

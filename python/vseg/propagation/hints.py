@@ -8,14 +8,13 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Field, Labels, Mask
-from vseg.masks import barrier_distance, graph_cut, measure_regions
+from vseg.engine import barrier_distance, graph_cut, measure_regions
+from vseg.engine.fields import grow, sigmoid
+from vseg.engine.outline.appearance import COLOUR_BINS, TEXTURE_BINS, Consensus
+from vseg.engine.outline.motion import Motion
+from vseg.engine.view import View
+from vseg.engine.window import Point, Window
 from vseg.models import Moment
-from vseg.models.combined.appearance import COLOUR_BINS, TEXTURE_BINS, Consensus
-from vseg.models.combined.fields import grow
-from vseg.models.combined.motion import Motion
-from vseg.models.combined.view import View
-from vseg.models.combined.window import Point, Window
-from vseg.models.decision import probability
 
 Box: TypeAlias = tuple[int, int, int, int]
 """Left, top, width and height."""
@@ -110,7 +109,7 @@ def _refine(view: View, prior: Field) -> Mask:
     """Learn colour, texture and motion from the belief so far, and believe anew."""
     colour, texture, motion = Consensus(COLOUR_BINS), Consensus(TEXTURE_BINS), Motion()
     everywhere = np.ones_like(prior)
-    belief = probability(prior)
+    belief = sigmoid(prior)
     for _ in range(ROUNDS):
         cues = motion.cues(view, belief, 1 - belief, everywhere, np.zeros_like(prior))
         log_odds = (
@@ -119,5 +118,5 @@ def _refine(view: View, prior: Field) -> Mask:
             + TEXTURE_WEIGHT * texture.log_odds(view.texture, belief)
             + MOTION_WEIGHT * (cues.log_odds + cues.gain)
         )
-        belief = probability(log_odds)
+        belief = sigmoid(log_odds)
     return graph_cut(log_odds, view.lab, SMOOTHNESS)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from vseg.engine import ObjectState, finish_frame
 from vseg.io import SourceFrame
-from vseg.masks import ObjectState, finish_frame
 from vseg.results import Frame, VideoObject
 
 

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Field, Labels, Mask, Pixels
+from vseg.engine import ColourGrid, label_objects, sigmoid
 from vseg.frames import WorkingImage
 from vseg.io.palette import VOID_ID
-from vseg.masks import ColourGrid, label_objects, sigmoid
 from vseg.recognition.detection import Detection, detect
 from vseg.recognition.model import Model
 from vseg.recognition.portraits import Portrait, close_up

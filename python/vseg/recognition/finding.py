@@ -5,9 +5,9 @@ from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
 
+from vseg.engine import finish_frame
 from vseg.errors import VsegError
 from vseg.io import Input, Source, SourceFrame, open_source
-from vseg.masks import finish_frame
 from vseg.recognition.cutting import find_objects
 from vseg.recognition.features import working_image
 from vseg.recognition.model import Model, ModelInput, as_model

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Field, Pixels
+from vseg.engine import finish_frame, sigmoid
 from vseg.errors import VsegError
 from vseg.io.video_writer import VideoWriter
-from vseg.masks import finish_frame, sigmoid
 from vseg.motion import Observation
 from vseg.objects import Labelled
 from vseg.runs.overlay import COLOURS, FONT, draw_overlay

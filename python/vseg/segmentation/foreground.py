@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Field, Mask, Pixels
-from vseg.masks import ColourGrid, graph_cut, sigmoid
+from vseg.engine import ColourGrid, graph_cut, sigmoid
 from vseg.motion import Observation, Plate
 
 # Weights and bounds in log-odds, tuned on the DAVIS clips, whole, cropped and composed.

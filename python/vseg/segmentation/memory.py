@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Field, Labels
-from vseg.masks import measure_regions
+from vseg.engine import measure_regions
 from vseg.objects import Mover
 from vseg.windows import window
 

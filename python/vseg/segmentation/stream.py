@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Mask, Pixels
+from vseg.engine import finish_frame
 from vseg.errors import VsegError
 from vseg.io import read_mask
-from vseg.masks import finish_frame
 from vseg.motion import Observation, Step
 from vseg.objects import Labelled
 from vseg.recognition import Namer

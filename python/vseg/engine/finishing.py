@@ -21,11 +21,6 @@ class ObjectState:
     confidence: float = 1.0
 
 
-def sigmoid(log_odds: Field) -> Field:
-    """The probability for each log-odds."""
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * log_odds), np.float32)  # This cannot overflow.
-
-
 def label_objects(log_odds: Mapping[int, Field], lab: Pixels, smoothness: float) -> Labels:
     """Cut out each object from its log-odds; a pixel in several goes to the likeliest."""
     labels = np.zeros(lab.shape[:2], np.int32)

@@ -2,19 +2,18 @@
 
 import numpy as np
 
+from vseg._core.labelling import graph_cut
 from vseg.arrays import Field, Mask
-from vseg.masks import graph_cut
-from vseg.models.combined.appearance import NEAR_BINS, Appearance, Consensus
-from vseg.models.combined.extent import Extent
-from vseg.models.combined.fields import median
-from vseg.models.combined.motion import Motion
-from vseg.models.combined.parts import one_body, own_parts
-from vseg.models.combined.reference import Reference
-from vseg.models.combined.search import Search
-from vseg.models.combined.view import Picture, View
-from vseg.models.combined.window import Window
-from vseg.models.decision import expected_overlap, probability
-from vseg.models.interface import Moment
+from vseg.engine.extent import Extent
+from vseg.engine.fields import expected_overlap, median, sigmoid
+from vseg.engine.moment import Moment
+from vseg.engine.outline.appearance import NEAR_BINS, Appearance, Consensus
+from vseg.engine.outline.motion import Motion
+from vseg.engine.outline.parts import one_body, own_parts
+from vseg.engine.outline.reference import Reference
+from vseg.engine.outline.search import Search
+from vseg.engine.view import Picture, View
+from vseg.engine.window import Window
 
 # Log-odds, tuned on DAVIS. Earlier masks count little, or their mistakes would never be undone.
 BIAS, CARRIED_WEIGHT, USUAL_WEIGHT, GAIN_WEIGHT = -0.3, 0.1, 0.2, 0.9
@@ -75,7 +74,7 @@ class Track:
 
         looks = self._appearance.judge(view, position)
         matched = self._reference.log_odds(view, self.extent)
-        belief = carried * probability(2 * (looks.familiarity + BENEFIT_OF_DOUBT))
+        belief = carried * sigmoid(2 * (looks.familiarity + BENEFIT_OF_DOUBT))
         motion = self._motion.cues(view, belief, 1 - self._usual, reliable, covered)
         self._gain = motion.gain + GAIN_KEEP * reliable * (past_gain - motion.gain)
         log_odds = (
@@ -87,7 +86,7 @@ class Track:
             + CARRIED_WEIGHT * reliable * (2 * carried - 1)
             + USUAL_WEIGHT * (2 * self._usual - 1)
         )
-        agreed = self._consensus.log_odds([*view.colour, *position], probability(log_odds))
+        agreed = self._consensus.log_odds([*view.colour, *position], sigmoid(log_odds))
         self.log_odds = OWN_WEIGHT * log_odds + CONSENSUS_WEIGHT * agreed + FINAL_BIAS
         mask = graph_cut(self.log_odds, view.lab, SMOOTHNESS)
         parts = own_parts(mask, carried > 0.5, looks.familiarity, view.window, self.extent)

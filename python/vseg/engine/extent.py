@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from vseg.arrays import Field, Mask, Pixels
-from vseg.models.combined.window import Point, Window
+from vseg.engine.window import Point, Window
 
 MARGIN = 0.35  # Of the object's radius: room for limbs, and background to learn from.
 LEAST_MARGIN = 0.02  # Of the frame's diagonal: room for a small object's change of speed.

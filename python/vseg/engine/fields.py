@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg.arrays import Field, Flow, Mask, Pixels
+from vseg.arrays import Field, Flow, Labels, Mask, Pixels
 
 Array = TypeVar("Array", bound=NDArray[Any])
 
@@ -59,3 +59,20 @@ def spread(flow: Flow, weights: Field, cell: int) -> Flow:
     return cast(
         Flow, cv2.resize(cv2.merge([x / (total + 1e-9), y / (total + 1e-9)]), (width, height))
     )
+
+
+def sigmoid(log_odds: Field) -> Field:
+    """The probability for each log-odds."""
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * log_odds), np.float32)  # This cannot overflow.
+
+
+def expected_overlap(log_odds: Field, mask: Mask) -> float:
+    """The J of `mask` if each pixel showed the object as often as its log-odds say."""
+    belief = sigmoid(log_odds)
+    inside = float(belief[mask].sum())
+    return inside / max(int(np.count_nonzero(mask)) + float(belief.sum()) - inside, 1)
+
+
+def shrink_labels(labels: Labels, shape: tuple[int, int]) -> Labels:
+    small = cv2.resize(labels, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    return np.asarray(small, np.int32)

@@ -1,4 +1,4 @@
-"""The mask stage that `segment`, `propagate` and `find` share: from evidence to finished frames."""
+"""The engine that `segment`, `propagate`, refinement and correction share."""
 
 from vseg._core.labelling import (
     ColourGrid,
@@ -12,7 +12,8 @@ from vseg._core.labelling import (
     region_means,
     round_trip_error,
 )
-from vseg.masks.labelling import ObjectState, finish_frame, label_objects, sigmoid
+from vseg.engine.fields import sigmoid
+from vseg.engine.finishing import ObjectState, finish_frame, label_objects
 
 __all__ = [
     "ColourGrid",

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Field, Labels, Mask
-from vseg.models.combined.extent import Extent
-from vseg.models.combined.fields import grow
-from vseg.models.combined.window import Window
+from vseg.engine.extent import Extent
+from vseg.engine.fields import grow
+from vseg.engine.window import Window
 
 WIDEST_GAP = 0.3  # Radii between the parts of one body, as where a pole stands before it.
 SMALLEST_BODY = 0.02  # Of the largest with its id in a key mask; smaller ones are stray marks.

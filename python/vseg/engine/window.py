@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from vseg._core.models import pull, resample_flow
 from vseg.arrays import Field, Flow, Mask, Pixels
+from vseg.engine.fields import Array
 from vseg.frames.working import SHORTEST_SIDE, resize
-from vseg.models.combined.fields import Array
 
 Point = NDArray[np.float64]
 """x and y in pixels of the input, whose corner is at 0."""

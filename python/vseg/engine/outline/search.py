@@ -5,10 +5,10 @@ import numpy as np
 
 from vseg._core.models import JointHistogram
 from vseg.arrays import Field
-from vseg.models.combined.appearance import STRONGEST, TEXTURE_BINS
-from vseg.models.combined.extent import Extent
-from vseg.models.combined.view import Picture
-from vseg.models.combined.window import Point
+from vseg.engine.extent import Extent
+from vseg.engine.outline.appearance import STRONGEST, TEXTURE_BINS
+from vseg.engine.view import Picture
+from vseg.engine.window import Point
 
 PRIOR = 0.4  # Samples; few fall on a small object.
 KEEP = 0.9  # Of what was learned, at each lesson.

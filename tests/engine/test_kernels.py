@@ -6,7 +6,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import maximum_flow
 
 from vseg._core.labelling import upsample_labels
-from vseg.masks import (
+from vseg.engine import (
     ColourGrid,
     barrier_distance,
     carry,

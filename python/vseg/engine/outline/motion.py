@@ -8,9 +8,9 @@ from functools import reduce
 import numpy as np
 
 from vseg.arrays import Field, Flow, Mask
-from vseg.models.combined.appearance import STRONGEST, Consensus
-from vseg.models.combined.fields import blur, grow, length, median, scattered, spread
-from vseg.models.combined.view import View
+from vseg.engine.fields import blur, grow, length, median, scattered, spread
+from vseg.engine.outline.appearance import STRONGEST, Consensus
+from vseg.engine.view import View
 
 LEAST_SPEED = 0.15  # Samples a frame; below it, speeds are all alike.
 SPEED_BIN = 0.5  # Of the logarithm of the speed.

@@ -9,12 +9,12 @@ from statistics import fmean
 import numpy as np
 
 from vseg.arrays import Labels
+from vseg.engine import measure_regions
+from vseg.engine.outline.outline import Track
+from vseg.engine.outline.parts import bodies
+from vseg.engine.view import Picture
+from vseg.engine.window import Window, size_of
 from vseg.frames import Preset
-from vseg.masks import measure_regions
-from vseg.models.combined.parts import bodies
-from vseg.models.combined.track import Track
-from vseg.models.combined.view import Picture
-from vseg.models.combined.window import Window, size_of
 from vseg.models.interface import Estimate, Follower, Moment, Neighbour
 
 WINDOW_SAMPLES = 32_000  # For a lone object. Twice as many add about one point of J.

@@ -7,8 +7,8 @@ import numpy as np
 
 from vseg._core.models import JointHistogram
 from vseg.arrays import Field, Mask
-from vseg.models.combined.fields import blur
-from vseg.models.combined.view import Picture
+from vseg.engine.fields import blur
+from vseg.engine.view import Picture
 
 # Bin widths: 8-bit Lab, log contrast, and radii of the object.
 COLOUR_BINS = (15, 4.5, 4.5)

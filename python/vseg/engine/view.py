@@ -5,9 +5,9 @@ import numpy as np
 from vseg._core.labelling import upsample_labels
 from vseg._core.models import mismatches
 from vseg.arrays import Field, Flow, Mask
-from vseg.models.combined.fields import blur, planes, to_lab
-from vseg.models.combined.window import Point, Window
-from vseg.models.interface import Moment, Neighbour
+from vseg.engine.fields import blur, planes, to_lab
+from vseg.engine.moment import Moment, Neighbour
+from vseg.engine.window import Point, Window
 
 SURROUNDINGS = 7  # Samples across the square whose mean colour describes a sample's place.
 GRAIN = 5  # Samples across the square in which fine contrast is measured.

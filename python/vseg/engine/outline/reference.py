@@ -5,14 +5,14 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from vseg._core.labelling import carry
 from vseg._core.models import mismatches
 from vseg.arrays import Field, Mask, Pixels
+from vseg.engine.extent import Extent
+from vseg.engine.fields import blur
+from vseg.engine.view import Picture
+from vseg.engine.window import Window
 from vseg.frames import PRESETS
-from vseg.masks import carry
-from vseg.models.combined.extent import Extent
-from vseg.models.combined.fields import blur
-from vseg.models.combined.view import Picture
-from vseg.models.combined.window import Window
 from vseg.motion import dense_flow
 
 MATCHING = replace(PRESETS["default"], finest_level=0, patch_stride=6)

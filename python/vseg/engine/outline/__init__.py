@@ -1,0 +1,1 @@
+"""Cutting one object out by its own looks and motion."""
