@@ -1,21 +1,9 @@
-import json
-
 import numpy as np
 import pytest
 from PIL import Image
 
 import vseg
 from vseg.io.png import label_image
-
-
-@pytest.fixture
-def evaluate(cli):
-    def scores(*arguments):
-        status, out, err = cli("eval", *arguments, "--json")
-        assert status == 0, err
-        return json.loads(out)
-
-    return scores
 
 
 def write_masks(folder, masks, name="{:05}.png", start=0):
@@ -58,6 +46,40 @@ def test_a_data_set_is_averaged_over_clips_or_objects(cli, evaluate, scene, tmp_
     assert evaluate(*folders, "--rule", "davis2017")["mean"]["J"] == pytest.approx(2 / 3)
     assert evaluate(tmp_path / "results/a", tmp_path / "davis")["mean"]["J"] == 1
     assert cli("eval", *folders)[1].splitlines()[-1].split()[:4] == ["mean", "of", "2", "0.500"]
+
+
+def test_each_davis_rule_takes_its_own_truth(evaluate, scene, tmp_path):
+    both = list(scene.truths())
+    write_masks(tmp_path / "results/a", both)
+    write_masks(tmp_path / "davis/Annotations_unsupervised/480p/a", both)
+    write_masks(tmp_path / "davis/Annotations/480p/a", [labels % 2 for labels in both])
+    for rule, objects in (("davis2017", 2), ("davis2017-guided", 1)):
+        for result in ("results", "results/a"):
+            scores = evaluate(tmp_path / result, tmp_path / "davis", "--rule", rule)["clips"]["a"]
+            assert (scores["objects"], scores["J"]) == (objects, 1)
+
+
+def test_void_is_background_only_under_the_guided_rule(evaluate, tmp_path):
+    result = write_masks(tmp_path / "result", [np.int32([[1, 1, 0, 0]])] * 3)
+    truth = write_masks(tmp_path / "truth", [np.int32([[1, 0, 0, 0]])] * 3)
+    for path in truth.iterdir():
+        image = label_image(np.int32([[1, 0, 0, 0]]))
+        image.putpixel((1, 0), 255)
+        image.save(path)
+    guided = evaluate(result, truth, "--rule", "davis2017-guided")["mean"]
+    assert (guided["J"], guided["SQD"]) == (0.5, 0.75)
+    assert evaluate(result, truth, "--rule", "davis2017")["mean"]["J"] == 1
+
+
+def test_the_clips_of_a_split_that_have_no_result_are_named(cli, evaluate, tmp_path):
+    for folder in ("results/a", *(f"davis/Annotations/480p/{name}" for name in "abc")):
+        write_masks(tmp_path / folder, [np.int32([[1, 0]])] * 3)
+    folders = (tmp_path / "results", tmp_path / "davis")
+    assert evaluate(*folders)["missing"] == ["b", "c"]
+    (lists := tmp_path / "davis/ImageSets/2017").mkdir(parents=True)
+    (lists / "val.txt").write_text("a\nb\n")
+    (lists / "train.txt").write_text("c\n")
+    assert "no result for 1 of its 2 clips (b)" in cli("eval", *folders)[1]
 
 
 def test_cdnet_leaves_out_what_it_does_not_score(evaluate, tmp_path):

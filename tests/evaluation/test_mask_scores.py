@@ -61,6 +61,13 @@ def test_davis2017_matches_ids_over_the_whole_clip():
     assert davis2017_guided([boxes(o1=10, o3=100)] * 4, truths).j == 0.5
 
 
+def test_the_guided_rule_takes_void_for_background_and_scores_every_given_object():
+    truth = boxes(o1=10) + VOID * boxes(o1=50)
+    assert davis2017_guided([boxes(o1=10) + boxes(o1=50)] * 3, [truth] * 3).j == 0.5
+    gone_at_once = [boxes(o1=10, o2=100), boxes(o1=10), boxes(o1=10)]
+    assert davis2017_guided([boxes(o1=10, o2=100)] * 3, gone_at_once).j == 0.5
+
+
 def test_cdnet_pools_the_pixels():
     assert cdnet_f([boxes(o1=10), boxes()], [boxes(o1=10)] * 2) == pytest.approx(2 / 3)
 

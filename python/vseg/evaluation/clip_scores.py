@@ -1,6 +1,6 @@
 """The benchmarks' rules for a whole clip. Each reads its frames once, one at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import TypeVar
@@ -73,8 +73,12 @@ def davis2017(results: Iterable[LabelArray], truths: Iterable[LabelArray]) -> Cl
 
 
 def davis2017_guided(results: Iterable[LabelArray], truths: Iterable[LabelArray]) -> ClipScore:
-    """Compare each true object with the same id, over all frames but the first and the last."""
-    table = _PairTable(_inner([_FrameTable(*pair) for pair in _pairs(results, truths)]))
+    """Compare each true object with the same id, over all frames but the first and the last.
+
+    Void counts as background, as in DAVIS's own scorer for this task.
+    """
+    frames = [_FrameTable(result, truth.clip(0)) for result, truth in _pairs(results, truths)]
+    table = _PairTable(_inner(frames), frames[0].objects)
     return table.score(table.objects)
 
 
@@ -109,9 +113,9 @@ class _FrameTable:
 class _PairTable:
     """The same for a clip."""
 
-    def __init__(self, frames: Sequence[_FrameTable]) -> None:
+    def __init__(self, frames: Sequence[_FrameTable], given: Set[int] = frozenset()) -> None:
         self._frames = frames
-        self.objects = sorted({obj for frame in frames for obj in frame.objects})
+        self.objects = sorted({obj for frame in frames for obj in frame.objects} | given)
         self.ids = sorted({id for frame in frames for id in frame.ids})
         if not self.objects:
             raise VsegError("the truth holds no object")

@@ -16,7 +16,9 @@ from vseg.io.images import list_images, open_image
 from vseg.runs import open_run
 from vseg.runs.record import RECORD_FILE
 
-DAVIS_ANNOTATIONS = ("Annotations/480p", "Annotations")
+DAVIS_TRUTH, DAVIS_UNSUPERVISED_TRUTH = "Annotations", "Annotations_unsupervised"
+DAVIS_SIZES = ("480p", "Full-Resolution", "1080p", "")
+DAVIS_SPLITS = "ImageSets/20*/*.txt"
 CDNET_TRUTH, CDNET_RANGE = "groundtruth", "temporalROI.txt"
 CDNET_MOVING, CDNET_LEFT_OUT = 255, (85, 170)  # Grey levels; the rest is background or shadow.
 
@@ -30,12 +32,14 @@ class ClipFiles:
     truth_files: Sequence[Path]
     cdnet: bool
     """Whether the truth has CDnet's layout."""
+    void: int = VOID
+    """The label that DAVIS's void pixels get."""
 
     def results(self) -> Iterator[Labels]:
         return map(MaskReader().read, self.result_files)
 
     def truths(self, *, cdnet: bool = False) -> Iterator[Labels]:
-        read = read_cdnet_truth if cdnet or self.cdnet else MaskReader(void=VOID).read
+        read = read_cdnet_truth if cdnet or self.cdnet else MaskReader(void=self.void).read
         return map(read, self.truth_files)
 
 
@@ -46,23 +50,42 @@ def read_cdnet_truth(path: Path) -> Labels:
     return np.where(np.isin(grey, CDNET_LEFT_OUT), VOID, grey == CDNET_MOVING).astype(np.int32)
 
 
-def pair_clips(result: Path, truth: Path) -> list[ClipFiles]:
-    """One clip, or each clip in the folder `result` with the truth of the same name."""
-    for folder in (result, truth):
+def pair_clips(
+    result: Path, root: Path, *, unsupervised: bool = False
+) -> tuple[list[ClipFiles], list[str]]:
+    """One clip, or each clip in the folder `result` with the truth of the same name in `root`.
+
+    Also gives the names of the true clips that such a folder lacks. `unsupervised` prefers the
+    truth that DAVIS made for methods that get no help.
+    """
+    for folder in (result, root):
         if not folder.is_dir():
             raise VsegError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
-    truth = next((truth / place for place in DAVIS_ANNOTATIONS if (truth / place).is_dir()), truth)
+    kinds = (DAVIS_UNSUPERVISED_TRUTH, DAVIS_TRUTH) if unsupervised else (DAVIS_TRUTH,)
+    places = (root / kind / size for kind in kinds for size in DAVIS_SIZES)
+    truth = next(filter(Path.is_dir, places), root)
     if _is_clip(result):
         named = truth / result.resolve().name
-        return [_pair(result, named if named.is_dir() and not _is_clip(truth) else truth)]
-    entries = natsorted(result.glob("[!.]*"), key=str)
-    clips = [path for path in entries if path.is_dir() and _is_clip(path)]
-    if not clips:
+        return [_pair(result, named if named.is_dir() and not _is_clip(truth) else truth)], []
+    if not (names := _clip_names(result)):
         raise VsegError(f"{result}: the folder holds no run and no masks")
-    for clip in clips:
-        if not (truth / clip.name).is_dir():
-            raise VsegError(f"{truth} has no truth for the clip {clip.name}")
-    return [_pair(clip, truth / clip.name) for clip in clips]
+    for name in names:
+        if not (truth / name).is_dir():
+            raise VsegError(f"{truth} has no truth for the clip {name}")
+    split = _split(root, set(names))
+    due = [name for name in _clip_names(truth) if split is None or name in split]
+    clips = [_pair(result / name, truth / name) for name in names]
+    return clips, [name for name in due if name not in names]
+
+
+def _clip_names(folder: Path) -> list[str]:
+    return natsorted(path.name for path in folder.glob("[!.]*") if path.is_dir() and _is_clip(path))
+
+
+def _split(root: Path, clips: set[str]) -> set[str] | None:
+    """The shortest of DAVIS's lists of clips that holds these; the rest of its root is not due."""
+    lists = (set(path.read_text("utf-8", "replace").split()) for path in root.glob(DAVIS_SPLITS))
+    return min((names for names in lists if clips <= names), key=len, default=None)
 
 
 def _is_clip(folder: Path) -> bool:

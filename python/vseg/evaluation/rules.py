@@ -1,35 +1,74 @@
 """The scores that `vseg eval` reports under each rule."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+from pathlib import Path
 from statistics import fmean
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from vseg.errors import VsegError
+from vseg.evaluation import mot
 from vseg.evaluation.clip_scores import ClipScore, cdnet_f, davis2016, davis2017, davis2017_guided
-from vseg.evaluation.folders import ClipFiles
+from vseg.evaluation.folders import ClipFiles, pair_clips
 from vseg.evaluation.frame_scores import sqd, sqed
+from vseg.evaluation.identity_scores import IdentityScore
 
 Scores: TypeAlias = dict[str, float]
+Watcher: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]
+MOT = "mot"
 COUNTS = ("frames", "objects", "spare_ids")  # Reported for each clip, and not averaged.
 SPARE = -2  # Stands for an id that belongs to no true object, and so is always wrong.
 
 
-def default_rule(clips: Sequence[ClipFiles]) -> str:
-    return "cdnet" if all(clip.cdnet for clip in clips) else "davis2016"
+@dataclass(frozen=True)
+class Report:
+    """What `vseg eval --json` prints."""
+
+    rule: str
+    clips: dict[str, Scores]
+    mean: Scores
+    """Over all the clips, in the benchmark's own way."""
+    missing: list[str]
+    """The true clips that have no result. With any, `mean` is not the data set's score."""
 
 
-def score_clip(clip: ClipFiles, rule: str) -> Scores:
-    if rule not in RULES:
+def score_files(result: Path, truth: Path, rule: str | None, watch: Watcher = iter) -> Report:
+    """Without a rule, the truth's layout chooses one. `watch` wraps the list of clips."""
+    if rule not in (None, *RULES):
         raise VsegError(f"there is no rule {rule!r}; choose from {', '.join(RULES)}")
+    if rule == MOT or (rule is None and (truth.is_file() or mot.holds_truth(truth))):
+        return _score_boxes(result, truth, watch)
+    clips, missing = pair_clips(result, truth, unsupervised=rule == "davis2017")
+    rule = rule or ("cdnet" if all(clip.cdnet for clip in clips) else "davis2016")
+    scores = {clip.name: _score_masks(clip, rule) for clip in watch(clips)}
+    return Report(rule, scores, _mean(list(scores.values())), missing)
+
+
+def _score_boxes(result: Path, truth: Path, watch: Watcher) -> Report:
+    def measures(score: IdentityScore) -> Scores:
+        return {"IDF1": score.idf1, "HOTA": score.hota, "DetA": score.det_a, "AssA": score.ass_a}
+
+    clips, missing = mot.pair_clips(result, truth)
+    scores = {clip.name: clip.score() for clip in watch(clips)}
+    rows = {
+        name: {"objects": score.objects, "ids": score.ids, **measures(score)}
+        for name, score in scores.items()
+    }
+    return Report(MOT, rows, measures(reduce(add, scores.values())), missing)
+
+
+def _score_masks(clip: ClipFiles, rule: str) -> Scores:
     try:
-        return {"frames": len(clip.truth_files), **RULES[rule](clip)}
+        return {"frames": len(clip.truth_files), **MASK_RULES[rule](clip)}
     except VsegError as error:
         raise VsegError(f"{clip.name}: {error}") from error
 
 
-def mean_scores(clips: Sequence[Scores]) -> Scores:
+def _mean(clips: Sequence[Scores]) -> Scores:
     """The mean over clips or, as DAVIS 2017 has it, over their objects."""
     weights = [clip.get("objects", 1) for clip in clips]
     measures = (name for name in clips[0] if name not in COUNTS)
@@ -45,6 +84,7 @@ def _matched(clip: ClipFiles) -> Scores:
 
 
 def _guided(clip: ClipFiles) -> Scores:
+    clip = replace(clip, void=0)
     return _measures(clip, davis2017_guided(clip.results(), clip.truths()), np.s_[1:-1])
 
 
@@ -68,9 +108,10 @@ def _measures(clip: ClipFiles, score: ClipScore, frames: slice) -> Scores:
     return {**counts, "J": score.j, "F": score.f, "SQD": area, "SQED": edge}
 
 
-RULES: Mapping[str, Callable[[ClipFiles], Scores]] = {
+MASK_RULES: Mapping[str, Callable[[ClipFiles], Scores]] = {
     "davis2016": _merged,
     "davis2017": _matched,
     "davis2017-guided": _guided,
     "cdnet": _cdnet,
 }
+RULES = (*MASK_RULES, MOT)
