@@ -12,8 +12,7 @@ from vseg.exporting.matte import cut_out
 from vseg.exporting.selection import Selection, image_name
 from vseg.io import atomic_path
 from vseg.io.video_writer import ProResWriter
-
-UNNAMED = "object"  # The COCO category of an object that no model has named.
+from vseg.results import UNNAMED
 
 
 def mot(selection: Selection, path: Path) -> None:
