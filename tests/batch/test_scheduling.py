@@ -69,4 +69,6 @@ def test_the_clip_of_a_killed_worker_is_finished_by_another(scene, frame_folder,
 
 def test_a_missing_extra_is_named(cli, frame_folder, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "pip install 'dask[distributed]'" in cli("batch", frame_folder, "-o", tmp_path)[2]
+    monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", "tcp://127.0.0.1:1")
+    error = cli("batch", frame_folder, "-o", tmp_path)[2]
+    assert "127.0.0.1:1 needs Dask: pip install 'dask[distributed]'" in error

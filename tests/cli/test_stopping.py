@@ -5,8 +5,8 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
-from PIL import Image
 
 import vseg
 from vseg.io import open_source
@@ -27,10 +27,11 @@ def video(scene, tmp_path_factory):
 
 def start(video, out, file_size=resource.RLIM_INFINITY):
     def prepare():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores it.
+        for number in (signal.SIGINT, signal.SIGHUP):  # A background job may ignore them.
+            signal.signal(number, signal.SIG_DFL)
         resource.setrlimit(resource.RLIMIT_FSIZE, (file_size, file_size))
 
-    command = [sys.executable, "-B", "-m", "vseg", "segment", video, "-o", out]
+    command = [sys.executable, "-B", "-m", "vseg", "segment", video, "-o", out, "--lookahead", "2"]
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=prepare)
 
 
@@ -48,8 +49,17 @@ def visible(folder):
     return sorted(path.name for path in folder.glob("[!.]*"))
 
 
-def test_ctrl_c_leaves_a_short_run_that_is_marked_incomplete(video, tmp_path):
-    assert stop(video, tmp_path, signal.SIGINT) == ("", 130)
+def assert_rescued(folder, at_least):
+    run = vseg.open_run(folder)
+    assert not run.complete
+    assert max(at_least, len(visible(folder / "masks")) - 1) <= len(run)
+    for frame in run:
+        assert {0, *(obj.id for obj in frame.objects)} == {0, *np.unique(frame.labels)}
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_a_short_run_that_is_marked_incomplete(video, tmp_path, number):
+    assert stop(video, tmp_path, number) == ("", 128 + number)
     run = vseg.open_run(tmp_path)
     assert (run.complete, run.error) == (False, "interrupted")
     assert len(run) == len(visible(tmp_path / "masks"))
@@ -57,23 +67,21 @@ def test_ctrl_c_leaves_a_short_run_that_is_marked_incomplete(video, tmp_path):
     assert not list(tmp_path.rglob(".*"))
 
 
-def test_a_kill_leaves_nothing_that_looks_whole(cli, video, tmp_path):
+def test_a_kill_leaves_its_whole_frames_and_blocks_nothing(cli, video, tmp_path):
     stop(video, tmp_path, signal.SIGKILL)
     assert visible(tmp_path) == ["masks", "run.json"]
-    assert not vseg.open_run(tmp_path).complete
-    for name in visible(tmp_path / "masks"):
-        with Image.open(tmp_path / "masks" / name) as mask:
-            mask.verify()
+    assert_rescued(tmp_path, at_least=3)
     assert cli("segment", video, "-o", tmp_path, "--last", 1, "--overwrite")[0] == 0
     assert len(list(tmp_path.rglob("*.*"))) == 5
 
 
-@pytest.mark.parametrize("file_size", [700, 20_000], ids=["at a mask", "at the overlay"])
-def test_a_refused_write_is_one_line_and_no_completion(video, tmp_path, file_size):
+@pytest.mark.parametrize(
+    ("file_size", "at_least"), [(700, 0), (20_000, 3)], ids=["at a mask", "at the overlay"]
+)
+def test_a_refused_write_is_one_line_and_no_completion(video, tmp_path, file_size, at_least):
     with start(video, tmp_path, file_size) as process:
         (line,) = process.communicate(timeout=PATIENCE)[1].splitlines()
     assert process.returncode == 1
     assert "cannot write" in line
-    assert not vseg.open_run(tmp_path).complete
-    assert not {"overlay.mp4", "objects.csv"} & {*visible(tmp_path)}
-    assert not list(tmp_path.rglob(".*"))
+    assert "overlay.mp4" not in visible(tmp_path)
+    assert_rescued(tmp_path, at_least=at_least)

@@ -8,13 +8,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from natsort import natsorted
 
 from vseg.errors import VsegError
 from vseg.io import folders
-from vseg.io.atomic import is_partial
 from vseg.io.images import list_images
 from vseg.results import Frame, Results
 from vseg.runs import Run, open_run, save
@@ -47,9 +46,13 @@ class Outcome:
     error: str | None = None
 
 
+Work: TypeAlias = Callable[..., Outcome]
+"""`run_job` with its options: it takes a job, and `stopped` by name."""
+
+
 def plan_jobs(inputs: Iterable[str | os.PathLike[str]], out: str | os.PathLike[str]) -> list[Job]:
     """One job for each video or frame folder. A folder of clips stands for those in it."""
-    root = Path(out).resolve()
+    root = folders.output_path(out).resolve()
     folders.check_vacant(root, overwrite=True)
     paths = (Path(os.path.normpath(Path(input).absolute())) for input in inputs)
     clips = list(dict.fromkeys(clip for path in paths for clip in _clips_in(path, root)))
@@ -72,6 +75,8 @@ def run_job(
         objects = len({obj.id for frame in run for obj in frame.objects})
     except (VsegError, OSError) as error:
         return Outcome(job, "failed", error=str(error))
+    except Exception as error:  # The other clips go on.
+        return Outcome(job, "failed", error=f"{type(error).__name__}: {error}")
     if earlier is not None:
         return Outcome(job, "skipped", len(run), objects)
     return Outcome(job, "done", len(run), objects, time.perf_counter() - start)
@@ -87,7 +92,7 @@ def _until(stopped: Callable[[], bool], frames: Iterable[Frame]) -> Generator[Fr
 def _finished_run(job: Job, results: Results) -> Run | None:
     """The job's complete run, if it has one. Refuses a folder that holds anything else."""
     if not (job.out / RECORD_FILE).exists():
-        folders.check_vacant(job.out, overwrite=all(map(is_partial, job.out.glob("*"))))
+        folders.check_vacant(job.out, overwrite=False)
         return None
     run = open_run(job.out)
     if not run.complete and run.input == job.input.resolve():
@@ -96,7 +101,11 @@ def _finished_run(job: Job, results: Results) -> Run | None:
         raise VsegError(f"{job.out} holds a run of other frames; use --overwrite to replace it")
     if (run.command, _settings(run.options)) != (results.command, _settings(results.options)):
         raise VsegError(f"{job.out} holds a run with other options; use --overwrite to replace it")
-    return run if run.complete and all(map(Path.exists, run.files())) else None
+    try:
+        run.check_complete()
+    except VsegError:
+        return None
+    return run if all(map(Path.exists, run.files())) else None
 
 
 def _settings(options: Mapping[str, Any]) -> str:

@@ -1,23 +1,17 @@
-"""Run jobs on Dask."""
+"""Choose where a batch runs."""
 
-from __future__ import annotations
-
-import logging
-import signal
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import os
+from collections.abc import Generator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from vseg.batch.cluster import run_on_cluster
 from vseg.batch.jobs import Job, Outcome, run_job
-from vseg.errors import VsegError
+from vseg.batch.processes import run_in_processes
 from vseg.segmentation import SegmentOptions
 from vseg.threads import thread_count
 
-if TYPE_CHECKING:
-    from distributed import Client
-
-CONNECT_TIMEOUT = 10  # Seconds.
+SCHEDULER_VARIABLE = "DASK_SCHEDULER_ADDRESS"
 
 
 def run_jobs(
@@ -32,82 +26,19 @@ def run_jobs(
 
     Args:
         jobs: From `plan_jobs`.
-        scheduler: The address of a Dask scheduler whose workers see the same files. By default a
-            cluster is started on this machine.
-        threads: For the local cluster as a whole; with a scheduler, for each clip (default 1).
+        scheduler: The address of a Dask scheduler whose workers see the same files. By default
+            that in DASK_SCHEDULER_ADDRESS, and without one, processes on this machine do the work.
+        threads: For this machine as a whole; with a scheduler, for each clip (default 1).
         overwrite: Segment every clip again, and replace any run in its folder.
         options: Those of `vseg.segment`.
     """
     SegmentOptions(**options)
+    scheduler = scheduler or os.environ.get(SCHEDULER_VARIABLE)
     available = thread_count(threads)
     workers = max(1, min(available, len(jobs)))
     options["threads"] = (threads or 1) if scheduler else available // workers
-    with _connect(scheduler, workers) as client:
-        yield from _outcomes(client, jobs, partial(_work, options=options, overwrite=overwrite))
-
-
-def _work(job: Job, options: Mapping[str, Any], overwrite: bool) -> Outcome:
-    """Runs on a worker. Dask cannot stop a task that has started, so the task looks for itself."""
-    from distributed import Status, get_worker
-
-    worker = get_worker()
-    task = worker.state.tasks[worker.get_current_task()]
-
-    def abandoned() -> bool:
-        return task.state == "cancelled" or worker.status == Status.closing
-
-    return run_job(job, options, overwrite, abandoned)
-
-
-def _outcomes(
-    client: Client, jobs: Sequence[Job], work: Callable[[Job], Outcome]
-) -> Iterator[Outcome]:
-    from distributed import KilledWorker, as_completed
-
-    futures = {client.submit(work, job, pure=False): job for job in jobs}
-    suspects = []
-    for future in as_completed(futures, loop=client.loop):
-        job = futures.pop(future)
-        try:
-            yield future.result()
-        except KilledWorker:
-            if len(jobs) > 1:  # It may only have shared a worker with the clip that kills them.
-                suspects.append(job)
-            else:
-                yield Outcome(job, "failed", error="every worker that took this clip died")
-        except Exception as error:
-            yield Outcome(job, "failed", error=f"{type(error).__name__}: {error}")
-    for job in suspects:
-        yield from _outcomes(client, [job], work)
-
-
-@contextmanager
-def _connect(scheduler: str | None, workers: int) -> Iterator[Client]:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise VsegError("vseg batch needs Dask: pip install 'dask[distributed]'") from error
-    if scheduler is None:
-        client = Client(
-            n_workers=workers,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            memory_limit=None,
-            silence_logs=logging.CRITICAL,
-            set_as_default=False,
-        )
+    work = partial(run_job, options=options, overwrite=overwrite)
+    if scheduler:
+        yield from run_on_cluster(jobs, work, scheduler)
     else:
-        try:
-            client = Client(scheduler, timeout=CONNECT_TIMEOUT, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise VsegError(f"cannot reach the scheduler at {scheduler}: {error}") from error
-    with client:
-        if scheduler is None:
-            client.run(_ignore_ctrl_c)
-        yield client
-
-
-def _ignore_ctrl_c() -> None:
-    """A terminal sends it to the local workers too, and the client is the one to end them."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+        yield from run_in_processes(jobs, work, workers)

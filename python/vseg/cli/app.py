@@ -1,11 +1,15 @@
 """Assemble the commands, and turn failures into one line and an exit status."""
 
 import io
+import logging
+import os
 import pkgutil
+import re
 import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import pairwise
 from typing import Annotated, NoReturn
 
 import typer
@@ -13,6 +17,7 @@ import typer
 import vseg
 from vseg.cli import commands
 from vseg.errors import VsegError
+from vseg.signals import terminations_as_interrupts
 
 
 def _show_version(requested: bool) -> None:
@@ -46,17 +51,31 @@ def build_app() -> typer.Typer:
 
 
 def main(args: Sequence[str] | None = None) -> None:
-    """Run the command line and exit: 1 after a failure, 2 after bad usage, 130 after Ctrl-C."""
-    # What Pillow warns about in a file is either harmless or followed by our own error.
+    """Run the command line and exit: 1 after a failure, 2 after bad usage, 128 + n on signal n."""
+    # What decoders warn about in a file is either harmless or followed by our own error.
     warnings.filterwarnings("ignore", module=r"PIL\.")
+    logging.getLogger("tifffile").disabled = True
+    # The process is vseg's own, and `--threads` counts its threads. OpenCV reads this on import.
+    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
     if isinstance(sys.stdout, io.TextIOWrapper):  # A file's name may not fit the encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        build_app()(args, prog_name="vseg")
+        _check_none_empty(sys.argv[1:] if args is None else args)
+        with terminations_as_interrupts():
+            build_app()(args, prog_name="vseg")
     except (VsegError, OSError) as error:
         _fail(str(error))
     except MemoryError:
         _fail("out of memory")
+
+
+def _check_none_empty(args: Sequence[str]) -> None:
+    """An unset shell variable gives an empty word, which as a path means the current folder."""
+    for before, word in pairwise(["vseg", *args]):
+        if not word:
+            raise VsegError(f"the argument after {before} is empty")
+        if re.fullmatch(r"--[\w-]+=", word):
+            raise VsegError(f"the value of {word[:-1]} is empty")
 
 
 def _fail(message: str) -> NoReturn:

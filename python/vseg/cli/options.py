@@ -9,6 +9,12 @@ from typing import Annotated, Any
 
 import typer
 
+
+def _position(text: str) -> int | str:
+    """`open_source` reads the times, and refuses what is neither."""
+    return int(text) if str(text).isdecimal() else text
+
+
 Input = Annotated[Path, typer.Argument(metavar="INPUT", help="A video file or a folder of frames.")]
 Output = Annotated[
     Path, typer.Option("--output", "-o", metavar="OUT", help="The folder to write to.")
@@ -20,8 +26,21 @@ Overwrite = Annotated[
 MovedInput = Annotated[
     Path | None, typer.Option("--input", help="The run's video or frame folder, if it has moved.")
 ]
-First = Annotated[int, typer.Option(help="Index of the first frame to read, from 0.")]
-Last = Annotated[int | None, typer.Option(help="Index of the last frame to read, included.")]
+First = Annotated[
+    Any,
+    typer.Option(
+        parser=_position,
+        metavar="FRAME|TIME",
+        help="The first frame to read: its index from 0, or a time such as 1:30 or 90s.",
+    ),
+]
+Last = Annotated[
+    Any,
+    typer.Option(parser=_position, metavar="FRAME|TIME", help="The last frame to read, included."),
+]
+Fps = Annotated[
+    float | None, typer.Option(help="Frames a second of a folder or TIFF stack. Default: 25.")
+]
 Threads = Annotated[
     int | None, typer.Option(help="The most threads to use. Default: one for each CPU.")
 ]

@@ -8,7 +8,7 @@ from PIL import Image
 
 from vseg.arrays import Pixels
 from vseg.io import atomic_path
-from vseg.runs.overlay import COLOURS, FONT, FONT_SCALE
+from vseg.runs.overlay import COLOURS
 from vseg.trajectories.clustering.result import Clustering
 from vseg.trajectories.table import UNASSIGNED, TrackTable
 
@@ -45,8 +45,8 @@ def draw_groups(tracks: TrackTable, result: Clustering) -> Pixels:
             canvas,
             text,
             (width, LINE_HEIGHT * line),
-            FONT,
-            FONT_SCALE,
+            cv2.FONT_HERSHEY_SIMPLEX,
+            0.5,
             _colour(label),
             1,
             cv2.LINE_AA,

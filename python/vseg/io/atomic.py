@@ -1,5 +1,6 @@
 """Write a file so that it is either whole or absent."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,8 +16,8 @@ def partial_path(path: Path) -> Path:
 
 
 def is_partial(path: Path) -> bool:
-    """Whether `path` is what a killed process left of a file."""
-    return path.suffix == PARTIAL_SUFFIX and path.is_file()
+    """Whether `path` is a file or folder that is being written, or that a killed process left."""
+    return path.suffix == PARTIAL_SUFFIX and path.name.startswith(".")
 
 
 @contextmanager
@@ -35,11 +36,12 @@ def atomic_path(path: Path) -> Iterator[Path]:
         if path.is_dir():
             raise VsegError(f"{path}: cannot write: it is a folder")
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = partial_path(path)
+        partial, process = partial_path(path), os.getpid()
         try:
             yield partial
             partial.replace(path)
         except BaseException:
-            with suppress(OSError):
-                partial.unlink()
+            if os.getpid() == process:  # A forked child that exits comes this way too.
+                with suppress(OSError):
+                    partial.unlink()
             raise

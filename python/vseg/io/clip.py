@@ -1,13 +1,17 @@
 """What every kind of input has in common."""
 
-from collections.abc import Generator, Sequence
+import math
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
+from numbers import Real
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
-from vseg.arrays import Pixels
+from vseg.arrays import Labels, Pixels
+from vseg.errors import VsegError
 
 DEFAULT_FPS = 25.0  # For input without timestamps: frame folders and arrays.
+FPS_RANGE = (1e-6, 1e6)  # From a frame in twelve days to the fastest cameras.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -31,9 +35,49 @@ class Clip(Protocol):
     length_hint: int | None
     files: Sequence[Path]
     """Every file that the frames come from."""
+    has_times: bool
+    """Whether the input says when its frames are shown."""
 
     def frames(self, first: int) -> Generator[SourceFrame, None, None]:
         """Yield the frames from index `first` on."""
+
+    def count_before(self, time: float) -> int:
+        """How many frames come before `time` seconds."""
+
+
+@runtime_checkable
+class Video(Protocol):
+    """What a video file can do beyond other clips."""
+
+    def previews(
+        self, first: int, wanted: Callable[[float], bool], area: int, threads: int
+    ) -> Generator[SourceFrame, None, None]:
+        """Yield the frames whose times are `wanted`, scaled down to `area` pixels."""
+
+    def fit_mask(self, labels: Labels) -> Labels:
+        """Stretch a mask of the stored size to the size that is shown."""
+
+
+class SteadyClip:
+    """The part that clips with a constant rate share."""
+
+    has_times = False
+
+    def __init__(self, fps: float | None, length: int | None, files: Sequence[Path]) -> None:
+        self.fps, self.length_hint, self.files = check_fps(fps), length, files
+
+    def count_before(self, time: float) -> int:
+        return max(0, math.ceil(time * self.fps))
+
+
+def check_fps(fps: object) -> float:
+    """A caller's frame rate, or the default for None."""
+    if fps is None:
+        return DEFAULT_FPS
+    if not isinstance(fps, Real) or not FPS_RANGE[0] <= float(fps) <= FPS_RANGE[1]:
+        low, high = FPS_RANGE
+        raise VsegError(f"fps must be a number from {low:f} to {high:.0f}, not {fps!r}")
+    return float(fps)
 
 
 def numbered_stem(index: int) -> str:

@@ -27,6 +27,11 @@ def fingerprint_files(source: Source) -> str:
     return digest.hexdigest()
 
 
+def fingerprint_file(path: Path) -> str:
+    """A digest of one file's size and contents."""
+    return _sample(path, BUDGET // BLOCK).hex()
+
+
 def fingerprint_image(image: Pixels) -> str:
     """A digest of one frame, for input that has no files."""
     return hashlib.sha256(image.tobytes()).hexdigest()

@@ -1,19 +1,61 @@
 """The rules for an output folder: refuse one in use, and remove only what vseg wrote."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from vseg.errors import VsegError
-from vseg.io.atomic import is_partial, writing
+from vseg.io.atomic import PARTIAL_SUFFIX, is_partial, writing
 from vseg.io.png import is_signed
+
+LOCK_FILE = f".lock{PARTIAL_SUFFIX}"
+
+
+def output_path(path: str | os.PathLike[str]) -> Path:
+    """Refuse the empty path, which would mean the current folder."""
+    if not os.fspath(path):
+        raise VsegError("the output's path is empty")
+    return Path(path)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Be the only writer to a folder, which is created for the block if need be.
+
+    The system frees the lock of a process that is killed. The block may end on another thread.
+    """
+    from filelock import FileLock, Timeout
+
+    check_vacant(folder, overwrite=True)
+    path, process = folder / LOCK_FILE, os.getpid()
+    with writing(folder):
+        created = [each for each in (folder, *folder.parents) if not each.exists()]
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path, thread_local=False)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise VsegError(f"{folder}: another vseg is writing to this folder") from None
+    try:
+        yield
+    finally:
+        if os.getpid() == process:
+            # While it is held, or a rival's lock could go. Windows refuses, and does it on release.
+            with suppress(OSError):
+                path.unlink()
+            lock.release()
+            with suppress(OSError):  # Fails for a folder that holds anything.
+                for each in created:
+                    each.rmdir()
 
 
 def check_vacant(folder: Path, *, overwrite: bool) -> None:
-    """Refuse a path that is no folder, and one that holds anything unless `overwrite` is set."""
+    """Refuse a path that is no folder, and without `overwrite` one with more than leftovers."""
     with writing(folder):
         if folder.exists() and not folder.is_dir():
             raise VsegError(f"{folder}: it is a file, and the output needs a folder")
-        if not overwrite and folder.exists() and any(folder.iterdir()):
+        if not overwrite and folder.exists() and not all(map(is_partial, folder.iterdir())):
             raise VsegError(f"{folder}: the folder is not empty; choose another or use --overwrite")
 
 
@@ -29,7 +71,11 @@ def own_images(folder: Path, kind: str, names: Iterable[str]) -> list[Path]:
         return []
     with writing(folder):
         paths = {path.name: path for path in folder.iterdir()}
-    own = {name for name, path in paths.items() if is_partial(path) or is_signed(path, kind)}
+    own = {
+        name
+        for name, path in paths.items()
+        if (is_partial(path) and path.is_file() and name != LOCK_FILE) or is_signed(path, kind)
+    }
     if len(own) < len(paths):
         for name in names:
             if name not in own:

@@ -1,97 +1,112 @@
 """Clips made of images: one file for each frame, or one file with many pages."""
 
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
-from PIL import Image
+import numpy as np
 
+from vseg.arrays import Pixels
 from vseg.errors import VsegError
-from vseg.io.clip import DEFAULT_FPS, SourceFrame, numbered_stem
-from vseg.io.images import DECODING_ERRORS, deep_samples, is_deep, open_image, to_rgb, white_level
-from vseg.io.limits import check_size
-
-# Deep frames share one scale, so that brightness does not jump. This many frames, spread over
-# the clip, choose it: the first alone may be dark.
-WHITE_LEVEL_PROBES = 8
+from vseg.io.clip import DEFAULT_FPS, SourceFrame, SteadyClip, numbered_stem
+from vseg.io.levels import Levels, Samples, probe_positions
+from vseg.io.pages import open_pages, read_samples
 
 
-def page_count(path: Path) -> int:
-    """The number of frames in an image file, up to and including one that is damaged."""
-    with open_image(path) as image:
-        try:
-            # The further pages of a phone's JPEG are previews and depth maps.
-            return 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
-        except DECODING_ERRORS:
-            return image.tell() + 2
+def open_image_file(path: Path, fps: float | None) -> "FileClip | PageClip":
+    """One picture, a stack of them, or an animation."""
+    with open_pages(path) as pages:
+        count = pages.count()
+        if count <= 1:
+            return FileClip([path], fps, related=False)
+        pages.seek(0)
+        duration = pages.duration()
+    if duration is None:
+        return PageClip(path, count, fps)
+    return AnimationClip(path, count, 1 / duration if duration else DEFAULT_FPS)
 
 
-class FileClip:
+class FileClip(SteadyClip):
     """One image file for each frame. `related` frames share their brightness scale."""
 
-    def __init__(self, files: Sequence[Path], *, related: bool) -> None:
-        self.fps = DEFAULT_FPS
-        self.length_hint: int | None = len(files)
-        self.files = files
+    def __init__(self, files: Sequence[Path], fps: float | None, *, related: bool) -> None:
+        super().__init__(fps, len(files), files)
         self.stems = _unique_stems(files)
-        self._related = related
+        probes = [(files[index], 0) for index in probe_positions(len(files))]
+        self._levels = _shared_levels(probes) if related else None
+        self._orientations: dict[int, int] = {}
 
     def frames(self, first: int) -> Generator[SourceFrame, None, None]:
-        white = None
-        for index, path in enumerate(self.files[first:], first):
-            with open_image(path) as image:
-                if self._related and white is None and is_deep(image):
-                    white = self._white_level()
-                pixels = to_rgb(image, path, white)
+        for index in range(first, len(self.files)):
+            with open_pages(self.files[index]) as pages:
+                pages.seek(0)
+                self._orientations[index] = pages.orientation()
+                pixels = _to_rgb(read_samples(pages), self._levels)
             yield SourceFrame(index, index / self.fps, self.stems[index], pixels)
 
-    def _white_level(self) -> float:
-        return max(_probe(self.files[index], 0) for index in _probes(len(self.files)))
+    def orientation(self, index: int) -> int:
+        """EXIF's code for how a frame's file stores it."""
+        if index not in self._orientations:
+            with open_pages(self.files[index]) as pages:
+                self._orientations[index] = pages.orientation()
+        return self._orientations[index]
 
 
-class PageClip:
-    """A multi-page TIFF, or an animated GIF, PNG or WebP."""
+class PageClip(SteadyClip):
+    """A multi-page TIFF."""
 
-    def __init__(self, path: Path, pages: int) -> None:
+    def __init__(self, path: Path, pages: int, fps: float | None) -> None:
+        super().__init__(fps, pages, (path,))
         self._path, self._pages = path, pages
-        self.length_hint: int | None = pages
-        self.files: Sequence[Path] = (path,)
-        with open_image(path) as image:
-            self._deep = is_deep(image)
-            self.fps = 1 / _duration(image)
+        self._levels = _shared_levels([(path, page) for page in probe_positions(pages)])
 
     def frames(self, first: int) -> Generator[SourceFrame, None, None]:
-        path, time = self._path, 0.0
-        white = max(_probe(path, page) for page in _probes(self._pages)) if self._deep else None
-        with open_image(path) as image:
+        with open_pages(self._path) as pages:
+            for index in range(first, self._pages):
+                pages.seek(index)
+                pixels = _to_rgb(read_samples(pages), self._levels)
+                yield SourceFrame(index, index / self.fps, numbered_stem(index), pixels)
+
+
+class AnimationClip(PageClip):
+    """An animated GIF, PNG, WebP or AVIF. Each page builds on those before it."""
+
+    has_times = True
+
+    def frames(self, first: int) -> Generator[SourceFrame, None, None]:
+        time = 0.0
+        with open_pages(self._path) as pages:
             for index in range(self._pages):
-                image.seek(index)
-                check_size(*image.size, path)
+                pages.seek(index)
                 if index >= first:
-                    yield SourceFrame(index, time, numbered_stem(index), to_rgb(image, path, white))
-                time += _duration(image)
+                    pixels = _to_rgb(read_samples(pages), self._levels)
+                    yield SourceFrame(index, time, numbered_stem(index), pixels)
+                time += pages.duration() or 1 / DEFAULT_FPS
+
+    def count_before(self, time: float) -> int:
+        return sum(1 for _ in takewhile(lambda frame: frame.time < time, self.frames(0)))
 
 
-def _duration(image: Image.Image) -> float:
-    """Seconds for which the current page is shown."""
-    if image.format != "TIFF":
-        image.load()  # WebP states it only once the page is decoded.
-    return float(image.info.get("duration") or 1000 / DEFAULT_FPS) / 1000
+def _to_rgb(samples: Samples, shared: Callable[[], Levels] | None) -> Pixels:
+    if samples.dtype == np.uint8 and samples.ndim == 3:
+        return samples
+    return (shared() if shared else Levels.of([samples])).apply(samples)
 
 
-def _probes(count: int) -> set[int]:
-    return {(count - 1) * step // (WHITE_LEVEL_PROBES - 1) for step in range(WHITE_LEVEL_PROBES)}
+def _shared_levels(probes: Sequence[tuple[Path, int]]) -> Callable[[], Levels]:
+    """Measured at the first call, so that 8-bit clips pay nothing."""
 
+    def samples() -> Iterator[Samples]:
+        for path, page in probes:
+            # A damaged frame is reported when its turn comes.
+            with suppress(VsegError), open_pages(path) as pages:
+                pages.seek(page)
+                yield read_samples(pages)
 
-def _probe(path: Path, page: int) -> float:
-    """The white level of one frame; 0 if it is damaged, which is reported when its turn comes."""
-    try:
-        with open_image(path) as image:
-            image.seek(page)
-            check_size(*image.size, path)
-            return white_level(deep_samples(image, path)) if is_deep(image) else 0.0
-    except VsegError:
-        return 0.0
+    return cache(lambda: Levels.of(samples()))
 
 
 def _unique_stems(files: Sequence[Path]) -> list[str]:

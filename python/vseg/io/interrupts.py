@@ -1,23 +1,18 @@
-"""Keep Ctrl-C from landing between writes that belong together."""
+"""Keep a signal to stop from landing between writes that belong together."""
 
 import signal
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from vseg.signals import TERMINATIONS, handled
 
 
 @contextmanager
 def deferred_interrupt() -> Iterator[None]:
-    """Hold back Ctrl-C until the block ends. Python delivers it to the main thread only."""
-    handler = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+    """Hold back Ctrl-C, and any termination that Python handles, until the block ends."""
+    pending: list[int] = []
+    numbers = [each for each in (signal.SIGINT, *TERMINATIONS) if callable(signal.getsignal(each))]
+    with handled(numbers, lambda number, _: pending.append(number)):
         yield
-        return
-    pending = []
-    signal.signal(signal.SIGINT, lambda *arguments: pending.append(arguments))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
     if pending:
-        handler(*pending[0])
+        signal.raise_signal(pending[0])

@@ -12,9 +12,11 @@ from PIL import Image
 from vseg.arrays import Labels, Pixels
 from vseg.errors import VsegError
 from vseg.io import mask_colours
-from vseg.io.images import open_image, upright
+from vseg.io.images import upright
+from vseg.io.levels import usual_range
 from vseg.io.limits import check_size
 from vseg.io.mask_colours import SAME_COLOUR, Colours, Painting, distance, is_crisp, is_grey
+from vseg.io.pages import open_pages
 from vseg.io.palette import MAX_ID, VOC_PALETTE, VOID_ID
 from vseg.io.png import SIGNATURE_KEY
 
@@ -52,8 +54,11 @@ class MaskReader:
     def read(self, mask: MaskInput) -> Labels:
         """Read one mask as `read_mask` does."""
         if isinstance(mask, str | PathLike):
-            with open_image(Path(mask)) as image:
-                return self._from_image(image, str(mask))
+            with open_pages(Path(mask)) as pages:
+                page = pages.read()
+                if isinstance(page, Image.Image):
+                    return self._from_image(page, str(mask))
+            return self._from_array(_as_8_bit_colour(page), str(mask))
         if isinstance(mask, Image.Image):
             return self._from_image(mask, "the mask")
         if isinstance(mask, np.ndarray):
@@ -147,6 +152,15 @@ class MaskReader:
         free = (id for id in (wish, *range(1, MAX_ID)) if id not in self._paints and id != VOID_ID)
         self._paints[id := next(free)] = paint
         return id
+
+
+def _as_8_bit_colour(samples: NDArray[Any]) -> NDArray[Any]:
+    """Deep colour may fill 8, 12 or 16 bits, and its alpha another number. Grey stays as it is."""
+    if samples.ndim == 2 or samples.dtype.kind == "f":
+        return samples
+    parts = [part for part in np.dsplit(samples, [3]) if part.size]
+    scaled = [part * (255 / usual_range(0, part.max())[1]) for part in parts]
+    return np.dstack(scaled).round().clip(0).astype(np.uint8)
 
 
 def _indices_are_ids(image: Image.Image) -> bool:

@@ -25,7 +25,7 @@ JOIN_REACH = 2  # Packets. FFmpeg's parser flags the break at a join up to this 
 
 
 @contextmanager
-def open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+def open_video(path: Path, threads: int = 1) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     """The file and its main video stream. FFmpeg's errors in the block become `VsegError`."""
     try:
         # An absolute path, because FFmpeg takes "name:" for a protocol.
@@ -33,7 +33,10 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         with av.open(url, options=dict(DECODER_OPTIONS), metadata_errors="replace") as file:
             # Where a file stores no presentation times, FFmpeg's guesses are in the wrong order.
             file.flags &= ~GENERATE_TIMES
-            yield file, _main_stream(file, path)
+            stream = _main_stream(file, path)
+            stream.codec_context.options = {**DECODER_OPTIONS, "threads": str(threads)}
+            stream.thread_count, stream.thread_type = threads, "AUTO"
+            yield file, stream
     except av.FFmpegError as error:
         cause = error.strerror
         if is_truncated(path):
@@ -50,8 +53,6 @@ def _main_stream(container: InputContainer, path: Path) -> av.VideoStream:
         cover_art = stream.disposition & Disposition.attached_pic
         if not cover_art and stream.codec_context.name not in TEXT_CODECS:
             check_size(stream.width or 1, stream.height or 1, path)
-            stream.codec_context.thread_count = 1
-            stream.codec_context.options = dict(DECODER_OPTIONS)
             return stream
     raise VsegError(f"{path}: the file has no video stream")
 

@@ -2,18 +2,21 @@
 
 from collections.abc import Generator, Iterable
 from contextlib import closing
-from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
+from vseg.arrays import Labels
 from vseg.errors import DamagedInputError, VsegError
-from vseg.io.clip import Clip, SourceFrame, numbered_stem
+from vseg.io.clip import Clip, SourceFrame, Video, numbered_stem
 from vseg.io.frame_arrays import ArrayClip
-from vseg.io.image_clips import FileClip, PageClip, page_count
+from vseg.io.image_clips import FileClip, open_image_file
 from vseg.io.images import IMAGE_SUFFIXES, list_images
+from vseg.io.orientation import UPRIGHT
+from vseg.io.positions import Position, frame_range
+from vseg.io.previews import Thinning, shrunk
 
 Input: TypeAlias = str | PathLike[str] | Iterable[NDArray[Any]]
 """A video file, an image file, a folder of frames, or (H, W, 3) uint8 RGB arrays."""
@@ -23,12 +26,19 @@ class Source:
     """The frames `first` to `last` of an input. One with a path can be iterated many times."""
 
     def __init__(
-        self, clip: Clip, path: Path | None, first: int, last: int | None, stills: bool
+        self,
+        clip: Clip,
+        path: Path | None,
+        first: int,
+        last: int | None,
+        *,
+        stills: bool,
+        bgr: bool,
     ) -> None:
         self.clip = clip
         self.path = path
         """The file or folder; None for arrays."""
-        self.first, self.last, self.stills = first, last, stills
+        self.first, self.last, self.stills, self.bgr = first, last, stills, bgr
         self.name = "the input" if path is None else str(path)
         """What messages call the input."""
         self.fps = clip.fps
@@ -47,6 +57,14 @@ class Source:
         """The name of a frame's own image file, if it has one."""
         return self.files[index].name if isinstance(self.clip, FileClip) else None
 
+    def orientation(self, index: int) -> int:
+        """EXIF's code for how a frame's own image file stores it; 1 if it has none."""
+        return self.clip.orientation(index) if isinstance(self.clip, FileClip) else UPRIGHT
+
+    def fit_mask(self, labels: Labels) -> Labels:
+        """Stretch a mask that was drawn on a video's stored, non-square pixels. Others stay."""
+        return self.clip.fit_mask(labels) if isinstance(self.clip, Video) else labels
+
     def expected_stems(self) -> Iterable[str]:
         """The stems that the frames will have, as far as `length_hint` is right."""
         indices = range(self.first, self.first + (self.length_hint or 0))
@@ -55,22 +73,49 @@ class Source:
         return map(numbered_stem, indices)
 
     def __iter__(self) -> Generator[SourceFrame, None, None]:
-        count, shape = 0, None
+        count = yield from self._checked(self.clip.frames(self.first))
+        self._check_length(count)
+
+    def frames_from(self, index: int) -> Generator[SourceFrame, None, None]:
+        """The frames from `index` to `last`. It seeks, and may run on several threads at once."""
+        yield from self._checked(self.clip.frames(max(index, self.first)))
+
+    def previews(
+        self, *, rate: float, area: int, threads: int = 1
+    ) -> Generator[SourceFrame, None, None]:
+        """At most `rate` frames a second, of at most `area` pixels: far cheaper for a video."""
+        wanted = Thinning(rate)
+        if isinstance(self.clip, Video):
+            frames = self.clip.previews(self.first, wanted, area, threads)
+        else:
+            frames = (shrunk(each, area) for each in self.frames_from(0) if wanted(each.time))
+        if not (yield from self._checked(frames)):
+            self._check_length(0)
+
+    def _checked(
+        self, frames: Generator[SourceFrame, None, None]
+    ) -> Generator[SourceFrame, None, int]:
+        """The frames up to `last`, all of one size. Returns their number."""
+        count, index, shape = 0, 0, None
         try:
-            with closing(self.clip.frames(self.first)) as frames:
+            with closing(frames):
                 for frame in frames:
+                    if self.last is not None and frame.index > self.last:
+                        break
                     shape = shape or frame.image.shape
                     if frame.image.shape != shape and not self.stills:
                         raise VsegError(self._size_change(frame, shape))
-                    count += 1
+                    count, index = count + 1, frame.index
                     yield frame
-                    if frame.index == self.last:
+                    if index == self.last:
                         break
+        except DamagedInputError:
+            raise
         except VsegError as error:
             if count == 0:
                 raise
-            raise DamagedInputError(f"{error} (after frame {self.first + count - 1})") from error
-        self._check_length(count)
+            raise DamagedInputError(f"{error} (after frame {index})") from error
+        return count
 
     def _check_length(self, count: int) -> None:
         scope = f" from frame {self.first} on" if self.first else ""
@@ -89,14 +134,22 @@ class Source:
 
 
 def open_source(
-    input: Input, *, first: int = 0, last: int | None = None, stills: bool = False
+    input: Input,
+    *,
+    first: Position = 0,
+    last: Position | None = None,
+    fps: float | None = None,
+    bgr: bool = False,
+    stills: bool = False,
 ) -> Source:
     """Open an input for reading. Frames are decoded on the thread that iterates.
 
     Args:
         input: A video file, an image file, a folder of frames, or an iterable of RGB arrays.
-        first: Index of the first frame to read, from 0.
-        last: Index of the last frame to read, included; None reads to the end.
+        first: The first frame to read: its index from 0, or a time such as "1:30".
+        last: The last frame to read, included; None reads to the end.
+        fps: Frames a second, for input that has no times of its own. By default 25.
+        bgr: The arrays are in OpenCV's order. The frames that come out are RGB all the same.
         stills: The frames are unrelated pictures: they may differ in size, and one is enough.
             A lone array then counts as one picture.
 
@@ -104,29 +157,27 @@ def open_source(
         VsegError: The input cannot be read. If that shows only after some frames, iteration
             raises `DamagedInputError`.
     """
-    _check_range(first, last, stills)
-    first, last = int(first), None if last is None else int(last)
+    clip: Clip
     if isinstance(input, str | PathLike):
         if input == "":
             raise VsegError("the input's path is empty")
         path = Path(input)
-        return Source(_open_path(path, stills), path, first, last, stills)
-    if isinstance(input, Iterable) and not isinstance(input, bytes):
-        return Source(ArrayClip(input, stills=stills), None, first, last, stills)
-    raise VsegError(f"the input must be a path or arrays, not {type(input).__name__}")
-
-
-def _check_range(first: int, last: int | None, stills: bool) -> None:
-    for name, index in (("first", first), ("last", 0 if last is None else last)):
-        if not isinstance(index, Integral) or index < 0:
-            raise VsegError(f"{name} must be a frame index of 0 or more, not {index!r}")
-    if last is not None and last < first:
-        raise VsegError(f"last ({last}) comes before first ({first})")
+        clip = _open_path(path, fps, stills)
+        if fps is not None and clip.has_times:
+            raise VsegError(f"{path} has times of its own; fps is for frame folders and arrays")
+        if bgr:
+            raise VsegError(f"{path}: a file's colours are read rightly; bgr is for arrays")
+    elif isinstance(input, Iterable) and not isinstance(input, bytes):
+        path, clip = None, ArrayClip(input, fps, stills=stills, bgr=bgr)
+    else:
+        raise VsegError(f"the input must be a path or arrays, not {type(input).__name__}")
+    first, last = frame_range(clip, first, last)
     if last == first and not stills:
         raise VsegError("first and last select a single frame; motion needs two or more")
+    return Source(clip, path, first, last, stills=stills, bgr=bool(bgr))
 
 
-def _open_path(path: Path, stills: bool) -> Clip:
+def _open_path(path: Path, fps: float | None, stills: bool) -> Clip:
     try:
         size = path.stat().st_size
     except FileNotFoundError:
@@ -136,14 +187,13 @@ def _open_path(path: Path, stills: bool) -> Clip:
     if path.is_dir():
         if not (files := list_images(path)):
             raise VsegError(f"{path}: the folder holds no images")
-        return FileClip(files, related=not stills)
+        return FileClip(files, fps, related=not stills)
     if not path.is_file():
         raise VsegError(f"{path}: not a regular file; push a live source into vseg.Segmenter")
     if size == 0:
         raise VsegError(f"{path}: the file is empty")
     if path.suffix.lower() in IMAGE_SUFFIXES:
-        pages = page_count(path)
-        return PageClip(path, pages) if pages > 1 else FileClip([path], related=False)
+        return open_image_file(path, fps)
     from vseg.io.video import VideoClip  # FFmpeg is slow to load.
 
     return VideoClip(path)

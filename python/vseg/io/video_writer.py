@@ -1,6 +1,8 @@
 """Encode frames, at their own times and with their sound, to a file that is whole or absent."""
 
+import ctypes
 import math
+import os
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from fractions import Fraction
@@ -55,7 +57,7 @@ class VideoWriter:
         self._last: av.VideoFrame | None = None
         self._time = float(-1 / self._rate)
         self._shift: float | None = None  # From a frame's time to its time in the file.
-        self._cleanup = ExitStack()
+        self._cleanup, self._process = ExitStack(), os.getpid()
 
     def __enter__(self) -> Self:
         return self
@@ -145,6 +147,10 @@ class VideoWriter:
         self._stream = stream
 
     def _release(self) -> None:
+        if os.getpid() != self._process:
+            # Once collected, a forked child's container would write its end into the parent's file.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._container))
+            return
         with suppress(av.FFmpegError):  # The error that brought us here says more.
             self._container.close()
 

@@ -2,12 +2,14 @@
 
 import csv
 import io
-from collections.abc import Generator
-from itertools import groupby
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby, islice
 from pathlib import Path
+from typing import BinaryIO, Protocol
 
 from vseg.errors import VsegError
-from vseg.results import Frame, VideoObject
+from vseg.results import VideoObject
 
 BOX = ("left", "top", "width", "height")
 HEADER = b"frame,time,id,left,top,width,height,area,x,y,dx,dy,moving,confidence,name,score\n"
@@ -17,7 +19,18 @@ HEADER = b"frame,time,id,left,top,width,height,area,x,y,dx,dy,moving,confidence,
 ESCAPED_STARTS = ("'", "=", "+", "-", "@", "\t", "\r", "\n")
 
 
-def format_rows(frame: Frame) -> bytes:
+class Tabled(Protocol):
+    """A frame, with or without its image."""
+
+    @property
+    def index(self) -> int: ...
+    @property
+    def time(self) -> float: ...
+    @property
+    def objects(self) -> Sequence[VideoObject]: ...
+
+
+def format_rows(frame: Tabled) -> bytes:
     """The rows of one frame, in UTF-8."""
     text = io.StringIO()
     for obj in frame.objects:
@@ -25,25 +38,54 @@ def format_rows(frame: Frame) -> bytes:
         numbers += [round(float(value), 3) for value in (*obj.centroid, *obj.motion)]
         numbers += [int(obj.moving), round(float(obj.confidence), 4)]
         score = "" if obj.score is None else round(float(obj.score), 4)
-        print(*numbers, _text_cell(obj.name), score, sep=",", file=text)
+        print(*numbers, text_cell(obj.name), score, sep=",", file=text)
     return text.getvalue().encode(errors="replace")
 
 
 def read_objects(path: Path) -> Generator[tuple[int, tuple[VideoObject, ...]], None, None]:
     """The index and objects of each frame that has any, in the file's order."""
+    with open_table(path) as table:
+        for index, group in groupby(table.rows(), lambda row: row[1]):
+            yield index, tuple(obj for _, _, obj in group)
+
+
+@contextmanager
+def open_table(path: Path) -> Iterator["Table"]:
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            rows = csv.DictReader(file)
-            try:
-                for index, group in groupby(rows, lambda row: int(row["frame"])):
-                    yield index, tuple(map(_parse_row, group))
-            except (ValueError, KeyError, TypeError, csv.Error) as error:
-                raise VsegError(f"{path}: line {rows.line_num} is not as vseg wrote it") from error
+        with path.open("rb") as file:
+            yield Table(file, path)
     except OSError as error:
         raise VsegError(f"{path}: cannot read: {error.strerror}") from error
 
 
-def _text_cell(name: str | None) -> str:
+class Table:
+    """An open `objects.csv`, whose rows can be found again by their offsets in bytes."""
+
+    def __init__(self, file: BinaryIO, path: Path) -> None:
+        self.file, self._path = file, path
+        header = file.readline().decode("utf-8-sig", "replace")
+        self._columns = [name.strip('"') for name in header.strip().split(",")]
+
+    def rows(self) -> Iterator[tuple[int, int, VideoObject]]:
+        """The offset, the frame's index and the object of each row from here on."""
+        reader, offset = csv.reader(map(bytes.decode, self.file)), self.file.tell()
+        try:
+            for cells in filter(None, reader):
+                row = dict(zip(self._columns, cells, strict=True))
+                yield offset, int(row["frame"]), _parse_row(row)
+                offset = self.file.tell()
+        except (ValueError, KeyError, csv.Error) as error:
+            self.file.seek(0)
+            line = self.file.read(offset).count(b"\n") + 1
+            raise VsegError(f"{self._path}: line {line} is not as vseg wrote it") from error
+
+    def objects_at(self, offset: int, count: int) -> tuple[VideoObject, ...]:
+        self.file.seek(offset)
+        return tuple(obj for _, _, obj in islice(self.rows(), count))
+
+
+def text_cell(name: str | None) -> str:
+    """A CSV cell that a spreadsheet shows as text."""
     if name is None:
         return ""
     escape = "'" if name.startswith(ESCAPED_STARTS) else ""

@@ -1,23 +1,32 @@
 """Read a saved run."""
 
+import operator
+import os
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from os import PathLike
+from functools import cached_property, partial
+from itertools import groupby, islice
 from pathlib import Path
+
+import numpy as np
 
 from vseg.arrays import Labels
 from vseg.errors import VsegError
 from vseg.io import Input, Source, open_source
+from vseg.io.atomic import partial_path
 from vseg.io.fingerprint import fingerprint_files, fingerprint_image
+from vseg.io.images import open_image
 from vseg.io.masks import read_mask
-from vseg.results import Frame, VideoObject
-from vseg.runs.object_table import read_objects
+from vseg.io.orientation import UPRIGHT
+from vseg.results import Frame, FrameConversions, VideoObject, with_stored_masks
+from vseg.runs.object_table import Table, open_table
 from vseg.runs.record import MASK_FOLDER, OBJECTS_FILE, OVERLAY_FILE, RECORD_FILE, Record
+from vseg.runs.rewriting import finish_rewrite
 
 
 @dataclass(frozen=True, slots=True)
-class SavedFrame:
+class SavedFrame(FrameConversions):
     """One frame of a run: a `Frame` without its image."""
 
     index: int
@@ -27,15 +36,17 @@ class SavedFrame:
     """The name of the input's image file; None for a frame of a video."""
     mask_path: Path
     objects: tuple[VideoObject, ...] = field(repr=False)
+    shape: tuple[int, int] | None = field(default=None, repr=False)
+    """The height and width of all the run's masks; None if its pictures are unrelated."""
 
     @property
     def labels(self) -> Labels:
         """(H, W) object ids, read from the mask file at each access."""
-        return read_mask(self.mask_path)
+        return _read_labels(self.mask_path, self.shape)
 
 
 class Run:
-    """A folder that `save` wrote. Iterating gives each `SavedFrame`, in order.
+    """A folder that `save` wrote. It is a sequence of `SavedFrame`.
 
     >>> for frame in vseg.open_run("out"):
     ...     frame.labels, frame.objects
@@ -51,6 +62,7 @@ class Run:
         """Why it stopped, where that is known."""
         self.input = None if record.input is None else (path.resolve() / record.input).resolve()
         """Where the input should be; None if it was arrays."""
+        self._spans: tuple[object, list[tuple[int, int]]] = (None, [])
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r}, frames={len(self)}, complete={self.complete})"
@@ -59,18 +71,25 @@ class Run:
         return self._record.frames
 
     def __iter__(self) -> Iterator[SavedFrame]:
-        record, table = self._record, self.path / OBJECTS_FILE
-        columns = zip(record.indices, record.times, record.stems, record.files, strict=True)
-        with closing(read_objects(table)) as groups:
-            group = next(groups, None) if record.frames else None
-            for index, time, stem, file_name in columns:
-                objects: tuple[VideoObject, ...] = ()
-                if group is not None and group[0] == index:
-                    objects, group = group[1], next(groups, None)
-                mask_path = self.path / MASK_FOLDER / f"{stem}.png"
-                yield SavedFrame(index, time, stem, file_name, mask_path, objects)
-        if group is not None:
-            raise VsegError(f"{table}: its rows are no longer in the order of the frames")
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, position: int) -> SavedFrame:
+        """The run's frame at this position, which is its index if the run starts at frame 0."""
+        record, position = self._record, operator.index(position)
+        if not -len(self) <= position < len(self):
+            raise IndexError(f"{self.path} has {len(self)} frames, and none at {position}")
+        with open_table(self._table_path()) as table:
+            objects = table.objects_at(*self._spans_in(table)[position % len(self)])
+        mask_path = self._mask_path(position)
+        return SavedFrame(
+            record.indices[position],
+            record.times[position],
+            record.stems[position],
+            record.files[position],
+            mask_path,
+            with_stored_masks(objects, partial(_read_labels, mask_path, self._shape)),
+            self._shape,
+        )
 
     def source(self, input: Input | None = None) -> Source:
         """Open the run's input, or `input` if it has moved, and check that it is the same."""
@@ -83,7 +102,14 @@ class Run:
                     f"{self.path}: its input {self.input} has moved; give its place with --input"
                 )
             input = self.input
-        source = open_source(input, first=record.first, last=record.last, stills=record.stills)
+        source = open_source(
+            input,
+            first=record.first,
+            last=record.last,
+            fps=None if record.own_times else record.fps,
+            bgr=record.bgr and not isinstance(input, str | os.PathLike),
+            stills=record.stills,
+        )
         if record.input is not None and not self.is_from(source):
             raise self._changed(source)
         return source
@@ -92,37 +118,105 @@ class Run:
         """Whether the run was made from these frames of these files, wherever they are now."""
         record = self._record
         same_range = (source.first, source.last) == (record.first, record.last)
-        return same_range and fingerprint_files(source) == record.fingerprint
+        same_rate = record.own_times or source.fps == record.fps
+        return same_range and same_rate and fingerprint_files(source) == record.fingerprint
 
-    def frames(self, input: Input | None = None) -> Iterator[Frame]:
-        """The frames with their images, which come from `source(input)`."""
-        return self._with_images(self.source(input))
+    def frames(self, input: Input | None = None, *, start: int = 0) -> Iterator[Frame]:
+        """The frames from position `start` on, with their images from `source(input)`."""
+        return self._with_images(self.source(input), start)
+
+    def orientations(self, input: Input | None = None) -> list[int]:
+        """EXIF's code for how the file of each frame stores it; 1 is upright."""
+        record = self._record
+        if record.orientations is not None:
+            return list(record.orientations)
+        if not any(record.files):
+            return [UPRIGHT] * len(self)
+        return list(map(self.source(input).orientation, record.indices))
 
     def files(self) -> list[Path]:
         """Every file of the run."""
-        masks = [self.path / MASK_FOLDER / f"{stem}.png" for stem in self._record.stems]
+        masks = map(self._mask_path, range(len(self)))
         return [*(self.path / name for name in (RECORD_FILE, OBJECTS_FILE, OVERLAY_FILE)), *masks]
 
     def check_complete(self, alternative: str = "") -> None:
-        """Refuse a run that stopped early. `alternative` ends the advice in the message."""
+        """Refuse a run that is damaged, or stopped early: `alternative` then ends the advice."""
         if not self.complete:
             cause = self.error or "it was killed, or is still being written"
             raise VsegError(
                 f"{self.path}: the run is incomplete ({cause}); run it again{alternative}"
             )
+        for frame in self:
+            if not frame.mask_path.is_file():
+                raise VsegError(f"{frame.mask_path}: the run is damaged: this mask is missing")
 
-    def _with_images(self, source: Source) -> Iterator[Frame]:
-        unchecked = self._record.input is None
-        with closing(iter(source)) as originals:
-            for saved in self:
+    def _with_images(self, source: Source, start: int) -> Iterator[Frame]:
+        record, positions = self._record, range(len(self))[start:]
+        if not positions:
+            return
+        unchecked = record.input is None  # Arrays are known by their first frame.
+        with closing(source.frames_from(record.indices[0 if unchecked else start])) as originals:
+            for position in range(len(self)) if unchecked else positions:
+                saved = self[position]
                 image = next((each.image for each in originals if each.index == saved.index), None)
-                labels = saved.labels
-                if image is None or image.shape[:2] != labels.shape:
-                    raise self._changed(source)
-                if unchecked and fingerprint_image(image) != self._record.fingerprint:
+                if image is None or (unchecked and fingerprint_image(image) != record.fingerprint):
                     raise self._changed(source)
                 unchecked = False
-                yield Frame(saved.index, saved.time, saved.stem, image, labels, saved.objects)
+                if position in positions:
+                    if image.shape[:2] != (labels := saved.labels).shape:
+                        raise self._changed(source)
+                    yield Frame(saved.index, saved.time, saved.stem, image, labels, saved.objects)
+
+    def _mask_path(self, position: int) -> Path:
+        return self.path / MASK_FOLDER / f"{self._record.stems[position]}.png"
+
+    def _table_path(self) -> Path:
+        """A writer that is at work, or was killed, has the table under its hidden name."""
+        path = self.path / OBJECTS_FILE
+        return partial_path(path) if not self.complete and partial_path(path).exists() else path
+
+    @cached_property
+    def _shape(self) -> tuple[int, int] | None:
+        if self._record.stills:
+            return None
+        with open_image(self._mask_path(0)) as mask:
+            return mask.height, mask.width
+
+    def _spans_in(self, table: Table) -> list[tuple[int, int]]:
+        """The offset and count of each frame's rows, found again once an editor replaces them."""
+        status = os.fstat(table.file.fileno())
+        version, (known, spans) = (status.st_ino, status.st_size, status.st_mtime_ns), self._spans
+        if version != known:
+            finish_rewrite(self.path)
+            record = Record.read(self.path)
+            if record.indices[: len(self)] != self._record.indices:
+                raise VsegError(f"{self.path}: the run has been replaced since it was opened")
+            spans = self._find_spans(table, record)
+            self._spans = (version, spans)
+        return spans
+
+    def _find_spans(self, table: Table, record: Record) -> list[tuple[int, int]]:
+        path, spans = self.path / OBJECTS_FILE, [(0, 0)] * record.frames
+        positions = iter(range(record.frames))
+        # Past the rows of an incomplete run may lie those of a frame that was never finished.
+        rows = table.rows() if record.complete else islice(table.rows(), record.rows)
+        position: int | None = 0
+        for index, group in groupby(rows, lambda row: row[1]):
+            position = next((each for each in positions if record.indices[each] == index), None)
+            if position is None:
+                raise VsegError(f"{path}: its rows are no longer in the order of the frames")
+            offsets = [offset for offset, _, _ in group]
+            spans[position] = (offsets[0], len(offsets))
+        found = sum(count for _, count in spans)
+        if record.rows is not None and found != record.rows:
+            raise VsegError(f"{path}: the run is damaged: it has {found} rows of {record.rows}")
+        if record.rows is None and record.command is not None:
+            # 0.1.0 did not count its rows, so the masks from the last row on must show the loss.
+            for each in range(position or 0, record.frames):
+                if np.count_nonzero(np.unique(read_mask(self._mask_path(each)))) > spans[each][1]:
+                    stem = record.stems[each]
+                    raise VsegError(f"{path}: the run is damaged: rows are missing for mask {stem}")
+        return spans
 
     def _changed(self, source: Source) -> VsegError:
         return VsegError(
@@ -131,10 +225,21 @@ class Run:
         )
 
 
-def open_run(path: str | PathLike[str]) -> Run:
+def open_run(path: str | os.PathLike[str]) -> Run:
     """Open the folder that `save` or a command wrote.
 
     Raises:
         VsegError: It is no run, is damaged, or comes from a newer release.
     """
+    finish_rewrite(Path(path))
     return Run(Path(path), Record.read(Path(path)))
+
+
+def _read_labels(path: Path, shape: tuple[int, int] | None) -> Labels:
+    labels = read_mask(path)
+    if shape is not None and labels.shape != shape:
+        raise VsegError(
+            f"{path}: the run is damaged: this mask is {labels.shape[1]}x{labels.shape[0]}, "
+            f"and its first is {shape[1]}x{shape[0]}"
+        )
+    return labels

@@ -13,6 +13,7 @@ from pathlib import Path
 from vseg.errors import VsegError
 from vseg.io.atomic import partial_path, writing
 from vseg.io.interrupts import deferred_interrupt
+from vseg.runs.outputs import reseal
 
 COMMITTED_FOLDER = ".vseg-rewrite"
 EDITS_FOLDER = "edits"
@@ -30,6 +31,7 @@ def rewriting(folder: Path) -> Iterator[Path]:
         staging.mkdir()
         try:
             yield staging
+            reseal(folder, staging)
             for path in _files(staging):
                 _destination(folder, path.relative_to(staging))
             with deferred_interrupt():

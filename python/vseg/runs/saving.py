@@ -1,30 +1,38 @@
 """Write a stream of frames to a run folder."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from io import FileIO
 from itertools import chain
 from pathlib import Path
 
 from vseg.errors import VsegError
-from vseg.io import DEFAULT_FPS, Source, atomic_path, folders
+from vseg.io import DEFAULT_FPS, Source, folders
 from vseg.io.atomic import partial_path, writing
 from vseg.io.fingerprint import fingerprint_files, fingerprint_image
 from vseg.io.interrupts import deferred_interrupt
+from vseg.io.orientation import UPRIGHT
 from vseg.io.png import label_image, write_png
 from vseg.io.video_writer import VideoWriter
 from vseg.results import Frame, Results
 from vseg.runs import object_table
+from vseg.runs.outputs import OUTPUT_FILES, is_own, note_outputs
 from vseg.runs.overlay import draw_overlay
-from vseg.runs.reading import Run
+from vseg.runs.reading import Run, open_run
 from vseg.runs.record import (
     MASK_FOLDER,
     OBJECTS_FILE,
     OVERLAY_FILE,
     RECORD_FILE,
+    Entry,
     Record,
     is_file_name,
+    journal_path,
 )
+from vseg.runs.rewriting import discard_edits, finish_rewrite
 from vseg.threads import serial_opencv
 
 MASK_KIND = "mask"
@@ -44,32 +52,39 @@ def save(results: Iterable[Frame], out: str | os.PathLike[str], *, overwrite: bo
     Example:
         >>> run = vseg.save(vseg.segment("clip.mp4"), "out")
     """
-    folder = Path(out)
     source = results.source if isinstance(results, Results) else None
     with ExitStack() as stack:
         if isinstance(results, Results):
             stack.enter_context(closing(results))
-        stale = _stale_files(folder, source, overwrite)
+        folder = folders.output_path(out)
+        stack.enter_context(folders.locked(folder))
+        _stale_files(folder, source, overwrite)  # Refuse before the work, which may be long.
         frames = iter(results)
         first = next(frames, None)  # An earlier run stays until the input has proved readable.
         if first is None:
             raise VsegError("there are no frames to save; results can be iterated only once")
+        stale = _stale_files(folder, source, overwrite=True)
         record = _new_record(results, folder, first)
-        record.write(folder)
-        folders.remove(stale)
-        _write_run(chain([first], frames), folder, record, source)
-    return Run(folder, record)
+        with deferred_interrupt():
+            if (folder / RECORD_FILE).exists():
+                discard_edits(folder)
+            folders.remove([journal_path(folder)])
+            record.write(folder)
+            folders.remove(stale)
+        _RunWriter(folder, record, source).write(chain([first], frames))
+        return open_run(folder)
 
 
 def _stale_files(folder: Path, source: Source | None, overwrite: bool) -> list[Path]:
     """The files of an earlier run. Refuses a folder in which anything else would be lost."""
     folders.check_vacant(folder, overwrite=overwrite)
-    files = [folder / OVERLAY_FILE, folder / OBJECTS_FILE]
-    if (folder / RECORD_FILE).exists():
-        Record.read(folder)
-    else:
+    finish_rewrite(folder)
+    files = [folder / name for name in OUTPUT_FILES]
+    record = Record.read(folder) if (folder / RECORD_FILE).exists() else None
+    with writing(folder):
         for path in files:
-            folders.check_absent(path)
+            if record is None or not is_own(path, record):
+                folders.check_absent(path)
     names = (f"{stem}.png" for stem in (source.expected_stems() if source else ()))
     stale = [*files, *map(partial_path, files)]
     stale += folders.own_images(folder / MASK_FOLDER, MASK_KIND, names)
@@ -79,10 +94,11 @@ def _stale_files(folder: Path, source: Source | None, overwrite: bool) -> list[P
 
 def _new_record(results: Iterable[Frame], folder: Path, first: Frame) -> Record:
     if not isinstance(results, Results):
-        return Record(None, {}, DEFAULT_FPS, None, fingerprint_image(first.image), first.index)
+        return Record(None, {}, DEFAULT_FPS, None, fingerprint_image(first.image), int(first.index))
     source = results.source
     record = Record(results.command, dict(results.options), source.fps)
-    record.first, record.last, record.stills = source.first, source.last, source.stills
+    record.first, record.last, record.stills = source.first, source.last, bool(source.stills)
+    record.bgr, record.own_times = source.bgr, source.clip.has_times
     if source.path is None:
         record.fingerprint = fingerprint_image(first.image)
     else:
@@ -96,55 +112,92 @@ def _relative(path: Path, folder: Path) -> str:
     return (Path(os.path.relpath(path, folder)) if same_drive else path).as_posix()
 
 
-def _write_run(
-    frames: Iterator[Frame], folder: Path, record: Record, source: Source | None
-) -> None:
-    try:
-        stop = _write_frames(frames, folder, record, source)
-        if stop is not None:
-            raise stop
-        record.complete = True
-        record.write(folder)
-    except BaseException as error:
-        record.complete = False
-        record.error = "interrupted" if isinstance(error, KeyboardInterrupt) else str(error)
-        with suppress(VsegError):  # On a full disk the first record stays, and claims nothing.
-            record.write(folder)
-        raise
+class _RunWriter:
+    """A frame counts once its mask, its rows and then its line in the journal are on disk.
+
+    So a run that is killed, or cannot write its record, still opens with the frames that are whole.
+    """
+
+    def __init__(self, folder: Path, record: Record, source: Source | None) -> None:
+        self._folder, self._record, self._source = folder, record, source
+        self._table_path = partial_path(folder / OBJECTS_FILE)
+        self._table_size = 0  # Bytes that belong to whole frames.
+        self._shape: tuple[int, ...] | None = None
+
+    def write(self, frames: Iterator[Frame]) -> None:
+        process = os.getpid()
+        try:
+            if (stop := self._write_frames(frames)) is not None:
+                raise stop
+            self._finish(error=None)
+        except BaseException as error:
+            if os.getpid() == process and not self._record.complete:
+                with suppress(VsegError):  # On a full disk the journal stays.
+                    self._finish("interrupted" if isinstance(error, KeyboardInterrupt) else error)
+            raise
+
+    def _write_frames(self, frames: Iterator[Frame]) -> BaseException | None:
+        """Finish the overlay, and return what stopped the stream early. Failed writes raise."""
+        folder = self._folder
+        with ExitStack() as files:
+            with writing(folder):
+                table = files.enter_context(FileIO(self._table_path, "w"))
+                journal = files.enter_context(FileIO(journal_path(folder), "w"))
+                _append(table, object_table.HEADER)
+            self._table_size = table.tell()
+            overlay = VideoWriter(folder / OVERLAY_FILE, self._record.fps, source=self._source)
+            files.enter_context(overlay)
+            while True:
+                try:
+                    frame = next(frames)
+                except StopIteration:
+                    return None
+                except (Exception, KeyboardInterrupt) as error:
+                    return error
+                try:
+                    with deferred_interrupt(), serial_opencv():
+                        self._write_frame(frame, table, journal)
+                        overlay.write(draw_overlay(frame), frame.time)
+                except KeyboardInterrupt as error:
+                    return error
+
+    def _write_frame(self, frame: Frame, table: FileIO, journal: FileIO) -> None:
+        if not is_file_name(frame.stem):
+            raise VsegError(f"frame {frame.index}: {frame.stem!r} cannot be the name of a file")
+        index, source = int(frame.index), self._source
+        entry = Entry(
+            index,
+            float(frame.time),
+            frame.stem,
+            source.file_name(index) if source else None,
+            source.orientation(index) if source else UPRIGHT,
+            len(frame.objects),
+        )
+        path = self._folder / MASK_FOLDER / f"{frame.stem}.png"
+        folders.check_absent(path)
+        write_png(path, label_image(frame.labels), MASK_KIND)
+        with writing(self._folder / OBJECTS_FILE):
+            _append(table, object_table.format_rows(frame))
+            _append(journal, json.dumps(entry).encode() + b"\n")
+        self._table_size = table.tell()
+        self._shape = self._shape or frame.labels.shape
+        self._record.stills |= frame.labels.shape != self._shape
+        self._record.add(entry)
+
+    def _finish(self, error: object) -> None:
+        folder, record = self._folder, self._record
+        with deferred_interrupt(), writing(folder / OBJECTS_FILE):
+            if self._table_path.exists():
+                os.truncate(self._table_path, self._table_size)
+                self._table_path.replace(folder / OBJECTS_FILE)
+            note_outputs(record, folder)
+            record.error = None if error is None else str(error)
+            replace(record, complete=error is None).write(folder)
+            record.complete = error is None
+            folders.remove([journal_path(folder)])
 
 
-def _write_frames(
-    frames: Iterator[Frame], folder: Path, record: Record, source: Source | None
-) -> BaseException | None:
-    """Return what stopped the stream early, after finishing the files. Failed writes raise."""
-    with (
-        atomic_path(folder / OBJECTS_FILE) as table_path,
-        table_path.open("wb") as table,
-        VideoWriter(folder / OVERLAY_FILE, record.fps, source=source) as overlay,
-    ):
-        table.write(object_table.HEADER)
-        while True:
-            try:
-                frame = next(frames)
-            except StopIteration:
-                return None
-            except (Exception, KeyboardInterrupt) as error:
-                return error
-            try:
-                with deferred_interrupt(), serial_opencv():
-                    _write_mask(frame, folder)
-                    with writing(folder / OBJECTS_FILE):
-                        table.write(object_table.format_rows(frame))
-                    overlay.write(draw_overlay(frame), frame.time)
-                    file = source.file_name(frame.index) if source else None
-                    record.add_frame(frame.index, frame.time, frame.stem, file)
-            except KeyboardInterrupt as error:
-                return error
-
-
-def _write_mask(frame: Frame, folder: Path) -> None:
-    if not is_file_name(frame.stem):
-        raise VsegError(f"frame {frame.index}: {frame.stem!r} cannot be the name of a file")
-    path = folder / MASK_FOLDER / f"{frame.stem}.png"
-    folders.check_absent(path)
-    write_png(path, label_image(frame.labels), MASK_KIND)
+def _append(file: FileIO, data: bytes) -> None:
+    """Without a buffer, which a kill would lose and a forked child would write again."""
+    while data:
+        data = data[file.write(data) :]

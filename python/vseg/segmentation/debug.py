@@ -12,7 +12,7 @@ from vseg.errors import VsegError
 from vseg.io.video_writer import VideoWriter
 from vseg.motion import Observation
 from vseg.objects import Labelled
-from vseg.runs.overlay import COLOURS, FONT, draw_overlay
+from vseg.runs.overlay import COLOURS, draw_overlay
 
 
 class DebugVideo:
@@ -60,5 +60,6 @@ def _heat(probability: Field) -> Pixels:
 
 def _titled(panel: Pixels, title: str) -> Pixels:
     panel[:20] //= 4
-    cv2.putText(panel, title, (6, 14), FONT, 0.45, (255, 255, 255), 1, cv2.LINE_AA)
+    font = cv2.FONT_HERSHEY_SIMPLEX
+    cv2.putText(panel, title, (6, 14), font, 0.45, (255, 255, 255), 1, cv2.LINE_AA)
     return panel

@@ -19,7 +19,7 @@ def command(
     output: options.Output,
     scheduler: Annotated[
         str | None,
-        typer.Option(metavar="ADDRESS", help="A Dask scheduler. Default: a local cluster."),
+        typer.Option(metavar="ADDRESS", help="A Dask scheduler. Default: this machine alone."),
     ] = None,
     lookahead: options.Lookahead = None,
     sensitivity: options.Sensitivity = None,
