@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 import vseg
 
 
@@ -41,3 +43,10 @@ def test_a_terminal_gets_a_bar_with_the_rate(cli, frame_folder, tmp_path, monkey
     assert status == 0
     assert "8/8" in err
     assert "frames/s" in err
+
+
+@pytest.mark.parametrize("words", [("-o", ""), ("--output=",), ("", "-o", "out")])
+def test_an_empty_word_is_refused(cli, words):
+    status, _, err = cli("segment", *words)
+    assert status == 1
+    assert "is empty" in err

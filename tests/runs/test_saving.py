@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 import vseg
+from tests.io.videos import encode
 from vseg import VsegError
 from vseg.errors import DamagedInputError
 from vseg.io import open_source
@@ -109,6 +110,69 @@ def test_overwrite_spares_a_users_file_of_the_same_name(perfect, tmp_path, name)
     with pytest.raises(VsegError, match="vseg did not write"):
         vseg.save(perfect(), tmp_path, overwrite=True)
     assert contents(tmp_path) == {name: b"{}"}
+
+
+@pytest.mark.parametrize("noted", [True, False], ids=["noted", "as 0.1.0 left it"])
+@pytest.mark.parametrize("name", ["objects.csv", "overlay.mp4"])
+def test_overwrite_spares_a_file_that_took_the_place_of_the_runs(perfect, tmp_path, name, noted):
+    def forget():
+        record = json.loads((tmp_path / "run.json").read_text())
+        (tmp_path / "run.json").write_text(json.dumps(record | ({} if noted else {"outputs": {}})))
+
+    for _ in range(2):
+        vseg.save(perfect(last=2), tmp_path, overwrite=True)
+        forget()
+    encode(tmp_path / "mine.mp4").replace(tmp_path / name)
+    before = contents(tmp_path)
+    with pytest.raises(VsegError, match=f"{name}: vseg did not write"):
+        vseg.save(perfect(), tmp_path, overwrite=True)
+    assert contents(tmp_path) == before
+
+
+def test_overwrite_mends_a_table_cut_short_and_spares_one_with_notes(perfect, tmp_path):
+    table = vseg.save(perfect(), tmp_path).path / "objects.csv"
+    table.write_text(table.read_text()[:300])
+    vseg.save(perfect(), tmp_path, overwrite=True)
+    table.write_text(table.read_text() + "my notes")
+    with pytest.raises(VsegError, match="vseg did not write"):
+        vseg.save(perfect(), tmp_path, overwrite=True)
+
+
+def test_a_folder_has_one_writer_and_readers_see_its_whole_frames(perfect, tmp_path):
+    def frames():
+        for frame in perfect():
+            with pytest.raises(VsegError, match="another vseg is writing"):
+                vseg.save(perfect(), tmp_path, overwrite=True)
+            if frame.index:
+                assert [len(each.objects) for each in vseg.open_run(tmp_path)] == [2] * frame.index
+            yield frame
+
+    assert vseg.save(frames(), tmp_path).complete
+
+
+def test_a_frame_that_a_kill_cut_short_is_left_out(perfect, tmp_path):
+    def frames():
+        for frame in perfect():
+            if frame.index == 4:
+                shutil.copytree(tmp_path / "out", tmp_path / "killed")
+            yield frame
+
+    vseg.save(frames(), tmp_path / "out")
+    journal = tmp_path / "killed/.frames.jsonl.vseg-part"
+    journal.write_bytes(journal.read_bytes()[:-5])
+    assert [len(frame.objects) for frame in vseg.open_run(tmp_path / "killed")] == [2, 2, 2]
+
+
+def test_leftovers_block_nothing_and_a_refusal_leaves_nothing(perfect, tmp_path):
+    with pytest.raises(VsegError, match="no frames"):
+        vseg.save([], tmp_path / "new/out")
+    with pytest.raises(VsegError, match="path is empty"):
+        vseg.save(perfect(), "")
+    assert not list(tmp_path.iterdir())
+    for name in (".lock.vseg-part", ".run.json.vseg-part"):
+        (tmp_path / name).touch()
+    assert vseg.save(perfect(), tmp_path).complete
+    assert not list(tmp_path.rglob(".*"))
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from vseg.io.clip import Clip
 Position: TypeAlias = int | str | timedelta
 """A frame's index from 0, or a time from the start: "1:30", "1:02:03.5", "90s"."""
 
+INDEX = re.compile(r"\d{1,15}")
 CLOCK = re.compile(r"(?:(\d{1,9}):(?=[0-5]?\d:))?(\d{1,9}):([0-5]?\d(?:\.\d+)?)")
 SECONDS = re.compile(r"(\d{1,12}(?:\.\d+)?)s")
 TOLERANCE = 1e-6  # Seconds. A frame this close to a time is at it.
@@ -38,7 +39,7 @@ def _parse(position: object, name: str) -> int | float:
     if isinstance(position, timedelta) and position >= timedelta(0):
         return position.total_seconds()
     if isinstance(position, str):
-        if position.isdecimal():
+        if INDEX.fullmatch(position):
             return int(position)
         if match := CLOCK.fullmatch(position):
             return 3600 * int(match[1] or 0) + 60 * int(match[2]) + float(match[3])
