@@ -1,3 +1,4 @@
+import shutil
 import sys
 from dataclasses import replace
 
@@ -40,7 +41,14 @@ def test_binary(run, scene, dest):
     assert np.array_equal(pixels(dest / "3.png", "L"), (scene.render(2)[1] > 0) * 255)
 
 
-def test_davis_renumbers_the_ids(run, scene, dest):
+def test_davis_keeps_the_ids(perfect, scene, tmp_path, dest):
+    vseg.export(vseg.save(perfect(ids=(254, 5)), tmp_path / "run"), "davis", dest)
+    assert np.array_equal(
+        pixels(dest / "00002.png", "P"), np.array([0, 254, 5])[scene.render(2)[1]]
+    )
+
+
+def test_davis_renumbers_the_ids_if_one_is_too_large(run, scene, dest):
     vseg.export(run.path, "davis", dest)
     assert np.array_equal(pixels(dest / "3.png", "P"), scene.render(2)[1])
 
@@ -98,7 +106,7 @@ def test_coco_says_what_to_install(run, dest, monkeypatch):
 def test_mot_counts_from_1(run, dest):
     dest.mkdir()
     lines = vseg.export(run, "mot", dest, ids=[300]).read_text().splitlines()
-    assert names(dest) == ["tracks.txt"]
+    assert names(dest) == [".tracks.txt.vseg", "tracks.txt"]
     assert (len(lines), lines[0]) == (8, "1,300,113,71,36,30,0.5,-1,-1,-1")
 
 
@@ -127,7 +135,7 @@ def test_prores_equals_rgba(run, dest, tmp_path):
 def test_a_run_without_objects_is_exported(perfect, scene, tmp_path, dest, format):
     frames = [replace(frame, labels=frame.labels * 0, objects=()) for frame in perfect(last=1)]
     written = vseg.export(vseg.save(frames, tmp_path / "run"), format, dest, input=scene)
-    assert len(names(written)) == 2 if written.is_dir() else written.is_file()
+    assert len(list(written.rglob("*.png"))) == 2 if written.is_dir() else written.is_file()
 
 
 @pytest.mark.parametrize("format", ["rgba", "coco", "prores"])
@@ -151,6 +159,7 @@ def test_overwrite_replaces_an_export_and_nothing_else(run, dest):
     ("format", "place"),
     [
         ("rgba", "frames"),
+        ("colmap", "frames"),
         ("binary", "run/masks"),
         ("mot", "run/objects.csv"),
         ("mot", "frames/1.png"),
@@ -161,6 +170,61 @@ def test_an_export_never_replaces_the_run_or_its_input(run, tmp_path, format, pl
     with pytest.raises(VsegError, match="replace"):
         vseg.export(run, format, tmp_path / place, overwrite=True)
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+
+
+@pytest.mark.parametrize(
+    ("format", "name"),
+    [
+        ("mot", "tracks.txt"),
+        ("coco", "annotations.json"),
+        ("prores", "cutout.mov"),
+        ("frames", "3.png"),
+        ("yolo", "labels/3.txt"),
+        ("yolo", "data.yaml"),
+    ],
+)
+def test_overwrite_replaces_its_own_file_until_someone_edits_it(run, dest, format, name):
+    dest.mkdir()
+    vseg.export(run, format, dest)
+    vseg.export(run, format, dest, overwrite=True)
+    (dest / name).write_text("mine")
+    before = {path: path.is_file() and path.read_bytes() for path in dest.rglob("*")}
+    with pytest.raises(VsegError, match="did not write"):
+        vseg.export(run, format, dest, overwrite=True)
+    assert {path: path.is_file() and path.read_bytes() for path in dest.rglob("*")} == before
+
+
+def test_one_format_replaces_another_whole(run, dest):
+    vseg.export(run, "yolo", dest)
+    vseg.export(run, "binary", dest, overwrite=True)
+    assert names(dest) == [f"{number}.png" for number in range(1, 9)]
+
+
+def test_what_a_killed_export_left_blocks_nothing(run, tmp_path, dest):
+    def copy_midway(frames):
+        for count, frame in enumerate(frames):
+            if count == 3:
+                shutil.copytree(tmp_path / "first", dest)
+                with pytest.raises(VsegError):
+                    vseg.export(run, "davis", tmp_path / "first", overwrite=True)
+            yield frame
+
+    vseg.export(run, "yolo", tmp_path / "first", watch=copy_midway)
+    assert list(dest.rglob("*.png"))
+    assert names(vseg.export(run, "binary", dest)) == [f"{number}.png" for number in range(1, 9)]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("damage", ["lost rows", "lost mask"])
+def test_a_damaged_run_is_never_exported_short(run, dest, format, damage):
+    if damage == "lost rows":
+        table = run.path / "objects.csv"
+        table.write_bytes(b"".join(table.read_bytes().splitlines(keepends=True)[:-1]))
+    else:
+        (run.path / "masks/8.png").unlink()
+    with pytest.raises(VsegError, match=r"objects\.csv|8\.png"):
+        vseg.export(run.path, format, dest, partial=True)
+    assert not dest.exists()
 
 
 def test_an_incomplete_run_is_exported_only_on_request(perfect, frame_folder, tmp_path, dest):
@@ -175,7 +239,7 @@ def test_an_incomplete_run_is_exported_only_on_request(perfect, frame_folder, tm
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        (["-f", "yolo"], 1, "choose from binary"),
+        (["-f", "voc"], 1, "choose from binary"),
         (["-f", "mot", "--margin", "3"], 1, "not to mot"),
         (["-f", "colmap", "--margin", "-3"], 1, "0 or more"),
         (["-f", "mot", "--ids", "7,8"], 1, "no object 8"),

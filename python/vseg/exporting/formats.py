@@ -1,30 +1,37 @@
 """Choose a format, and put its files in place whole or not at all."""
 
-import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
 
 from vseg.errors import VsegError
-from vseg.exporting import images, single_files
-from vseg.exporting.selection import Selection, Watcher, image_name
+from vseg.exporting import images, single_files, yolo
+from vseg.exporting.selection import Selection, Watcher
 from vseg.io import Input, folders
-from vseg.io.atomic import partial_path, writing
 from vseg.io.images import list_images
-from vseg.io.interrupts import deferred_interrupt
+from vseg.io.manifest import claimed_file, staged_folder
 from vseg.io.png import write_png
 from vseg.runs import Run, open_run
 from vseg.threads import serial_opencv
 
-FOLDER_FORMATS: dict[str, Callable[[Selection], Iterator[Image.Image]]] = {
-    "binary": images.binary,
-    "davis": images.davis,
-    "colmap": images.colmap,
-    "rgba": images.rgba,
-    "frames": images.frames,
+
+class FolderFormat(NamedTuple):
+    """The files' names, and in the same order each one's bytes or the image of a PNG."""
+
+    names: Callable[[Selection], Iterable[str]]
+    contents: Callable[[Selection], Iterable[Image.Image | bytes]]
+
+
+FOLDER_FORMATS = {
+    "binary": FolderFormat(images.mask_names, images.binary),
+    "davis": FolderFormat(images.mask_names, images.davis),
+    "colmap": FolderFormat(images.colmap_names, images.colmap),
+    "rgba": FolderFormat(images.mask_names, images.rgba),
+    "frames": FolderFormat(images.frame_names, images.frames),
+    "yolo": FolderFormat(yolo.names, yolo.contents),
 }
 FILE_FORMATS: dict[str, tuple[Callable[[Selection, Path], None], str]] = {
     "coco": (single_files.coco, "annotations.json"),
@@ -54,14 +61,14 @@ def export(
 
     Args:
         run: A run or its folder.
-        format: "binary", "davis", "colmap", "rgba" or "frames", which write a folder of PNGs, or
+        format: "binary", "davis", "colmap", "rgba", "frames" or "yolo", which write a folder, or
             "coco", "mot" or "prores", which write one file.
         dest: The folder or file to write.
         ids: The objects to keep; by default all.
         moving_only: Keep an object only in the frames in which it moves.
         margin: Pixels by which "binary" and "colmap" grow the objects.
-        input: The run's video or frames, if they have moved or were arrays. "rgba", "prores" and
-            "frames" read them.
+        input: The run's video or frames, if they have moved or were arrays. "rgba", "prores",
+            "frames" and "yolo" read them.
         partial: Accept a run that stopped early, and export the frames that it has.
         overwrite: Replace an earlier export.
         watch: Wraps the iteration over the frames, for a progress bar such as `tqdm`.
@@ -74,51 +81,48 @@ def export(
     if margin and format not in MARGIN_FORMATS:
         raise VsegError(f"a margin applies to {' and '.join(MARGIN_FORMATS)}, not to {format}")
     run = run if isinstance(run, Run) else open_run(run)
-    if not run.complete and not (partial and len(run)):
+    if run.complete or not (partial and len(run)):
         run.check_complete(" or export the frames that it has with --partial" if len(run) else "")
     chosen = None if ids is None else frozenset(ids)
     selection = Selection(run, chosen, moving_only, margin, input, watch)
+    path = folders.output_path(dest)
     with serial_opencv():
         if format in FOLDER_FORMATS:
-            return _export_folder(selection, format, Path(dest), overwrite)
-        return _export_file(selection, format, Path(dest), overwrite)
+            return _export_folder(selection, format, path, overwrite)
+        return _export_file(selection, format, path, overwrite)
 
 
 def _export_file(selection: Selection, format: str, dest: Path, overwrite: bool) -> Path:
     write, default_name = FILE_FORMATS[format]
     path = dest / default_name if dest.is_dir() else dest
-    if path.exists():
-        if not overwrite:
-            raise VsegError(f"{path}: the file exists; choose another or use --overwrite")
-        folders.check_spared([*selection.run.files(), *_input_files(selection)], [path])
-    write(selection, path)
+    with claimed_file(path, overwrite=overwrite, inputs=_files_read(selection)):
+        write(selection, path)
     return path
 
 
 def _export_folder(selection: Selection, format: str, dest: Path, overwrite: bool) -> Path:
-    """The images gather in a hidden folder, and move into place once all of them are written."""
-    folders.check_vacant(dest, overwrite=overwrite)
-    names = [f"{image_name(f) if format == 'colmap' else f.stem}.png" for f in selection.run]
-    stale = folders.own_images(dest, EXPORT_KIND, names)
-    folders.check_spared(_input_files(selection), stale)
-    staging, created = partial_path(dest / "export"), not dest.exists()
-    try:
-        for name, image in zip(names, FOLDER_FORMATS[format](selection), strict=True):
-            write_png(staging / name, image, EXPORT_KIND)
-        with deferred_interrupt(), writing(dest):
-            folders.remove(stale)
-            for name in names:
-                (staging / name).replace(dest / name)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-        if created:
-            with suppress(OSError):  # Fails once the folder holds the export.
-                dest.rmdir()
+    layout, inputs = FOLDER_FORMATS[format], _files_read(selection)
+    names = list(layout.names(selection))
+    targets = {folder.resolve() for folder in {(dest / name).parent for name in names}}
+    for path in _input_paths(selection):
+        if path.resolve() in targets:
+            raise VsegError(f"{path}: the export would replace or add to the input's frames")
+    with staged_folder(dest, EXPORT_KIND, names, overwrite=overwrite, inputs=inputs) as staging:
+        for name, content in zip(names, layout.contents(selection), strict=True):
+            (path := staging / name).parent.mkdir(exist_ok=True)
+            if isinstance(content, bytes):
+                path.write_bytes(content)
+            else:
+                write_png(path, content, EXPORT_KIND)
     return dest
 
 
-def _input_files(selection: Selection) -> Iterator[Path]:
-    for place in (selection.run.input, selection.input):
-        if isinstance(place, str | PathLike):
-            path = Path(place)
-            yield from list_images(path) if path.is_dir() else [path]
+def _files_read(selection: Selection) -> Iterator[Path]:
+    yield from selection.run.files()
+    for path in _input_paths(selection):
+        yield from list_images(path) if path.is_dir() else [path]
+
+
+def _input_paths(selection: Selection) -> list[Path]:
+    places = (selection.run.input, selection.input)
+    return [Path(place) for place in places if isinstance(place, str | PathLike)]

@@ -1,4 +1,4 @@
-"""The formats that have one PNG for each frame."""
+"""The formats that have one image for each frame."""
 
 from collections.abc import Iterator
 
@@ -9,33 +9,48 @@ from PIL import Image
 from vseg.arrays import Mask
 from vseg.errors import VsegError
 from vseg.exporting.matte import cut_out
-from vseg.exporting.selection import Selection
+from vseg.exporting.selection import Selection, image_name, own_file
+from vseg.io.orientation import as_stored
 from vseg.io.palette import MAX_ID, VOID_ID
 from vseg.io.png import label_image
+from vseg.runs import SavedFrame
+
+
+def mask_names(selection: Selection) -> Iterator[str]:
+    return (f"{frame.stem}.png" for frame in selection.run)
+
+
+def frame_names(selection: Selection) -> Iterator[str]:
+    return map(image_name, selection.run)
+
+
+def colmap_names(selection: Selection) -> Iterator[str]:
+    return (f"{name}.png" for name in frame_names(selection))
 
 
 def binary(selection: Selection) -> Iterator[Image.Image]:
     """Objects are 255."""
-    return (Image.fromarray(mask * np.uint8(255)) for mask in _masks(selection))
+    for frame in selection.frames():
+        yield Image.fromarray(_mask(selection, frame) * np.uint8(255))
 
 
 def colmap(selection: Selection) -> Iterator[Image.Image]:
-    """Objects are 0, where COLMAP looks for no features."""
-    return (Image.fromarray(~mask * np.uint8(255)) for mask in _masks(selection))
+    """Objects are 0, where COLMAP looks for no features. It takes a photo's pixels as stored."""
+    for frame, orientation in selection.frames_with_orientations():
+        yield Image.fromarray(as_stored(~_mask(selection, frame), orientation) * np.uint8(255))
 
 
 def davis(selection: Selection) -> Iterator[Image.Image]:
-    """Indexed throughout, with the ids renumbered from 1 in their order."""
-    present = np.zeros(MAX_ID + 1, bool)
-    for frame in selection.run:
-        present[selection.labels(frame)] = True
-    present[0] = False
-    numbers = np.cumsum(present, dtype=np.int32)
-    if numbers[-1] >= VOID_ID:
+    """Indexed throughout. Scorers compare equal ids, so they stay unless one is too large."""
+    ids = sorted({obj.id for frame in selection.run for obj in selection.objects(frame)})
+    if len(ids) >= VOID_ID:
         raise VsegError(
-            f"{selection.run.path} has {numbers[-1]} objects, and the davis format holds "
+            f"{selection.run.path} has {len(ids)} objects, and the davis format holds "
             f"{VOID_ID - 1}; choose some with --ids"
         )
+    numbers = np.arange(MAX_ID + 1, dtype=np.int32)
+    if ids and ids[-1] >= VOID_ID:
+        numbers[ids] = np.arange(1, len(ids) + 1)
     return (label_image(numbers[selection.labels(frame)]) for frame in selection.frames())
 
 
@@ -45,15 +60,16 @@ def rgba(selection: Selection) -> Iterator[Image.Image]:
         yield Image.fromarray(cut_out(image, selection.labels(frame) > 0))
 
 
-def frames(selection: Selection) -> Iterator[Image.Image]:
-    """The input as vseg saw it, so that a video's images line up with its masks."""
-    return (Image.fromarray(image) for _, image in selection.frames_with_images())
+def frames(selection: Selection) -> Iterator[Image.Image | bytes]:
+    """A video's frames as vseg saw them. Photos are copied, with the EXIF that COLMAP needs."""
+    files = selection.run.source(selection.input).files
+    for frame, image in selection.frames_with_images():
+        yield files[frame.index].read_bytes() if own_file(frame) else Image.fromarray(image)
 
 
-def _masks(selection: Selection) -> Iterator[Mask]:
-    for frame in selection.frames():
-        mask = selection.labels(frame) > 0
-        if selection.margin and mask.any():
-            gaps = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-            mask = gaps <= selection.margin
-        yield mask
+def _mask(selection: Selection, frame: SavedFrame) -> Mask:
+    mask = selection.labels(frame) > 0
+    if not (selection.margin and mask.any()):
+        return mask
+    gaps = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    return gaps <= selection.margin

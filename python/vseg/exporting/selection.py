@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from vseg.arrays import Labels, Pixels
 from vseg.errors import VsegError
 from vseg.io import Input
+from vseg.io.images import HEIF_SUFFIXES
+from vseg.io.orientation import UPRIGHT
 from vseg.results import VideoObject
 from vseg.runs import Run, SavedFrame
 
@@ -38,12 +41,22 @@ class Selection:
             listed = ", ".join(sorted(map(str, missing)))
             raise VsegError(f"{self.run.path} has no object {listed}; objects.csv lists its ids")
 
+    @property
+    def has_input(self) -> bool:
+        """False for a run of arrays that were not given again."""
+        return self.input is not None or self.run.input is not None
+
     def frames(self) -> Iterable[SavedFrame]:
         return self.watch(self.run)
 
     def frames_with_images(self) -> Iterator[tuple[SavedFrame, Pixels]]:
         for saved, frame in zip(self.frames(), self.run.frames(self.input), strict=True):
             yield saved, frame.image
+
+    def frames_with_orientations(self) -> Iterator[tuple[SavedFrame, int]]:
+        """With the EXIF orientation of the file that `image_name` names."""
+        for frame, tag in zip(self.frames(), self.run.orientations(self.input), strict=True):
+            yield frame, tag if own_file(frame) else UPRIGHT
 
     def objects(self, frame: SavedFrame) -> list[VideoObject]:
         return [
@@ -59,6 +72,12 @@ class Selection:
         return labels
 
 
+def own_file(frame: SavedFrame) -> str | None:
+    """The name of the frame's image file, if it has one that COLMAP and Pillow can read."""
+    name = frame.file_name
+    return None if name is None or Path(name).suffix.lower() in HEIF_SUFFIXES else name
+
+
 def image_name(frame: SavedFrame) -> str:
-    """The frame's own file or, for a video, the one that the `frames` format writes."""
-    return frame.file_name or f"{frame.stem}.png"
+    """What the `frames` format calls the frame, and so what other formats refer to."""
+    return own_file(frame) or f"{frame.stem}.png"

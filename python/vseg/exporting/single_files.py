@@ -11,8 +11,11 @@ from vseg.errors import VsegError
 from vseg.exporting.matte import cut_out
 from vseg.exporting.selection import Selection, image_name
 from vseg.io import atomic_path
+from vseg.io.orientation import UPRIGHT, as_stored
 from vseg.io.video_writer import ProResWriter
 from vseg.results import UNNAMED
+
+TURNED_ON_LOADING = (".tif", ".tiff")  # Pillow gives every other kind of photo as it is stored.
 
 
 def mot(selection: Selection, path: Path) -> None:
@@ -34,8 +37,10 @@ def coco(selection: Selection, path: Path) -> None:
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
     categories: dict[str, int] = {}
-    for frame in selection.frames():
-        labels = np.asfortranarray(frame.labels)
+    for frame, orientation in selection.frames_with_orientations():
+        if image_name(frame).lower().endswith(TURNED_ON_LOADING):
+            orientation = UPRIGHT
+        labels = np.asfortranarray(as_stored(frame.labels, orientation))
         size = {"width": labels.shape[1], "height": labels.shape[0]}
         images.append({"id": frame.index + 1, "file_name": image_name(frame), **size})
         for obj in selection.objects(frame):
@@ -65,8 +70,9 @@ def coco(selection: Selection, path: Path) -> None:
 
 
 def prores(selection: Selection, path: Path) -> None:
-    """The cut-outs as ProRes 4444, at the input's own times."""
-    with ProResWriter(path, selection.run.fps) as video:
+    """The cut-outs as ProRes 4444, with the input's own times and sound."""
+    source = selection.run.source(selection.input)
+    with ProResWriter(path, selection.run.fps, source=source) as video:
         shape = None
         for frame, image in selection.frames_with_images():
             if image.shape != (shape := shape or image.shape):

@@ -6,12 +6,12 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import mkdtemp
 
 from vseg.errors import VsegError
 from vseg.io import folders
-from vseg.io.atomic import PARTIAL_SUFFIX, writing
+from vseg.io.atomic import partial_path, writing
 from vseg.io.interrupts import deferred_interrupt
+from vseg.io.png import is_signed
 
 
 @contextmanager
@@ -39,30 +39,43 @@ def staged_folder(
 
     They replace the earlier results of this `kind`, but no file that was changed since. `names`
     are the files that are known in advance, so that one in the way is refused before the work.
+    PNGs that `write_png` signed as `kind` need no manifest, so a folder of them holds nothing else.
     """
-    folders.check_vacant(folder, overwrite=overwrite)
-    manifest, created = folder / f".vseg-{kind}.json", not folder.exists()
-    with writing(folder):
-        stale = _unchanged_files(manifest)
+    manifest, staging = folder / f".vseg-{kind}.json", partial_path(folder / kind)
+    with folders.locked(folder), writing(folder):
+        folders.check_vacant(folder, overwrite=overwrite)
+        stale = _unchanged_files(manifest) | {p for p in folder.iterdir() if is_signed(p, kind)}
         folders.check_spared(inputs, stale)
         _check_room(folder, names, stale)
-        folder.mkdir(parents=True, exist_ok=True)
-        staging = Path(mkdtemp(PARTIAL_SUFFIX, f".{kind}-", folder))
-    try:
-        with writing(folder):
+        shutil.rmtree(staging, ignore_errors=True)  # What a killed process left.
+        try:
+            staging.mkdir()
             yield staging
-            digests = {path.name: _digest(path) for path in sorted(staging.iterdir())}
-            _check_room(folder, digests, stale)
-            with deferred_interrupt():
-                folders.remove(stale)
-                manifest.write_text(json.dumps(digests, indent=0), "ascii")
-                for name in digests:
-                    (staging / name).replace(folder / name)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-        if created:
-            with suppress(OSError):  # Fails once the folder holds the results.
-                folder.rmdir()
+            _move_in(staging, manifest, kind, stale)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def _move_in(staging: Path, manifest: Path, kind: str, stale: set[Path]) -> None:
+    folder = manifest.parent
+    files = {p.relative_to(staging).as_posix(): p for p in staging.rglob("*") if p.is_file()}
+    digests = {
+        name: _digest(path)
+        for name, path in sorted(files.items())
+        if path.parent != staging or not is_signed(path, kind)
+    }
+    _check_room(folder, files, stale)
+    for subfolder in {(folder / name).parent for name in files}:
+        subfolder.mkdir(parents=True, exist_ok=True)
+    with deferred_interrupt():
+        folders.remove([*stale, manifest])
+        if digests:
+            manifest.write_text(json.dumps(digests, indent=0), "ascii")
+        for name, path in files.items():
+            shutil.move(path, folder / name)
+    for emptied in {path.parent for path in stale} - {folder}:
+        with suppress(OSError):
+            emptied.rmdir()
 
 
 def _check_room(folder: Path, names: Iterable[str], stale: set[Path]) -> None:
@@ -73,11 +86,19 @@ def _check_room(folder: Path, names: Iterable[str], stale: set[Path]) -> None:
 
 def _unchanged_files(manifest: Path) -> set[Path]:
     try:
-        digests = dict(json.loads(manifest.read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
+        digests = {Path(name): digest for name, digest in json.loads(manifest.read_bytes()).items()}
+    except (FileNotFoundError, AttributeError, ValueError):
         return set()
-    listed = (path for path in manifest.parent.iterdir() if path.name in digests)
-    return {path for path in listed if path.is_file() and _digest(path) == digests[path.name]}
+    inside = {
+        manifest.parent / name: digest
+        for name, digest in digests.items()
+        if not name.anchor and ".." not in name.parts
+    }
+    return {
+        path
+        for path, digest in inside.items()
+        if path.is_file() and not path.is_symlink() and _digest(path) == digest
+    }
 
 
 def _digest(path: Path) -> str:

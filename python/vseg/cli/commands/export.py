@@ -16,7 +16,8 @@ def command(
             "--format",
             "-f",
             metavar="NAME",
-            help="binary, davis, colmap, rgba or frames (a folder); coco, mot or prores (a file).",
+            help="binary, davis, colmap, rgba, frames or yolo (a folder); "
+            "coco, mot or prores (a file).",
         ),
     ],
     output: Annotated[
