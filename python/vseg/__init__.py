@@ -7,6 +7,7 @@ from vseg.errors import VsegError
 
 if TYPE_CHECKING:
     from vseg import models, rigidity
+    from vseg.editing import edit
     from vseg.exporting import export
     from vseg.propagation import propagate
     from vseg.recognition import find, learn, open_model
@@ -26,6 +27,7 @@ __all__ = [
     "VideoObject",
     "VsegError",
     "cluster",
+    "edit",
     "export",
     "find",
     "learn",
@@ -42,6 +44,7 @@ __all__ = [
 # Names load on first use, so that `vseg --help` does not wait for NumPy and OpenCV.
 _SUBMODULES = ("models", "rigidity")
 _EXPORTS = {
+    "editing": ("edit",),
     "exporting": ("export",),
     "propagation": ("propagate",),
     "recognition": ("find", "learn", "open_model"),
