@@ -1,0 +1,27 @@
+"""From options to a network. torch is first imported here."""
+
+from importlib.util import find_spec
+
+from vseg.errors import VsegError
+from vseg.refinement.network import Network
+from vseg.refinement.options import RefineOptions
+from vseg.refinement.weights import weights_folder
+from vseg.threads import thread_count
+
+
+def require_extra(purpose: str) -> None:
+    if not all(map(find_spec, ("torch", "transformers"))):
+        raise VsegError(f"{purpose} needs the sam extra: pip install torch transformers")
+
+
+def load_network(options: RefineOptions, threads: int | None = None) -> Network:
+    """Load the network, downloading its weights on first use.
+
+    Raises:
+        VsegError: The extra, the device or the weights are missing.
+    """
+    require_extra("--refine sam2")
+    from vseg.refinement.sam2 import Sam2, device_named
+
+    device = device_named(options.device)
+    return Sam2(weights_folder(options.weights), device, thread_count(threads))
