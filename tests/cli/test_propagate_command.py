@@ -43,7 +43,10 @@ def test_scribbles_default_to_the_first_frame_read(cli, scene, frame_folder, tmp
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ([], "--mask, --box or --scribbles"),
+        ([], "--mask, --box, --click or --scribbles"),
+        (["--click", "40,40"], "--refine sam2"),
+        (["--box", "93,62,137,98"], "--box-xyxy"),
+        (["--box-xyxy", "93,62,44,36"], "ends before it starts"),
         (["--box", "1,2,3"], "left,top,width,height"),
         (["--mask", "MASK", "--mask", "0:MASK"], "frame 0 has two files"),
         (["--mask", "MASK", "--box", "1,2,3,4"], "only one of"),

@@ -11,7 +11,8 @@ from typing import Any
 from vseg.errors import DamagedInputError, VsegError
 from vseg.io import Input, Source, SourceFrame, open_source
 from vseg.propagation.following import follow
-from vseg.propagation.keys import Key, KeyFrame, read_keys
+from vseg.propagation.keys import KeyFrame, read_keys
+from vseg.propagation.marks import Key
 from vseg.propagation.merging import merge
 from vseg.propagation.options import PropagateOptions
 from vseg.propagation.spool import Spool

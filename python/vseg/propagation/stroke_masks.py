@@ -1,8 +1,4 @@
-"""From a box or a few strokes to a mask, by the cues of the default model."""
-
-import math
-from collections.abc import Mapping
-from typing import TypeAlias
+"""From a few strokes to a mask, by colour, texture and motion."""
 
 import cv2
 import numpy as np
@@ -10,17 +6,13 @@ import numpy as np
 from vseg.arrays import Field, Labels, Mask
 from vseg.engine import barrier_distance, graph_cut, measure_regions
 from vseg.engine.fields import grow, sigmoid
+from vseg.engine.moment import Moment
 from vseg.engine.outline.appearance import COLOUR_BINS, TEXTURE_BINS, Consensus
 from vseg.engine.outline.motion import Motion
 from vseg.engine.view import View
-from vseg.engine.window import Point, Window
-from vseg.models import Moment
-
-Box: TypeAlias = tuple[int, int, int, int]
-"""Left, top, width and height."""
+from vseg.engine.window import Window
 
 SAMPLES = 60_000  # More than when following: every later mask depends on this one.
-BOX_MARGIN = 0.3  # Of the box's mean side: the background to learn from.
 STROKE_MARGIN = 0.8  # Of the strokes' span: how far from them an object may reach.
 LEAST_STROKE_MARGIN = 0.04  # Of the frame's longer side, so that a dot gives more than a speck.
 RIM = 3  # Samples at the window's edge that count as background.
@@ -28,28 +20,12 @@ RIM = 3  # Samples at the window's edge that count as background.
 ROUNDS = 4  # The mask hardly changes after these.
 CERTAIN = 100.0  # Log-odds of what the user has settled.
 BARRIER_NOISE = 5  # Lab units.
-TYPICAL_BARRIER = 40  # Lab units: a lower barrier to the outside suggests background.
 # Log-odds, tuned on three frames of each DAVIS clip.
-BARRIER_WEIGHT, CENTRE_WEIGHT, STROKE_WEIGHT = 0.8, 0.8, 1.5
+BARRIER_WEIGHT, STROKE_WEIGHT = 0.8, 1.5
 COLOUR_WEIGHT, TEXTURE_WEIGHT, MOTION_WEIGHT = 0.55, 0.45, 1.0
-BOX_BIAS, STROKE_BIAS = -0.3, -1.0
+STROKE_BIAS = -1.0
 SMOOTHNESS = 4.0
 STRONGEST_BARRIER = 2  # Log of the ratio of two barriers.
-TYPICAL_OFFSET = 0.7  # Squared distance from a box's centre, in half sides, that says nothing.
-
-
-def fill_boxes(moment: Moment, boxes: Mapping[int, Box]) -> Labels:
-    """The object in each box of the frame. Where they overlap, the smaller box is in front."""
-    labels = np.zeros(moment.image.shape[:2], np.int32)
-    for label, box in sorted(boxes.items(), key=lambda item: -item[1][2] * item[1][3]):
-        low, size = np.array(box[:2], float), np.array(box[2:], float)
-        view = _view(moment, low, size, BOX_MARGIN * size.mean())
-        allowed = np.zeros(labels.shape, bool)
-        allowed[box[1] : box[1] + box[3], box[0] : box[0] + box[2]] = True
-        mask = _fill_box(view, view.window.cut_mask(allowed), low, size)
-        area = view.window.slices
-        labels[area][view.enlarge(mask) & allowed[area]] = label
-    return labels
 
 
 def grow_strokes(moment: Moment, strokes: Labels, background: Mask) -> Labels:
@@ -58,7 +34,8 @@ def grow_strokes(moment: Moment, strokes: Labels, background: Mask) -> Labels:
     for label, region in sorted(measure_regions(strokes).items(), key=lambda item: -item[1].area):
         low, size = np.array(region.box[:2], float), np.array(region.box[2:], float)
         margin = max(STROKE_MARGIN * size.max(), LEAST_STROKE_MARGIN * max(strokes.shape))
-        view = _view(moment, low, size, margin)
+        window = Window.spanning(low - margin, low + size + margin, moment.image, SAMPLES)
+        view = View(moment, window, np.zeros(2))
         own = _touched(view, strokes == label)
         other = _touched(view, background | ((strokes > 0) & (strokes != label))) & ~own
         rim = grow(~np.pad(np.ones_like(own)[1:-1, 1:-1], 1), RIM) & ~grow(own, 2 * RIM)
@@ -70,20 +47,6 @@ def grow_strokes(moment: Moment, strokes: Labels, background: Mask) -> Labels:
         parts = cv2.connectedComponents(mask.view(np.uint8))[1]
         labels[view.window.slices][view.enlarge(mask & np.isin(parts, parts[own]))] = label
     return np.where(strokes > 0, strokes, labels * ~background)
-
-
-def _fill_box(view: View, inside: Mask, low: Point, size: Point) -> Mask:
-    x, y = view.window.coordinates(low + size / 2, size / 2)
-    prior = CENTRE_WEIGHT * (TYPICAL_OFFSET - x * x - y * y)
-    prior += BARRIER_WEIGHT * (_log_barrier(view, ~inside) - math.log(TYPICAL_BARRIER))
-    mask = _refine(view, np.where(inside, prior + BOX_BIAS, np.float32(-CERTAIN)))
-    # If nothing stands out, the user still wants what is there.
-    return mask if mask.any() else inside
-
-
-def _view(moment: Moment, low: Point, size: Point, margin: float) -> View:
-    window = Window.spanning(low - margin, low + size + margin, moment.image, SAMPLES)
-    return View(moment, window, np.zeros(2))
 
 
 def _touched(view: View, strokes: Mask) -> Mask:
