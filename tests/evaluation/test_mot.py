@@ -46,6 +46,7 @@ def test_a_run_scores_as_its_own_export(cli, evaluate, perfect, tmp_path):
     assert report["mean"] == pytest.approx(
         {"IDF1": 2 / 3, "HOTA": 0.5**0.5, "DetA": 0.5, "AssA": 1}
     )
+    assert evaluate(tmp_path / "results", tmp_path / "truth/walk")["clips"] == report["clips"]
     short = vseg.save(perfect(last=5), tmp_path / "short")
     status, _, err = cli("eval", short.path, tmp_path / "truth/walk")
     assert (status, "line 7" in err, "does not have this frame" in err) == (1, True, True)

@@ -60,7 +60,7 @@ def pair_clips(
     """
     for folder in (result, root):
         if not folder.is_dir():
-            raise VsegError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
+            raise VsegError(f"{folder}: not a folder, which this rule needs")
     kinds = (DAVIS_UNSUPERVISED_TRUTH, DAVIS_TRUTH) if unsupervised else (DAVIS_TRUTH,)
     places = (root / kind / size for kind in kinds for size in DAVIS_SIZES)
     truth = next(filter(Path.is_dir, places), root)

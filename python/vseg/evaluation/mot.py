@@ -68,12 +68,12 @@ def holds_truth(path: Path) -> bool:
 
 def pair_clips(result: Path, truth: Path) -> tuple[list[MotClip], list[str]]:
     """The results with their truths, and the names of the true sequences that have no result."""
-    for path in (path for path in (result, truth) if not path.exists()):
-        raise VsegError(f"{path}: no such file or folder")
     if file := truth if truth.is_file() else _truth_file(truth):
         folder = file.resolve().parent
         name = (folder.parent if folder.name == "gt" else folder).name
-        return [MotClip(name if file.stem == "gt" else file.stem, result, file)], []
+        name = name if file.stem == "gt" else file.stem
+        named = (path for path in (result / name, result / f"{name}.txt") if _is_result(path))
+        return [MotClip(name, next(named, result), file)], []
     truths = {path.name: file for path in truth.iterdir() if (file := _truth_file(path))}
     entries = [result] if _is_result(result) else natsorted(result.glob("[!.]*"), key=str)
     results = {_name(path): path for path in entries if _is_result(path)}

@@ -40,6 +40,8 @@ def score_files(result: Path, truth: Path, rule: str | None, watch: Watcher = it
     """Without a rule, the truth's layout chooses one. `watch` wraps the list of clips."""
     if rule not in (None, *RULES):
         raise VsegError(f"there is no rule {rule!r}; choose from {', '.join(RULES)}")
+    for path in (path for path in (result, truth) if not path.exists()):
+        raise VsegError(f"{path}: no such file or folder")
     if rule == MOT or (rule is None and (truth.is_file() or mot.holds_truth(truth))):
         return _score_boxes(result, truth, watch)
     clips, missing = pair_clips(result, truth, unsupervised=rule == "davis2017")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -48,12 +49,14 @@ def staged_folder(
         folders.check_spared(inputs, stale)
         _check_room(folder, names, stale)
         shutil.rmtree(staging, ignore_errors=True)  # What a killed process left.
+        process = os.getpid()
         try:
             staging.mkdir()
             yield staging
             _move_in(staging, manifest, kind, stale)
         finally:
-            shutil.rmtree(staging, ignore_errors=True)
+            if os.getpid() == process:  # A forked child leaves its parent's files alone.
+                shutil.rmtree(staging, ignore_errors=True)
 
 
 def _move_in(staging: Path, manifest: Path, kind: str, stale: set[Path]) -> None:

@@ -9,7 +9,7 @@ import typer
 
 from vseg.cli.tables import print_table
 
-NAMES_SHOWN = 8
+NAMES_SHOWN = 5
 
 
 def command(
