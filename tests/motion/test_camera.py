@@ -2,14 +2,13 @@ import numpy as np
 import pytest
 
 from vseg.demo import Mover, Scene, glide
-from vseg.io import open_source
 from vseg.motion.camera import STILL, camera_motion, mapped
 
 MOVER = Mover(glide((50, 60), (4, 0)), size=(44, 36))
 
 
 def steps(frames):
-    return [step for _, step in camera_motion(open_source(frames))]
+    return [step for _, _, step in camera_motion(enumerate(frames))]
 
 
 @pytest.mark.parametrize("pan", [(2.5, -1), (0.1, 0)])

@@ -1,7 +1,7 @@
 """The camera's motion from frame to frame, as homographies in pixels of the input."""
 
 from collections.abc import Generator, Iterable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import cv2
 import numpy as np
@@ -15,6 +15,7 @@ from vseg.motion.steps import StepQueue
 from vseg.motion.transitions import TransitionMeter
 from vseg.workers import Workers
 
+T = TypeVar("T")
 Homography: TypeAlias = NDArray[np.floating[Any]]
 """3x3, between pixel centres."""
 Points: TypeAlias = NDArray[np.float64]
@@ -29,9 +30,9 @@ GRID_SIDE = 5  # Points at which a homography is matched to another model of the
 
 
 def camera_motion(
-    frames: Iterable[SourceFrame],
-) -> Generator[tuple[SourceFrame, Homography | None], None, None]:
-    """Each frame, with the map onto it from the frame before; None where a shot starts.
+    frames: Iterable[tuple[T, Pixels]],
+) -> Generator[tuple[T, Pixels, Homography | None], None, None]:
+    """To each frame and its image, add the map from the frame before; None where a shot starts.
 
     While the view stays where it was last measured, the map is `STILL` itself. A fixed camera
     therefore needs no flow, and does not drift.
@@ -40,24 +41,24 @@ def camera_motion(
     with Workers(1) as workers:
         steps, meter = StepQueue(preset, workers), None
         view: _View | None = None
-        for frame in frames:
-            image = to_working_size(frame.image, preset)
-            unmoved = view.share_explained(image.grey, STILL) if view else 0.0
+        for frame, image in frames:
+            small = to_working_size(image, preset)
+            unmoved = view.share_explained(small.grey, STILL) if view else 0.0
             if unmoved >= STILL_SHARE:
-                yield frame, STILL
+                yield frame, image, STILL
                 continue
-            meter = meter or TransitionMeter(np.zeros(image.shape, bool))
-            steps.push(frame, image)
-            transition, last_view, view = meter.measure(steps.pop()), view, _View(image.grey)
+            meter = meter or TransitionMeter(np.zeros(small.shape, bool))
+            steps.push(SourceFrame(0, 0.0, "", image), small)
+            transition, last_view, view = meter.measure(steps.pop()), view, _View(small.grey)
             if transition is None or last_view is None:
-                yield frame, None
+                yield frame, image, None
                 continue
-            motion = _homography(transition.background, image.shape)
-            if last_view.share_explained(image.grey, motion) < unmoved:
-                yield frame, STILL  # The flow followed water, or something large that passed.
+            motion = _homography(transition.background, small.shape)
+            if last_view.share_explained(small.grey, motion) < unmoved:
+                yield frame, image, STILL  # The flow followed water, or something large.
             else:
-                enlarge = resizing(image.shape, frame.image.shape)
-                yield frame, enlarge @ motion @ np.linalg.inv(enlarge)
+                enlarge = resizing(small.shape, image.shape)
+                yield frame, image, enlarge @ motion @ np.linalg.inv(enlarge)
 
 
 def mapped(homography: Homography, points: ArrayLike) -> Points:
@@ -70,6 +71,12 @@ def grid_points(shape: tuple[int, ...]) -> Points:
     """Points spread evenly over an image, corners included."""
     columns, rows = (np.linspace(0, side - 1, GRID_SIDE) for side in (shape[1], shape[0]))
     return np.dstack(np.meshgrid(columns, rows)).reshape(-1, 2)
+
+
+def largest_shift(homography: Homography, shape: tuple[int, ...]) -> float:
+    """The most pixels that it moves any part of an image."""
+    points = grid_points(shape)
+    return float(np.abs(mapped(homography, points) - points).max())
 
 
 def resizing(shape: tuple[int, ...], new_shape: tuple[int, ...]) -> Homography:
