@@ -9,8 +9,10 @@ if TYPE_CHECKING:
     from vseg import models, rigidity
     from vseg.editing import edit
     from vseg.exporting import export
+    from vseg.measuring import measure
     from vseg.propagation import propagate
     from vseg.recognition import find, learn, open_model
+    from vseg.rendering import render
     from vseg.results import Frame, VideoObject
     from vseg.runs import Run, open_run, save
     from vseg.segmentation import Segmenter, segment
@@ -31,10 +33,12 @@ __all__ = [
     "export",
     "find",
     "learn",
+    "measure",
     "models",
     "open_model",
     "open_run",
     "propagate",
+    "render",
     "rigidity",
     "save",
     "segment",
@@ -46,8 +50,10 @@ _SUBMODULES = ("models", "rigidity")
 _EXPORTS = {
     "editing": ("edit",),
     "exporting": ("export",),
+    "measuring": ("measure",),
     "propagation": ("propagate",),
     "recognition": ("find", "learn", "open_model"),
+    "rendering": ("render",),
     "results": ("Frame", "VideoObject"),
     "runs": ("Run", "open_run", "save"),
     "segmentation": ("Segmenter", "segment"),

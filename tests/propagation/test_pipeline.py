@@ -80,15 +80,19 @@ def test_key_frames_count_from_the_start_of_the_input(truths, frame_folder):
     assert worst_j(frames, truths, 1) > 0.85
 
 
-def test_waiting_frames_have_no_name_on_disk(scene, truths, temporary):
+def test_the_spool_is_removed_when_the_stream_is_closed_early(scene, truths, temporary):
     results = vseg.propagate(iter(scene), {5: truths[5]})
-    assert next(results).index == 0
+    next(results)
+    assert any(temporary.iterdir())
+    results.close()
     assert not any(temporary.iterdir())
 
 
-def test_a_first_frame_key_streams(scene, truths):
+def test_a_first_frame_key_streams_without_a_spool(scene, truths, temporary):
     images = iter(scene)
-    next(vseg.propagate(images, {0: truths[0]}, threads=1))
+    results = vseg.propagate(images, {0: truths[0]}, threads=1)
+    next(results)
+    assert not any(temporary.iterdir())
     assert len(list(images)) == 6
 
 

@@ -1,0 +1,84 @@
+"""Finding two objects under one key, by the motion groups of the tracks on it."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vseg.arrays import Labels, Mask
+from vseg.motion import TrackPaths
+from vseg.objects.palette import Bins, likeness, palette_of
+
+LEAST_TRACKS = 5
+"""That have lasted the whole path, in each of the two groups. Limbs keep fewer."""
+NEAREST_PAIRS = 5
+"""Of tracks across the groups' border. A turning body's motion is continuous there."""
+LEAST_SLIP = 14.0
+"""Pixels by which the groups slide past each other over the path..."""
+SLIP_OVER_SPREAD = 4.0
+"""...and how many times more that is than their tracks stray within either group."""
+MOST_LIKENESS = 0.8
+"""Of the two sides' colours. The head of an animal that turns slides past its own body."""
+
+
+def slipping_parts(keys: Labels, paths: TrackPaths, bins: Bins) -> Iterator[tuple[int, Mask]]:
+    """Each key that covers two objects, with the pixels of the lesser."""
+    lasting = np.isfinite(paths.starts[:, 0]) & (paths.groups >= 0)
+    points, groups = paths.positions[lasting], paths.groups[lasting]
+    shifts = points - paths.starts[lasting]
+    columns, rows = np.rint(points).astype(np.intp).T
+    owners = keys[rows, columns]
+    for key in np.flatnonzero(np.bincount(owners)[1:] >= 2 * LEAST_TRACKS) + 1:
+        tracks = np.flatnonzero(owners == key)
+        members = [tracks[groups[tracks] == group] for group in np.unique(groups[tracks])]
+        greatest, *others = sorted(members, key=len, reverse=True)
+        for lesser in others:
+            if len(lesser) >= LEAST_TRACKS and _slips(points, shifts, greatest, lesser):
+                whole, side = keys == key, _side_of(lesser, tracks, points, shifts, keys)
+                palettes = palette_of(bins[whole & side]), palette_of(bins[whole & ~side])
+                if likeness(*palettes) < MOST_LIKENESS:
+                    yield int(key), whole & side
+                break
+
+
+def _slips(
+    points: NDArray[np.float32],
+    shifts: NDArray[np.float32],
+    first: NDArray[np.intp],
+    second: NDArray[np.intp],
+) -> bool:
+    distances = np.linalg.norm(points[first, None] - points[second], axis=2)
+    nearest = np.argsort(distances.min(axis=0), kind="stable")[:NEAREST_PAIRS]
+    across = shifts[second[nearest]] - shifts[first[distances.argmin(axis=0)[nearest]]]
+    slip = np.median(np.linalg.norm(across, axis=1))
+    spread = max(_spread(shifts[first]), _spread(shifts[second]))
+    return bool(slip > max(LEAST_SLIP, SLIP_OVER_SPREAD * spread))
+
+
+def _spread(shifts: NDArray[np.float32]) -> float:
+    return float(np.median(np.linalg.norm(shifts - np.median(shifts, axis=0), axis=1)))
+
+
+def _side_of(
+    lesser: NDArray[np.intp],
+    everyone: NDArray[np.intp],
+    points: NDArray[np.float32],
+    shifts: NDArray[np.float32],
+    keys: Labels,
+) -> Mask:
+    """The pixels that are nearer to a track that moves like `lesser` than to any other."""
+    others = np.setdiff1d(everyone, lesser)
+    to_lesser, to_others = (
+        np.linalg.norm(shifts[everyone] - np.median(shifts[side], axis=0), axis=1)
+        for side in (lesser, others)
+    )
+
+    def distance_from(tracks: NDArray[np.intp]) -> NDArray[np.float32]:
+        elsewhere = np.ones(keys.shape, np.uint8)
+        columns, rows = np.rint(points[tracks]).astype(np.intp).T
+        elsewhere[rows, columns] = 0
+        return np.asarray(cv2.distanceTransform(elsewhere, cv2.DIST_L2, 3), np.float32)
+
+    alike = to_lesser < to_others
+    return distance_from(everyone[alike]) < distance_from(everyone[~alike])

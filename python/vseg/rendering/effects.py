@@ -1,0 +1,122 @@
+"""`vseg.render`: choose an effect, and write its frames."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from PIL import Image
+
+from vseg.errors import VsegError
+from vseg.exporting.selection import Selection, Watcher
+from vseg.io import Input, atomic_path
+from vseg.io.folders import output_path
+from vseg.io.manifest import claimed_file
+from vseg.io.video_writer import FinishedVideoWriter
+from vseg.rendering import compositing, obscuring, removal
+from vseg.rendering.options import Backdrop, Effect, RenderJob
+from vseg.rendering.trails import trails
+from vseg.runs import Run, open_run
+from vseg.threads import serial_opencv
+
+VIDEO_EFFECTS: dict[str, Effect] = {
+    "blur": obscuring.blur,
+    "pixelate": obscuring.pixelate,
+    "remove": removal.remove,
+    "background": compositing.background,
+    "matte": compositing.matte,
+    "trails": trails,
+}
+EFFECTS = (*VIDEO_EFFECTS, "plate")
+APPLIES_TO = {
+    "ids": tuple(VIDEO_EFFECTS),
+    "margin": ("blur", "pixelate", "remove", "background", "matte", "plate"),
+    "feather": ("blur", "pixelate", "remove", "background", "matte"),
+    "invert": ("blur", "pixelate", "background", "matte"),
+    "background": ("background",),
+}
+IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+JPEG_QUALITY = 95
+
+
+@dataclass(frozen=True)
+class Rendering:
+    path: Path
+    doubtful_frames: list[int]
+    """Where an object that was to be hidden is lost, shrinks or is unsure. Watch these frames."""
+
+
+def render(
+    run: Run | str | PathLike[str],
+    effect: str,
+    dest: str | PathLike[str],
+    *,
+    ids: Iterable[int] | None = None,
+    margin: float | None = None,
+    feather: float | None = None,
+    invert: bool = False,
+    background: Backdrop | None = None,
+    input: Input | None = None,
+    overwrite: bool = False,
+    watch: Watcher = iter,
+) -> Rendering:
+    """Write the run's input with an effect on its objects, at its size and times, with its sound.
+
+    Args:
+        run: A run or its folder.
+        effect: "blur", "pixelate", "remove", "background", "matte" or "trails", which write a
+            video, or "plate", which writes the empty scene as an image.
+        dest: An `.mp4` or `.mov` file; for "plate", a `.png` or `.jpg`.
+        ids: The objects to treat; by default all.
+        margin: Pixels by which the objects grow. Effects that hide them choose one by default.
+        feather: The width in pixels of a soft edge outside the margin.
+        invert: Swap the objects and the rest of the picture.
+        background: A colour's name, "#rrggbb" or (r, g, b), or the path of an image or a video.
+        input: The run's video or frames, if they have moved or were arrays.
+        overwrite: Replace a file that vseg wrote.
+        watch: Wraps each pass over the frames, for a progress bar such as `tqdm`.
+
+    Example:
+        >>> vseg.render("run", "blur", "blurred.mp4", ids=[2]).doubtful_frames
+        [41, 42]
+    """
+    given = {"ids": ids, "margin": margin, "feather": feather, "background": background}
+    _check_options(effect, given | {"invert": invert or None})
+    run = run if isinstance(run, Run) else open_run(run)
+    run.check_complete()
+    if isinstance(input, Iterator) and effect == "remove":
+        raise VsegError("remove reads the frames twice; give them as a list, not as an iterator")
+    selection = Selection(run, None if ids is None else frozenset(ids), False, 0, input, watch)
+    job = RenderJob(
+        selection=selection, margin=margin, feather=feather, invert=invert, background=background
+    )
+    path, source = output_path(dest), run.source(input)
+    inputs = [*source.files, *run.files()]
+    if isinstance(background, str | PathLike):
+        inputs.append(Path(background))
+    with claimed_file(path, overwrite=overwrite, inputs=inputs), serial_opencv():
+        if effect in VIDEO_EFFECTS:
+            with FinishedVideoWriter(path, run.fps, source=source) as video:
+                for frame, image in VIDEO_EFFECTS[effect](job):
+                    video.write(image, frame.time)
+        else:
+            _write_plate(job, path)
+    return Rendering(path, job.doubtful_frames)
+
+
+def _check_options(effect: str, options: Mapping[str, object]) -> None:
+    if effect not in EFFECTS:
+        raise VsegError(f"there is no effect {effect!r}; choose from {', '.join(EFFECTS)}")
+    for name, value in options.items():
+        if value is not None and effect not in APPLIES_TO[name]:
+            raise VsegError(
+                f"the option {name} is for {', '.join(APPLIES_TO[name])}; not for {effect}"
+            )
+
+
+def _write_plate(job: RenderJob, path: Path) -> None:
+    if path.suffix.lower() not in IMAGE_FORMATS:
+        raise VsegError(f"{path}: a plate's name must end in one of {', '.join(IMAGE_FORMATS)}")
+    image = Image.fromarray(removal.empty_scene(job))
+    with atomic_path(path) as partial:
+        image.save(partial, IMAGE_FORMATS[path.suffix.lower()], quality=JPEG_QUALITY)

@@ -1,0 +1,38 @@
+"""What one call of `render` asks for."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from numbers import Real
+from os import PathLike
+from typing import TypeAlias
+
+from vseg.arrays import Pixels
+from vseg.errors import VsegError
+from vseg.exporting.selection import Selection
+from vseg.runs import SavedFrame
+
+Backdrop: TypeAlias = str | PathLike[str] | Sequence[int]
+"""A colour's name, "#rrggbb" or (r, g, b), or the path of an image or a video."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RenderJob:
+    """The run's chosen objects, and the options of the effect."""
+
+    selection: Selection
+    margin: float | None
+    feather: float | None
+    invert: bool
+    background: Backdrop | None
+    doubtful_frames: list[int] = field(default_factory=list)
+    """Filled by an effect that hides objects, as it goes."""
+
+    def __post_init__(self) -> None:
+        for name, value in (("margin", self.margin), ("feather", self.feather)):
+            if value is not None and not (isinstance(value, Real) and 0 <= value < math.inf):
+                raise VsegError(f"{name} must be 0 or more pixels, not {value!r}")
+
+
+Effect: TypeAlias = Callable[[RenderJob], Iterator[tuple[SavedFrame, Pixels]]]
+"""Gives each frame of the run with its new picture."""
