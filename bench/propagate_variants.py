@@ -1,4 +1,4 @@
-"""The variants of Thirde (2007) beside the default model, from the first mask of each DAVIS clip.
+"""The variants of Thirde (2007) under its MAP rule, from the first mask of each DAVIS clip.
 
 python -m bench.propagate_variants [CLIP ...]
 """
@@ -6,7 +6,7 @@ python -m bench.propagate_variants [CLIP ...]
 import sys
 import time
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 import vseg
@@ -18,7 +18,6 @@ from vseg.evaluation import jaccard, sqd, sqed
 from vseg.frames import Preset
 from vseg.io import SourceFrame
 from vseg.models import (
-    Combined,
     Decision,
     Estimate,
     Features,
@@ -34,7 +33,8 @@ from vseg.models import (
     Objects,
     Regions,
 )
-from vseg.models.regions import RegionFollower
+from vseg.models.decision import PlainFollower
+from vseg.models.regions import RegionEvidence
 
 SCORING_INTERVAL = 5  # Frames. SQED costs more than most of the models.
 
@@ -43,7 +43,7 @@ def mixture(**features: object) -> Objects:
     return Objects(Features(**features), Mixture())
 
 
-VARIANTS: dict[str, Model] = {
+THESIS: dict[str, Objects | Regions | Hierarchy] = {
     "Mixture, RGB + position": mixture(colour="rgb"),
     "Mixture, YUV + position": mixture(colour="yuv"),
     "Mixture, XYI + position": mixture(colour="xyi"),
@@ -67,7 +67,9 @@ VARIANTS: dict[str, Model] = {
     "Hierarchy, KALMAN": Hierarchy("kalman"),
     "Hierarchy, INTERACTING": Hierarchy("interacting"),
     "Hierarchy, AFFINE, innovating": Hierarchy("affine", innovate=True),
-    "Combined (default)": Combined(),
+}
+VARIANTS: dict[str, Model] = {
+    name: replace(model, decision=model.decision or Decision()) for name, model in THESIS.items()
 }
 MEASURES = ("J", "SQD", "SQED", "CPU ms", "RMS error", "Regions")
 
@@ -93,9 +95,10 @@ class SideBySide:
             started = time.thread_time()
             estimate = follower.advance(moment, before)
             self.values[name, "CPU ms"].append(1000 * (time.thread_time() - started))
-            if isinstance(follower, RegionFollower):
-                self.values[name, "RMS error"].append(follower.statistics.reconstruction_error)
-                self.values[name, "Regions"].append(follower.statistics.regions)
+            evidence = follower.appearance if isinstance(follower, PlainFollower) else None
+            if isinstance(evidence, RegionEvidence):
+                self.values[name, "RMS error"].append(evidence.statistics.reconstruction_error)
+                self.values[name, "Regions"].append(evidence.statistics.regions)
             if self.index % SCORING_INTERVAL == 0:
                 self._score(name, moment, estimate)
         return estimate

@@ -16,7 +16,7 @@ import vseg
 from bench.datasets import Clip, Lazy, cdnet, data_folder, davis
 from bench.report import print_table
 from vseg.arrays import Mask, Pixels
-from vseg.objects import identity
+from vseg.segmentation.discovery import returns
 
 GUESTS = ("bear", "blackswan", "breakdance", "car-roundabout", "cows", "dog", "goat", "parkour")
 GUESTS += ("soapbox", "surf")
@@ -72,7 +72,7 @@ def guests() -> None:
 def crowds() -> None:
     """Ids that appearance alone hands on, and the share of the CPU time that deciding takes."""
     inputs = {"highway": cdnet(["highway"])[0].folder, "vtest": data_folder() / "clips/vtest.avi"}
-    recognised, rows = identity._recognised, []
+    recognised, rows = returns._recognised, []
     tally: dict[str, float] = defaultdict(float)
 
     def watched(*arguments: object) -> object:
@@ -86,7 +86,7 @@ def crowds() -> None:
     for name, input in inputs.items():
         tally.clear()
         start = time.process_time()
-        with mock.patch.object(identity, "_recognised", watched):
+        with mock.patch.object(returns, "_recognised", watched):
             frames = sum(1 for _ in vseg.segment(input, threads=1))
         share = 100 * tally["seconds"] / (time.process_time() - start)
         rows.append([name, frames, int(tally["asked"]), int(tally["given"]), share])

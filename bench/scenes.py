@@ -32,7 +32,7 @@ MEASURES = {
     "restless": ("F",),
 }
 PROMPTS = ("mask", "box", "click")
-SEGMENT_COMMAND_DEFAULTS: dict[str, Any] = {}
+SEGMENT_COMMAND_DEFAULTS: dict[str, Any] = {"lookahead": "all"}
 """Where `vseg segment` differs from `vseg.segment`."""
 
 

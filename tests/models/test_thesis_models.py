@@ -52,8 +52,13 @@ def test_each_model_follows_two_slow_objects(model):
 @pytest.mark.parametrize("prediction", ["affine", "interacting"])
 def test_prediction_keeps_up_with_an_object_that_outruns_a_copy(prediction):
     scene = Scene([Mover(glide((30, 42), (9, 0)), size=(36, 36))], size=(140, 84), length=8)
-    assert final_j(scene, Hierarchy(prediction)) > 0.75
-    assert final_j(scene, Hierarchy("copy")) < 0.5
+    assert final_j(scene, Hierarchy(prediction, decision=Decision())) > 0.75
+    assert final_j(scene, Hierarchy("copy", decision=Decision())) < 0.5
+
+
+def test_inside_the_engine_a_model_keeps_an_object_that_it_loses_alone():
+    scene = Scene([Mover(glide((30, 42), (9, 0)), size=(36, 36))], size=(140, 84), length=8)
+    assert final_j(scene, Hierarchy("copy")) > 0.75
 
 
 @pytest.mark.parametrize("decision", [Decision(median=True), Decision(smoothness=20)])

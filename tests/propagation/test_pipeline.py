@@ -80,19 +80,15 @@ def test_key_frames_count_from_the_start_of_the_input(truths, frame_folder):
     assert worst_j(frames, truths, 1) > 0.85
 
 
-def test_the_spool_is_removed_when_the_stream_is_closed_early(scene, truths, temporary):
+def test_waiting_frames_have_no_name_on_disk(scene, truths, temporary):
     results = vseg.propagate(iter(scene), {5: truths[5]})
-    next(results)
-    assert any(temporary.iterdir())
-    results.close()
+    assert next(results).index == 0
     assert not any(temporary.iterdir())
 
 
-def test_a_first_frame_key_streams_without_a_spool(scene, truths, temporary):
+def test_a_first_frame_key_streams(scene, truths):
     images = iter(scene)
-    results = vseg.propagate(images, {0: truths[0]}, threads=1)
-    next(results)
-    assert not any(temporary.iterdir())
+    next(vseg.propagate(images, {0: truths[0]}, threads=1))
     assert len(list(images)) == 6
 
 

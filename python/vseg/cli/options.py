@@ -46,8 +46,15 @@ Threads = Annotated[
 ]
 
 Lookahead = Annotated[
-    int | None,
-    typer.Option(help="Frames to see before deciding on one. More is steadier; 1 suits live use."),
+    Any,
+    typer.Option(
+        parser=_position,
+        metavar="all|FRAMES",
+        help="How far to see ahead before deciding on a frame. 'all' is the whole shot.",
+    ),
+]
+Count = Annotated[
+    int | None, typer.Option(help="For an arena: the same so many objects are there throughout.")
 ]
 Sensitivity = Annotated[
     float | None, typer.Option(help="Higher finds fainter motion, and more false objects.")

@@ -35,10 +35,10 @@ def length(flow: Flow) -> Field:
     return cast(Field, np.sqrt(squares[..., 0] + squares[..., 1]))
 
 
-def scattered(mask: Mask) -> NDArray[np.intp]:
-    """The flat indices of a few hundred evenly spaced samples of the mask."""
+def scattered(mask: Mask, count: int = MEDIAN_POINTS) -> NDArray[np.intp]:
+    """The flat indices of at most `count` evenly spaced samples of the mask."""
     inside = np.flatnonzero(mask)
-    return inside[:: len(inside) // MEDIAN_POINTS + 1]
+    return inside[:: len(inside) // count + 1]
 
 
 def median(values: Field | Flow, mask: Mask) -> NDArray[np.float64]:

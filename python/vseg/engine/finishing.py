@@ -1,14 +1,20 @@
 """From log-odds at the working size to labels and objects at the input's size."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from vseg._core.labelling import graph_cut, measure_regions, upsample_labels
 from vseg.arrays import Field, Labels, Pixels
+from vseg.engine.fields import length, scattered
+from vseg.engine.moment import Moment
 from vseg.io import SourceFrame
 from vseg.results import Frame, VideoObject
+from vseg.windows import window
+
+LEAST_SPEED = 0.15  # Working pixels a frame against the background; slower is the flow's error...
+MOVING_OVER_NOISE = 2  # ...as is this many times the background's own residual, on top.
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +25,38 @@ class ObjectState:
     """Working pixels per frame."""
     moving: bool = False
     confidence: float = 1.0
+    name: str | None = None
+    score: float | None = None
+
+
+def object_states(
+    moment: Moment,
+    labels: Labels,
+    confidence: Mapping[int, float],
+    *,
+    backward: bool = False,
+    were_moving: Collection[int] = (),
+) -> dict[int, ObjectState]:
+    """Of the `labels`, which have the working size. Motion points forward in the clip's time.
+
+    A frame between two copies of itself shows no motion, so those that `were_moving` still are.
+    """
+    regions = measure_regions(labels)
+    states = {label: ObjectState(confidence=confidence.get(label, 1.0)) for label in regions}
+    if not moment.neighbours:
+        return states
+    nearest = min(reversed(moment.neighbours), key=lambda each: each.repeats)
+    sign = 1 if (nearest is moment.after) != backward else -1
+    least_speed = LEAST_SPEED + MOVING_OVER_NOISE * nearest.noise
+    for label, region in regions.items():
+        around = window(region.box)
+        rows, columns = np.divmod(scattered(labels[around] == label), region.box[2])
+        flow = nearest.flow[around][rows, columns]
+        speed = length(flow - nearest.background[around][rows, columns]).mean()
+        x, y = (sign * flow.mean(axis=0)).tolist()
+        moving = label in were_moving if nearest.repeats else bool(speed > least_speed)
+        states[label] = ObjectState((x, y), moving, confidence.get(label, 1.0))
+    return states
 
 
 def label_objects(log_odds: Mapping[int, Field], lab: Pixels, smoothness: float) -> Labels:
@@ -55,6 +93,8 @@ def finish_frame(
                 motion=(state.motion[0] * scale_x, state.motion[1] * scale_y),
                 moving=state.moving,
                 confidence=state.confidence,
+                name=state.name,
+                score=state.score,
             )
         )
     return Frame(frame.index, frame.time, frame.stem, frame.image, labels, tuple(objects))

@@ -3,7 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from vseg.arrays import Flow, Labels, Pixels
+from vseg.engine.window import Point, size_of
 from vseg.frames import WorkingImage
 
 
@@ -20,6 +24,8 @@ class Neighbour:
     """What `flow` would be if the frame showed only background."""
     noise: float
     """The median distance of the background's `flow` from `background`."""
+    repeats: bool = False
+    """The two frames are copies of one, and so say nothing about motion."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,7 +40,7 @@ class Moment:
 
     @property
     def neighbours(self) -> list[Neighbour]:
-        """One or two."""
+        """One or two; none only in a shot of one frame."""
         return [each for each in (self.before, self.after) if each is not None]
 
     @property
@@ -49,6 +55,28 @@ class Moment:
         nearest = self.neighbours[-1]
         relative = nearest.flow - nearest.background
         return relative if nearest is self.after else -relative
+
+    def median_motion(self, points: NDArray[np.float64]) -> tuple[Point, Point]:
+        """Of (N, 2) points of the image: their motion, and that less the background's."""
+        if not self.neighbours:
+            return np.zeros(2), np.zeros(2)
+        nearest, scale = self.neighbours[-1], self._scale()
+        columns, rows = (points / scale).astype(np.intp).T
+        flow = nearest.flow[rows, columns]
+        both = np.sort(np.hstack([flow, flow - nearest.background[rows, columns]]), axis=0)
+        middle = both[len(both) // 2] * (1 if nearest is self.after else -1)
+        return middle[:2] * scale, middle[2:] * scale
+
+    def camera_shift(self, point: Point) -> Point:
+        """How far the background near a point of the image has moved since the frame before."""
+        if self.before is None:
+            return np.zeros(2)
+        scale, (height, width) = self._scale(), self.small.shape
+        column, row = np.clip(point / scale, 0, (width - 1, height - 1)).astype(int)
+        return np.asarray(-scale * self.before.background[row, column])
+
+    def _scale(self) -> Point:
+        return size_of(self.image) / size_of(self.small.rgb)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

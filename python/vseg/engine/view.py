@@ -1,5 +1,6 @@
 """A moment as seen through one object's window."""
 
+import cv2
 import numpy as np
 
 from vseg._core.labelling import upsample_labels
@@ -7,8 +8,9 @@ from vseg._core.models import mismatches
 from vseg.arrays import Field, Flow, Mask
 from vseg.engine.fields import blur, planes, to_lab
 from vseg.engine.moment import Moment, Neighbour
-from vseg.engine.window import Point, Window
+from vseg.engine.window import Point, Window, size_of
 
+WINDOW_SAMPLES = 32_000  # For a lone object. Twice as many add about one point of J.
 SURROUNDINGS = 7  # Samples across the square whose mean colour describes a sample's place.
 GRAIN = 5  # Samples across the square in which fine contrast is measured.
 
@@ -33,6 +35,11 @@ class Picture:
         return upsample_labels(mask.astype(np.int32), self.rgb, full) > 0
 
 
+def whole_picture(moment: Moment) -> Picture:
+    image = moment.image
+    return Picture(moment, Window.spanning(np.zeros(2), size_of(image), image, WINDOW_SAMPLES))
+
+
 class View(Picture):
     """With the neighbouring frames, which are cut where `velocity` takes the window."""
 
@@ -44,6 +51,10 @@ class View(Picture):
             for each in moment.neighbours
         ]
         """The frame before comes first, if there is one."""
+
+    def from_working(self, values: Field) -> Field:
+        """A field of the working size, at the window's samples."""
+        return self.window.resample(values, self.working, cv2.BORDER_REPLICATE)
 
 
 class Side:

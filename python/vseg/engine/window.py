@@ -13,6 +13,7 @@ from vseg._core.models import pull, resample_flow
 from vseg.arrays import Field, Flow, Mask, Pixels
 from vseg.engine.fields import Array
 from vseg.frames.working import SHORTEST_SIDE, resize
+from vseg.windows import Box
 
 Point = NDArray[np.float64]
 """x and y in pixels of the input, whose corner is at 0."""
@@ -28,6 +29,11 @@ class Window:
     @classmethod
     def whole(cls, image: Pixels, shape: tuple[int, int]) -> Self:
         return cls(np.zeros(2), size_of(image), shape)
+
+    @classmethod
+    def of_box(cls, box: Box) -> Self:
+        """With a sample for each pixel."""
+        return cls(np.array(box[:2], float), np.array(box[2:], float), (box[3], box[2]))
 
     @classmethod
     def spanning(cls, low: Point, high: Point, image: Pixels, samples: float) -> Self:

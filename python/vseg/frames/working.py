@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import cast
+from typing import Self, cast
 
 import cv2
 
@@ -21,6 +21,11 @@ class WorkingImage:
     """8-bit, as OpenCV scales it."""
     grey: Pixels
 
+    @classmethod
+    def of(cls, rgb: Pixels) -> Self:
+        lab, grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab), cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+        return cls(rgb, cast(Pixels, lab), cast(Pixels, grey))
+
     @property
     def shape(self) -> tuple[int, int]:
         return self.grey.shape[0], self.grey.shape[1]
@@ -34,9 +39,7 @@ def working_shape(height: int, width: int, preset: Preset) -> tuple[int, int]:
 def to_working_size(image: Pixels, preset: Preset) -> WorkingImage:
     height, width = working_shape(image.shape[0], image.shape[1], preset)
     with serial_opencv():
-        rgb = resize(image, height, width)
-        lab, grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab), cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-    return WorkingImage(rgb, cast(Pixels, lab), cast(Pixels, grey))
+        return WorkingImage.of(resize(image, height, width))
 
 
 def resize(image: Pixels, height: int, width: int) -> Pixels:

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vseg.arrays import Field
+from vseg.arrays import Field, Labels
 from vseg.engine import label_objects
 from vseg.engine.fields import expected_overlap
+from vseg.engine.keyed import AppearanceStrategy, KeyFrameFollower
+from vseg.frames import Preset
 from vseg.models.checks import check_number
 from vseg.models.features import MEDIAN_SIDE
-from vseg.models.interface import Estimate, Moment
+from vseg.models.interface import Estimate, Follower, Moment, Neighbour
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Decision:
-    """By default the MAP rule: each pixel takes its likeliest label."""
+    """The thesis's MAP rule, on its model alone: each pixel takes its likeliest label."""
 
     median: bool = False
     """Median-filter the masks."""
@@ -37,3 +39,28 @@ class Decision:
             label: expected_overlap(field, labels == label) for label, field in log_odds.items()
         }
         return Estimate(labels, confidence)
+
+
+@dataclass(slots=True, eq=False)
+class PlainFollower:
+    appearance: AppearanceStrategy
+    decision: Decision
+    labels: Labels
+
+    def advance(self, moment: Moment, before: Neighbour) -> Estimate:
+        estimate = self.decision.decide(self.appearance(moment, self.labels), moment)
+        self.labels = estimate.labels
+        return estimate
+
+
+def follower(
+    appearance: AppearanceStrategy,
+    decision: Decision | None,
+    moment: Moment,
+    labels: Labels,
+    preset: Preset,
+) -> Follower:
+    """Without a `decision` the model is the engine's sense of looks, beside its other cues."""
+    if decision is None:
+        return KeyFrameFollower(moment, labels, preset, appearance)
+    return PlainFollower(appearance, decision, labels)

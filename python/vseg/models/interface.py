@@ -4,16 +4,10 @@ from typing import Protocol, runtime_checkable
 
 from vseg.arrays import Labels
 from vseg.engine.moment import Estimate, Moment, Neighbour
+from vseg.engine.passes import Follower
 from vseg.frames import Preset
 
 __all__ = ["Estimate", "Follower", "Model", "Moment", "Neighbour"]
-
-
-class Follower(Protocol):
-    """Follows the objects of one key frame."""
-
-    def advance(self, moment: Moment, before: Neighbour) -> Estimate:
-        """Find the objects in the next frame. `before` is the frame that was seen last."""
 
 
 @runtime_checkable

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 
 from vseg._core.models import object_evidence
-from vseg.arrays import Labels
+from vseg.arrays import Field, Labels
 from vseg.engine.fields import shrink_labels
 from vseg.frames import Preset
 from vseg.models.checks import check_kind
-from vseg.models.decision import Decision
+from vseg.models.decision import Decision, follower
 from vseg.models.densities import Density, Gaussian, Independent, Kernel, Mixture, factors
 from vseg.models.features import Features, stacked
-from vseg.models.interface import Estimate, Follower, Moment, Neighbour
+from vseg.models.interface import Follower, Moment
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,27 +19,28 @@ class Objects:
 
     features: Features = field(default_factory=Features)
     density: Density | Independent = field(default_factory=Kernel)
-    decision: Decision = field(default_factory=Decision)
+    decision: Decision | None = None
 
     def __post_init__(self) -> None:
         check_kind("features", self.features, Features)
         check_kind("density", self.density, Gaussian, Mixture, Kernel, Independent)
-        check_kind("decision", self.decision, Decision)
+        check_kind("decision", self.decision or Decision(), Decision)
 
     def start(self, moment: Moment, labels: Labels, preset: Preset) -> Follower:
-        return _ObjectFollower(self, moment, shrink_labels(labels, moment.small.shape))
+        return follower(_Densities(self, moment), self.decision, moment, labels, preset)
 
 
-class _ObjectFollower:
-    def __init__(self, model: Objects, moment: Moment, labels: Labels) -> None:
+class _Densities:
+    def __init__(self, model: Objects, moment: Moment) -> None:
         groups = model.features.groups(moment)
-        self._model, self._labels, self._planes = model, labels, stacked(groups)
+        self._features, self._planes = model.features, stacked(groups)
         self._factors = factors(model.density, {kind: len(each) for kind, each in groups.items()})
 
-    def advance(self, moment: Moment, before: Neighbour) -> Estimate:
-        groups = self._model.features.groups(moment)
-        planes, scales = stacked(groups), self._model.features.scales(moment, groups)
-        log_odds = object_evidence(self._planes, self._labels, planes, scales, self._factors)
-        estimate = self._model.decision.decide(log_odds, moment)
-        self._planes, self._labels = planes, estimate.labels
-        return estimate
+    def __call__(self, moment: Moment, last_labels: Labels) -> dict[int, Field]:
+        groups = self._features.groups(moment)
+        before, self._planes = self._planes, stacked(groups)
+        labels, scales = (
+            shrink_labels(last_labels, moment.small.shape),
+            self._features.scales(moment, groups),
+        )
+        return object_evidence(before, labels, self._planes, scales, self._factors)

@@ -1,17 +1,17 @@
 """Objects as sets of regions of one colour each (Thirde 2007, chapters 5 and 6)."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 from vseg._core.models import Prediction, RegionModel, RegionStatistics
-from vseg.arrays import Labels
+from vseg.arrays import Field, Labels
 from vseg.engine.fields import shrink_labels
 from vseg.frames import Preset
 from vseg.models.checks import check_choice, check_kind, check_number
-from vseg.models.decision import Decision
+from vseg.models.decision import Decision, follower
 from vseg.models.features import Colour, Features, stacked
-from vseg.models.interface import Estimate, Moment, Neighbour
+from vseg.models.interface import Follower, Moment
 
 RegionPrediction = Literal["copy", "affine", "kalman"]
 ObjectPrediction = Literal["copy", "affine", "kalman", "interacting"]
@@ -28,11 +28,11 @@ class _RegionSettings:
     """The bandwidth of a region's spatial kernel density, in working pixels."""
     min_area: int = 7
     """Working pixels that a new region needs."""
-    decision: Decision = field(default_factory=Decision)
+    decision: Decision | None = None
 
     def _check(self) -> None:
         check_choice("colour", self.colour, get_args(Colour))
-        check_kind("decision", self.decision, Decision)
+        check_kind("decision", self.decision or Decision(), Decision)
         check_number("memory", self.memory, 0, 1)
         check_number("gate", 1 if self.gate is None else self.gate, 0.1, 100)
         check_number("spread", self.spread, 0.1, 100)
@@ -50,26 +50,21 @@ class _RegionSettings:
         )
 
 
-class RegionFollower:
-    def __init__(
-        self, core: RegionModel, settings: _RegionSettings, moment: Moment, labels: Labels
-    ) -> None:
-        self._core, self._decision = core, settings.decision
-        self._features = Features(colour=settings.colour)
+class RegionEvidence:
+    def __init__(self, core: RegionModel, colour: Colour, moment: Moment) -> None:
+        self._core, self._features = core, Features(colour=colour)
         self._planes = stacked(self._features.groups(moment))
-        self._labels = shrink_labels(labels, moment.small.shape)
 
     @property
     def statistics(self) -> RegionStatistics:
         """The reconstruction error and the counts of regions in the latest frame."""
         return self._core.statistics()
 
-    def advance(self, moment: Moment, before: Neighbour) -> Estimate:
-        planes = stacked(self._features.groups(moment))
-        log_odds = self._core.advance(self._planes, self._labels, planes, before.reverse)
-        estimate = self._decision.decide(log_odds, moment)
-        self._planes, self._labels = planes, estimate.labels
-        return estimate
+    def __call__(self, moment: Moment, last_labels: Labels) -> dict[int, Field]:
+        assert moment.before is not None
+        before, self._planes = self._planes, stacked(self._features.groups(moment))
+        labels = shrink_labels(last_labels, moment.small.shape)
+        return self._core.advance(before, labels, self._planes, moment.before.reverse)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,8 +77,9 @@ class Regions(_RegionSettings):
         self._check()
         check_choice("prediction", self.prediction, get_args(RegionPrediction))
 
-    def start(self, moment: Moment, labels: Labels, preset: Preset) -> RegionFollower:
-        return RegionFollower(self._core(self.prediction, by_object=False), self, moment, labels)
+    def start(self, moment: Moment, labels: Labels, preset: Preset) -> Follower:
+        evidence = RegionEvidence(self._core(self.prediction, by_object=False), self.colour, moment)
+        return follower(evidence, self.decision, moment, labels, preset)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,13 +88,15 @@ class Hierarchy(_RegionSettings):
 
     prediction: ObjectPrediction = "affine"
     innovate: bool = False
-    """Let new regions join the nearest object within the chi-squared gate, or found objects."""
+    """Let new regions join the nearest object within the chi-squared gate, or found objects.
+    This implies the MAP rule."""
 
     def __post_init__(self) -> None:
         self._check()
         check_choice("prediction", self.prediction, get_args(ObjectPrediction))
 
-    def start(self, moment: Moment, labels: Labels, preset: Preset) -> RegionFollower:
+    def start(self, moment: Moment, labels: Labels, preset: Preset) -> Follower:
         first_free_id = int(labels.max()) + 1 if self.innovate else 0
         core = self._core(self.prediction, by_object=True, first_free_id=first_free_id)
-        return RegionFollower(core, self, moment, labels)
+        decision = self.decision or (Decision() if self.innovate else None)
+        return follower(RegionEvidence(core, self.colour, moment), decision, moment, labels, preset)

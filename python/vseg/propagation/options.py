@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from vseg.engine.passes import PassOptions
 from vseg.errors import VsegError
 from vseg.frames import PresetName, preset_named
 from vseg.models import Model, model_named
@@ -27,6 +28,11 @@ class PropagateOptions:
     @property
     def chosen_model(self) -> Model:
         return model_named(self.model) if isinstance(self.model, str) else self.model
+
+    @property
+    def passes(self) -> PassOptions:
+        preset = preset_named(self.preset)
+        return PassOptions(start=self.chosen_model.start, preset=preset, threads=self.threads)
 
     def as_json(self) -> dict[str, Any]:
         model = self.model if isinstance(self.model, str) else repr(self.model)

@@ -1,32 +1,26 @@
-"""`propagate`: a backward pass from the last key frame, then a forward pass from the first."""
+"""`propagate`: the engine, with key frames as its anchors."""
 
-from bisect import bisect
-from collections.abc import Generator, Iterator, Mapping
-from contextlib import closing
-from itertools import chain, islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Collection, Generator, Mapping
 from typing import Any
 
-from vseg.errors import DamagedInputError, VsegError
-from vseg.io import Input, Source, SourceFrame, open_source
-from vseg.propagation.following import follow
+from vseg.engine.interval import solve_interval
+from vseg.errors import VsegError
+from vseg.frames.store import FrameStore
+from vseg.io import Input, Position, Source, open_source
 from vseg.propagation.keys import KeyFrame, read_keys
 from vseg.propagation.marks import Key
-from vseg.propagation.merging import merge
 from vseg.propagation.options import PropagateOptions
-from vseg.propagation.spool import Spool
 from vseg.results import Frame, Results
-
-Keys = Mapping[int, KeyFrame]
 
 
 def propagate(
     input: Input,
     keys: Mapping[int, Key],
     *,
-    first: int = 0,
-    last: int | None = None,
+    first: Position = 0,
+    last: Position | None = None,
+    fps: float | None = None,
+    bgr: bool = False,
     **options: Any,
 ) -> Results:
     """Follow the objects marked in key frames through all frames, whether they move or not.
@@ -35,13 +29,15 @@ def propagate(
         input: A video file, a folder of frames, or an iterable of (H, W, 3) uint8 RGB arrays.
         keys: By frame index from 0: a mask (a file, an image or an array), `Boxes` or
             `Scribbles`. Each marks every object that is wanted in its frame.
-        first: Index of the first frame to read.
-        last: Index of the last frame to read, included; None reads to the end.
+        first: The first frame to read: its index from 0, or a time such as "1:30".
+        last: The last frame to read, included; None reads to the end.
+        fps: Frames a second, for arrays and folders. The default is 25.
+        bgr: The arrays are in OpenCV's order of channels.
         **options: See `PropagateOptions`.
 
     Returns:
-        A stream of frames in their order. The first comes once the last key frame has been read
-        and followed backward.
+        A stream of frames in their order. A frame comes once the next key frame, if there is
+        one, has been followed back to it.
 
     Raises:
         VsegError: The input, a key frame or an option is unusable. A mask of another size and a
@@ -52,78 +48,31 @@ def propagate(
         ...     frame.labels, frame.objects
     """
     settings = PropagateOptions(**options)
-    source = open_source(input, first=first, last=last)
+    source = open_source(input, first=first, last=last, fps=fps, bgr=bgr)
     key_frames = read_keys(keys, source)
-    passes = _forward_only if max(key_frames) == source.first else _both_ways
     recorded = {**settings.as_json(), "key_frames": list(key_frames)}
-    return Results(passes(source, key_frames, settings), source, "propagate", recorded)
+    return Results(_frames(source, key_frames, settings), source, "propagate", recorded)
 
 
-def _forward_only(
-    source: Source, keys: Keys, options: PropagateOptions
+def _frames(
+    source: Source, keys: Mapping[int, KeyFrame], options: PropagateOptions
 ) -> Generator[Frame, None, None]:
-    with closing(_read(source, keys)) as frames:
-        yield from follow(frames, keys, options)
-
-
-def _both_ways(
-    source: Source, keys: Keys, options: PropagateOptions
-) -> Generator[Frame, None, None]:
-    with TemporaryDirectory(prefix="vseg-") as folder, closing(_read(source, keys)) as stream:
-        spool = Spool(Path(folder), source.first, keep_originals=source.path is None)
-        damage = _fill(spool, stream, keys, source)
-        indices = [index for index in keys if index in spool.indices]
-        if indices[-1] > source.first:
-            for result in follow(spool.backward(indices[-1]), keys, options, backward=True):
-                spool.keep_result(result)
-
-        if source.path is not None:
-            stream.close()
-        with closing(_replay(source, spool, stream, damage)) as frames:
-            # The frame before the first key frame goes on too: the key frame may be the last.
-            early = max(indices[0] - source.first - 1, 0)
-            yield from map(spool.result, islice(frames, early))
-            for result in follow(frames, keys, options):
-                later = bisect(indices, result.index)
-                if result.index in keys or later == len(indices):
-                    yield result
-                elif later == 0:
-                    yield spool.result(result)
-                else:
-                    yield merge(result, spool.result(result), indices[later - 1], indices[later])
-
-
-def _read(source: Source, keys: Keys) -> Generator[SourceFrame, None, None]:
-    with closing(iter(source)) as frames:
-        frame = next(frames)
+    with FrameStore(source, source.first) as store:
+        height, width = store[source.first].image.shape[:2]
         for key in keys.values():
-            key.check_size(*frame.image.shape[:2])
-        yield from chain([frame], frames)
+            key.check_size(height, width)
+        if (last := store.reach(max(keys))) < max(keys):
+            _check_reached(store, keys, last, source.name)
+        anchors = {index: key.labels for index, key in keys.items()}
+        yield from solve_interval(store, anchors, options.passes, first=source.first)
 
 
-def _fill(
-    spool: Spool, frames: Iterator[SourceFrame], keys: Keys, source: Source
-) -> DamagedInputError | None:
-    """Spool up to the last key frame. Damage on the way is returned if a key frame precedes it."""
-    try:
-        for frame in islice(frames, max(keys) - source.first + 1):
-            spool.add(frame)
-    except DamagedInputError as damage:
-        if min(keys) not in spool.indices:
-            raise
-        return damage
-    if missing := [index for index in keys if index not in spool.indices]:
+def _check_reached(store: FrameStore, keys: Collection[int], last: int, name: str) -> None:
+    """Damage is let be for now if a key frame comes before it."""
+    if store.damage is None:
+        missing = min(index for index in keys if index > last)
         raise VsegError(
-            f"key frame {missing[0]} is past the end of {source.name}, "
-            f"whose last frame is {spool.indices[-1]}"
+            f"key frame {missing} is past the end of {name}, whose last frame is {last}"
         )
-    return None
-
-
-def _replay(
-    source: Source, spool: Spool, rest: Iterator[SourceFrame], damage: Exception | None
-) -> Generator[SourceFrame, None, None]:
-    """All frames again: a file is read anew, and arrays may come only once."""
-    yield from chain(spool.originals(), rest) if source.path is None else source
-    if damage is not None:
-        raise damage
+    if last < min(keys):
+        raise store.damage

@@ -11,8 +11,9 @@ from vseg.engine import finish_frame, sigmoid
 from vseg.errors import VsegError
 from vseg.io.video_writer import VideoWriter
 from vseg.motion import Observation
-from vseg.objects import Labelled
 from vseg.runs.overlay import COLOURS, draw_overlay
+from vseg.segmentation.discovery.drafts import Sensed
+from vseg.segmentation.labelled import Labelled
 
 
 class DebugVideo:
@@ -21,8 +22,8 @@ class DebugVideo:
             raise VsegError(f"{path}: the file exists; remove it, or name another debug video")
         self._writer = VideoWriter(path, fps)
 
-    def write(self, result: Labelled) -> None:
-        observation = result.observation
+    def write(self, sensed: Sensed, result: Labelled) -> None:
+        observation = sensed.observation
         step = observation.step
         small = replace(step.frame, image=step.image.rgb)
         objects = draw_overlay(finish_frame(small, small.image, result.labels, result.states))
@@ -31,7 +32,7 @@ class DebugVideo:
             _titled(_heat(sigmoid(observation.motion.log_odds)), "evidence of motion"),
         ]
         bottom = [
-            _titled(_heat(result.belief), "with colour, background and memory"),
+            _titled(_heat(sensed.belief), "with colour, background and memory"),
             _titled(objects, f"objects in frame {small.index}"),
         ]
         self._writer.write(np.vstack([np.hstack(top), np.hstack(bottom)]), small.time)

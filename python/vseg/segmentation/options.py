@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from os import PathLike, fspath
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict, cast
 
 from numpy.typing import NDArray
 
 from vseg.errors import VsegError
 from vseg.frames import Preset, PresetName, preset_named
+from vseg.io.detections import DetectionInput
 from vseg.recognition import Model, ModelInput
 from vseg.threads import thread_count
 
@@ -17,14 +18,19 @@ Region: TypeAlias = str | PathLike[str] | NDArray[Any]
 
 PATCH_STRIDE, DESCENT_STEPS = 6, 12
 """Cues are pooled over many frames, so sparser patches than a tracker needs lose nothing."""
+LOOKAHEAD = 20
+"""Frames, when streaming and in the forward pass over a whole shot."""
 MOST_LOOKAHEAD = 100
 """Frames. Evidence from further off has faded, and each frame waits in memory."""
+MOST_COUNT = 1000
 
 
 class SegmentKeywords(TypedDict, total=False):
     """The fields of `SegmentOptions`, for type checkers."""
 
-    lookahead: int
+    lookahead: int | Literal["all"]
+    count: int | None
+    detections: DetectionInput | None
     sensitivity: float
     min_area: int | None
     ignore: Region | None
@@ -36,8 +42,12 @@ class SegmentKeywords(TypedDict, total=False):
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class SegmentOptions:
-    lookahead: int = 20
-    """Frames that are seen before a frame is decided. More is steadier; 1 suits live use."""
+    lookahead: int | Literal["all"] = LOOKAHEAD
+    """Frames that are seen before a frame is decided. "all" is best, and 1 suits live use."""
+    count: int | None = None
+    """For an arena: the number of objects, which are the same throughout."""
+    detections: DetectionInput | None = None
+    """A detector's boxes, which say what is one object and name its class."""
     sensitivity: float = 1.0
     """2 finds motion half as fast or as faint, and more false objects; 0.5 does the opposite."""
     min_area: int | None = None
@@ -54,18 +64,27 @@ class SegmentOptions:
     """The most threads to use. None means one for each CPU. It does not change the result."""
 
     def __post_init__(self) -> None:
-        if not isinstance(self.lookahead, Integral) or not 1 <= self.lookahead <= MOST_LOOKAHEAD:
+        if not self.whole_shot and not _is_within(self.lookahead, Integral, 1, MOST_LOOKAHEAD):
             raise VsegError(
-                f"lookahead must be 1 to {MOST_LOOKAHEAD} frames, not {self.lookahead!r}"
+                f"lookahead must be 'all' or 1 to {MOST_LOOKAHEAD} frames, not {self.lookahead!r}"
             )
-        if not isinstance(self.sensitivity, Real) or not 0 < self.sensitivity < math.inf:
-            raise VsegError(f"sensitivity must be a number above 0, not {self.sensitivity!r}")
-        if self.min_area is not None and (
-            not isinstance(self.min_area, Integral) or self.min_area < 0
-        ):
+        if self.count is not None and not _is_within(self.count, Integral, 1, MOST_COUNT):
+            raise VsegError(f"count must be 1 to {MOST_COUNT} objects, not {self.count!r}")
+        if not _is_within(self.sensitivity, Real, 0.01, 100):
+            raise VsegError(f"sensitivity must be from 0.01 to 100, not {self.sensitivity!r}")
+        if self.min_area is not None and not _is_within(self.min_area, Integral, 0, math.inf):
             raise VsegError(f"min_area must be 0 or more pixels, not {self.min_area!r}")
         preset_named(self.preset)
         thread_count(self.threads)
+
+    @property
+    def whole_shot(self) -> bool:
+        return isinstance(self.lookahead, str) and self.lookahead == "all"
+
+    @property
+    def frames_ahead(self) -> int:
+        """Of the forward pass."""
+        return LOOKAHEAD if self.whole_shot else int(self.lookahead)
 
     @property
     def flow(self) -> Preset:
@@ -75,6 +94,10 @@ class SegmentOptions:
     def as_json(self) -> dict[str, Any]:
         """The options as `run.json` records them."""
         return {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
+
+
+def _is_within(value: Any, kind: type, least: float, most: float) -> bool:
+    return isinstance(value, kind) and bool(least <= cast(float, value) <= most)
 
 
 def _plain(value: object) -> object:

@@ -1,18 +1,32 @@
 """The two ways in: `segment` pulls frames from an input, and `Segmenter` has them pushed."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from numbers import Real
-from typing import Self, Unpack
+from typing import Any, Self, Unpack
 
 from vseg.arrays import Pixels
 from vseg.errors import DamagedInputError, VsegError
 from vseg.frames import to_working_size
-from vseg.io import DEFAULT_FPS, Input, Source, SourceFrame, copy_frame, open_source
+from vseg.frames.store import FrameStore
+from vseg.io import (
+    DEFAULT_FPS,
+    Input,
+    Position,
+    Source,
+    SourceFrame,
+    check_fps,
+    copy_frame,
+    open_source,
+)
 from vseg.io.clip import numbered_stem
-from vseg.motion import StepQueue, steps_on
+from vseg.io.detections import ClipDetections, as_detections, open_detections
+from vseg.motion import Step, StepQueue, steps_on
+from vseg.progress import tracked
 from vseg.results import Frame, Results
+from vseg.segmentation.discovery.drafts import Draft
+from vseg.segmentation.hindsight.whole_shot import WholeShot
 from vseg.segmentation.options import SegmentKeywords, SegmentOptions
 from vseg.segmentation.stream import Stream
 from vseg.threads import thread_count
@@ -20,14 +34,22 @@ from vseg.workers import Workers
 
 
 def segment(
-    input: Input, *, first: int = 0, last: int | None = None, **options: Unpack[SegmentKeywords]
+    input: Input,
+    *,
+    first: Position = 0,
+    last: Position | None = None,
+    fps: float | None = None,
+    bgr: bool = False,
+    **options: Unpack[SegmentKeywords],
 ) -> Results:
     """Find the objects that move in a video, from a fixed or a moving camera.
 
     Args:
         input: A video file, a folder of frames, or an iterable of (H, W, 3) uint8 RGB arrays.
-        first: Index of the first frame to read, from 0.
-        last: Index of the last frame to read, included; None reads to the end.
+        first: The first frame to read: its index from 0, or a time such as "1:30".
+        last: The last frame to read, included; None reads to the end.
+        fps: Frames a second, for arrays and folders. The default is 25.
+        bgr: The arrays are in OpenCV's order of channels.
         **options: The fields of `vseg.segmentation.SegmentOptions`.
 
     Returns:
@@ -42,22 +64,43 @@ def segment(
         ...     print(frame.index, [obj.box for obj in frame.objects])
     """
     chosen = SegmentOptions(**options)
-    source = open_source(input, first=first, last=last)
-    frames = _frames(source, Stream(chosen, source.fps), chosen)
+    source = open_source(input, first=first, last=last, fps=fps, bgr=bgr)
+    detections = None if chosen.detections is None else open_detections(chosen.detections, source)
+    frames = _frames(source, detections, Stream(chosen, source.fps, source.fit_mask), chosen)
     return Results(frames, source, "segment", chosen.as_json())
 
 
 def _frames(
-    source: Source, stream: Stream, options: SegmentOptions
+    source: Source, detections: ClipDetections | None, stream: Stream, options: SegmentOptions
 ) -> Generator[Frame, None, None]:
     with closing(stream), Workers(thread_count(options.threads)) as workers:
-        try:
-            for step in steps_on(workers, source, options.flow):
-                yield from stream.push(step, workers)
-        except DamagedInputError:
-            yield from stream.finish(workers)
-            raise
+        if not options.whole_shot:
+            steps: Iterator[Step] = steps_on(workers, source, options.flow)
+            yield from map(stream.frame_of, _drafts(steps, detections, stream, workers))
+            return
+        with FrameStore(source, source.first) as store:
+            frames = store.onward(source.first, keep=True) if source.path is None else source
+            steps = tracked(steps_on(workers, frames, options.flow), "finding", source.length_hint)
+            whole_shot = WholeShot(store, options.count, detected=detections is not None)
+            with closing(whole_shot.decide(_drafts(steps, detections, stream, workers))) as results:
+                yield from map(stream.frame_of, results)
+
+
+def _drafts(
+    steps: Iterable[Step], detections: ClipDetections | None, stream: Stream, workers: Workers
+) -> Iterator[Draft]:
+    index = 0
+    try:
+        for step in steps:
+            index, (height, width) = step.frame.index, step.frame.image.shape[:2]
+            boxes = None if detections is None else detections.at(index, (height, width))
+            yield from stream.push(step, boxes, workers)
+    except DamagedInputError:
         yield from stream.finish(workers)
+        raise
+    yield from stream.finish(workers)
+    if detections is not None:
+        detections.check_end(index)
 
 
 class Segmenter:
@@ -73,11 +116,19 @@ class Segmenter:
         ...             show(frame)
     """
 
-    def __init__(self, **options: Unpack[SegmentKeywords]) -> None:
+    def __init__(
+        self, *, fps: float = DEFAULT_FPS, bgr: bool = False, **options: Unpack[SegmentKeywords]
+    ) -> None:
         self.options = SegmentOptions(**options)
+        if self.options.whole_shot:
+            raise VsegError("a live stream has no whole shot to see; give lookahead in frames")
+        if self.options.detections is not None:
+            raise VsegError("give a segmenter each frame's detections with push()")
+        check_fps(fps)
+        self._fps, self._bgr = fps, bgr
         self._workers = Workers(thread_count(self.options.threads))
         self._steps = StepQueue(self.options.flow, self._workers)
-        self._stream = Stream(self.options, DEFAULT_FPS)
+        self._stream = Stream(self.options, fps)
         self._closed = False
         self._shape: tuple[int, ...] | None = None
         self._count = 0
@@ -85,32 +136,41 @@ class Segmenter:
     @property
     def delay(self) -> int:
         """Frame n comes back from the push of frame n + delay at the latest."""
-        return self.options.lookahead
+        return self.options.frames_ahead
 
-    def push(self, image: Pixels, time: float | None = None) -> list[Frame]:
+    def push(
+        self, image: Pixels, time: float | None = None, *, detections: Any = None
+    ) -> list[Frame]:
         """Take an (H, W, 3) uint8 RGB image, which is copied, and return the frames now decided.
 
-        `time` is in seconds; without it frames are 1/25 s apart. A refused image changes nothing.
+        `time` is in seconds; without it `fps` gives it. `detections` are this frame's, or
+        None if the detector skipped it; give some, even if empty, with the first frame.
+        A refused image changes nothing.
         Any other failure, Ctrl-C included, closes the segmenter.
         """
         if self._closed:
             raise VsegError("this segmenter has finished; make a new one")
         if time is not None and not (isinstance(time, Real) and math.isfinite(time)):
             raise VsegError(f"time must be a number of seconds, not {time!r}")
-        index, pixels = self._count, copy_frame(image, f"frame {self._count}")
+        index, pixels = self._count, copy_frame(image, f"frame {self._count}", bgr=self._bgr)
         self._stream.check_size(pixels)
+        boxes = as_detections(detections, (pixels.shape[0], pixels.shape[1]))
+        if index == 0:
+            self._stream.detected = detections is not None
+        elif detections is not None and not self._stream.detected:
+            raise VsegError("give detections from the first frame on; an empty list will do")
         self._shape = self._shape or pixels.shape
         if pixels.shape != self._shape:
             raise VsegError(
                 f"frames have different sizes: frame {index} is {pixels.shape[1]}x"
                 f"{pixels.shape[0]}, and those before it are {self._shape[1]}x{self._shape[0]}"
             )
-        seconds = index / DEFAULT_FPS if time is None else float(time)
+        seconds = index / self._fps if time is None else float(time)
         frame = SourceFrame(index, seconds, numbered_stem(index), pixels)
         self._count += 1
         try:
             self._steps.push(frame, to_working_size(pixels, self.options.flow))
-            return list(self._stream.push(self._steps.pop()))
+            return list(map(self._stream.frame_of, self._stream.push(self._steps.pop(), boxes)))
         except BaseException:
             self.close()  # The stages have stopped half way through a frame.
             raise
@@ -118,7 +178,7 @@ class Segmenter:
     def finish(self) -> list[Frame]:
         """End the stream, and return the frames that are still held."""
         with self:
-            return [] if self._closed else list(self._stream.finish())
+            return [] if self._closed else list(map(self._stream.frame_of, self._stream.finish()))
 
     def close(self) -> None:
         """End the stream, drop the frames that are still held, and release the threads."""

@@ -1,4 +1,4 @@
-"""Running the pipeline on one input, under the user's options."""
+"""Running the forward pass on one input, and finishing frames, under the user's options."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -8,14 +8,18 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from vseg.arrays import Mask, Pixels
+from vseg.arrays import Labels, Mask, Pixels
 from vseg.engine import finish_frame
+from vseg.engine.window import size_of
 from vseg.errors import VsegError
 from vseg.io import read_mask
+from vseg.io.detections import Detections
 from vseg.motion import Observation, Step
-from vseg.objects import Labelled
 from vseg.recognition import Namer
 from vseg.results import Frame
+from vseg.segmentation.boxes import at_working_size
+from vseg.segmentation.discovery.drafts import Draft
+from vseg.segmentation.labelled import Labelled, Placeholders, object_ids, renamed
 from vseg.segmentation.options import SegmentOptions
 from vseg.segmentation.pipeline import Pipeline
 from vseg.threads import serial_opencv
@@ -27,13 +31,20 @@ LEAST_AREA_SHARE = 3e-4
 
 
 class Stream:
-    """Turns steps into finished frames. Files that the options name are checked at once."""
+    """Turns steps into drafts, and those into frames. The options' files are checked at once."""
 
-    def __init__(self, options: SegmentOptions, fps: float) -> None:
+    def __init__(
+        self, options: SegmentOptions, fps: float, fit_mask: Callable[[Labels], Labels] = np.asarray
+    ) -> None:
+        """`fit_mask` brings a mask of the stored frames to their displayed shape."""
         self._options = options
         self._pipeline: Pipeline | None = None
         self._observed: Callable[[], list[Observation]] = list
-        self._ignored = None if options.ignore is None else read_mask(options.ignore) > 0
+        self._detections: dict[int, Detections | None] = {}
+        self.detected = options.detections is not None
+        """Whether objects come from detections. It is read at the first step."""
+        self._placeholders = Placeholders()
+        self._ignored = None if options.ignore is None else fit_mask(read_mask(options.ignore)) > 0
         self._namer = None if options.names is None else Namer(options.names)
         self._debug = None
         if options.debug_video is not None:
@@ -41,9 +52,15 @@ class Stream:
 
             self._debug = DebugVideo(Path(options.debug_video), fps)
 
-    def push(self, step: Step, workers: Workers | None = None) -> Iterator[Frame]:
+    def push(
+        self, step: Step, detections: Detections | None, workers: Workers | None = None
+    ) -> list[Draft]:
         """With `workers`, they observe this step while the caller labels the one before."""
         pipeline = self._pipeline = self._pipeline or self._new_pipeline(step)
+        if self.detected:
+            scale = size_of(step.image.rgb) / size_of(step.frame.image)
+            small = None if detections is None else at_working_size(detections, scale)
+            self._detections[step.frame.index] = small
         with serial_opencv():
             if workers is None:
                 observations = pipeline.observe(step)
@@ -51,13 +68,27 @@ class Stream:
                 observations = self._observed()
                 task = workers.submit(pipeline.observe, step, first=True)
                 self._observed = partial(workers.result, task)
-            return map(self._finished, pipeline.label(observations))
+            return self._label(pipeline, observations)
 
-    def finish(self, workers: Workers | None = None) -> Iterator[Frame]:
+    def finish(self, workers: Workers | None = None) -> Iterator[Draft]:
         """With `workers`, they label the frames still held while the caller takes them in turn."""
         batches = self._remaining()
         for batch in batches if workers is None else workers.prefetched(batches):
-            yield from map(self._finished, batch)
+            yield from batch
+
+    def frame_of(self, result: Draft | Labelled) -> Frame:
+        if isinstance(result, Draft):
+            result = _as_labelled(result)
+        labels, states = result.labels, result.states
+        if self._options.count is not None:
+            self._placeholders.fill(labels, states)
+        with serial_opencv():
+            frame = finish_frame(result.frame, result.small, labels, states)
+            if self._ignored is not None:
+                frame.labels[self._ignored] = 0
+                frame = finish_frame(result.frame, result.small, frame.labels, states)
+            frame = _without_small(frame, self._options.min_area or 0)
+            return frame if self._namer is None else self._namer.name(frame)
 
     def check_size(self, image: Pixels) -> None:
         if self._ignored is not None and self._ignored.shape != image.shape[:2]:
@@ -70,11 +101,18 @@ class Stream:
         if self._debug is not None:
             self._debug.close()
 
-    def _remaining(self) -> Iterator[list[Labelled]]:
+    def _label(self, pipeline: Pipeline, observations: list[Observation]) -> list[Draft]:
+        drafts = pipeline.label(observations)
+        for draft in drafts if self._debug is not None else ():
+            assert self._debug is not None
+            self._debug.write(draft.sensed, _as_labelled(draft))
+        return drafts
+
+    def _remaining(self) -> Iterator[list[Draft]]:
         if self._pipeline is not None:
             for observation in self._observed() + self._pipeline.observe(None):
                 with serial_opencv():
-                    batch = self._pipeline.label([observation])
+                    batch = self._label(self._pipeline, [observation])
                 yield batch
 
     def _new_pipeline(self, first: Step) -> Pipeline:
@@ -82,8 +120,17 @@ class Stream:
         share = (
             LEAST_AREA_SHARE if options.min_area is None else options.min_area / (height * width)
         )
-        ignored = self._ignored_at_working_size(first)
-        return Pipeline(options.lookahead, options.sensitivity, share * ignored.size, ignored)
+        ignored, ids = self._ignored_at_working_size(first), object_ids()
+        # With the whole shot in view, the count is met later, and better.
+        counted = options.count is not None and not options.whole_shot
+        return Pipeline(
+            options.frames_ahead,
+            options.sensitivity,
+            share * ignored.size,
+            ignored,
+            partial(object_ids, options.count) if counted else lambda: ids,
+            self._detections if self.detected else None,
+        )
 
     def _ignored_at_working_size(self, first: Step) -> Mask:
         if self._ignored is None:
@@ -92,17 +139,10 @@ class Stream:
         size = first.image.shape[::-1]
         return cv2.resize(self._ignored.view(np.uint8), size, interpolation=cv2.INTER_AREA) > 0
 
-    def _finished(self, result: Labelled) -> Frame:
-        step = result.observation.step
-        with serial_opencv():
-            frame = finish_frame(step.frame, step.image.rgb, result.labels, result.states)
-            if self._ignored is not None:
-                frame.labels[self._ignored] = 0
-                frame = finish_frame(step.frame, step.image.rgb, frame.labels, result.states)
-            frame = _without_small(frame, self._options.min_area or 0)
-            if self._debug is not None:
-                self._debug.write(result)
-            return frame if self._namer is None else self._namer.name(frame)
+
+def _as_labelled(draft: Draft) -> Labelled:
+    step = draft.sensed.observation.step
+    return Labelled(step.frame, step.image.rgb, *renamed(draft.labels, draft.states, draft.ids))
 
 
 def _without_small(frame: Frame, min_area: int) -> Frame:

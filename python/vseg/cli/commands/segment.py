@@ -7,6 +7,13 @@ import typer
 
 from vseg.cli import options
 
+Detections = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        help="A detector's boxes (MOT text, YOLO labels or COCO JSON) say what is one object.",
+    ),
+]
 DebugVideo = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Also write a video of the tracks, groups and evidence."),
@@ -19,12 +26,15 @@ def command(
     overwrite: options.Overwrite = False,
     first: options.First = 0,
     last: options.Last = None,
+    fps: options.Fps = None,
+    count: options.Count = None,
+    detections: Detections = None,
     sensitivity: options.Sensitivity = None,
     min_area: options.MinArea = None,
     ignore: options.Ignore = None,
     names: options.Names = None,
     debug_video: DebugVideo = None,
-    lookahead: options.Lookahead = None,
+    lookahead: options.Lookahead = "all",
     preset: options.Preset = None,
     threads: options.Threads = None,
 ) -> None:
@@ -33,6 +43,9 @@ def command(
     from vseg.segmentation import segment
 
     chosen = options.given(
+        fps=fps,
+        count=count,
+        detections=detections,
         sensitivity=sensitivity,
         min_area=min_area,
         ignore=ignore,

@@ -19,6 +19,7 @@ NEAR_BINS = (18, 5.5, 5.5, 0.5, 0.5)
 PRIOR = 1.0  # Samples on both sides of each bin, so that an unseen look says nothing.
 STRONGEST = 4.0  # Log-odds.
 KEY_WEIGHT, LASTING_WEIGHT, RECENT_WEIGHT = 0.22, 0.42, 0.28  # Under 1 in all: they overlap.
+STRATEGY_WEIGHT = 0.5
 LASTING_KEEP, RECENT_KEEP = 0.99, 0.87  # Per frame.
 LASTING_RATE = 0.3  # What a frame's own mask counts for, beside the user's.
 
@@ -30,6 +31,12 @@ class Looks:
     """The log-odds of the two models that are slow to be misled."""
     by_key: Field
     """Those of the key frame alone."""
+
+    @classmethod
+    def of(cls, log_odds: Field) -> "Looks":
+        """From the log-odds of another model."""
+        bounded = log_odds.clip(-STRONGEST, STRONGEST)
+        return cls(STRATEGY_WEIGHT * bounded, bounded, bounded)
 
 
 class Appearance:

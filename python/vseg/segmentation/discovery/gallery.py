@@ -1,4 +1,4 @@
-"""Pictures of a mover, and whether a newcomer clearly looks like them."""
+"""Pictures of an object, and whether a newcomer clearly looks like them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,23 +10,23 @@ from numpy.typing import NDArray
 
 from vseg._core.recognition import describe
 from vseg.arrays import Mask, Pixels
-from vseg.objects.palette import Palette, colour_bins, likeness, palette_of
+from vseg.engine.palette import Palette, colour_bins, palette_of, similarity
 
-MOST_LOOKS = 8
-"""In an album."""
+MOST_CROPS = 8
+"""In a gallery."""
 QUERY_POINTS, STORED_POINTS = 100, 200
-"""Patches of a newcomer, and of each look that they are matched with."""
+"""Patches of a newcomer, and of each crop that they are matched with."""
 OWN_REACH = 10
 """Working pixels. Patches that are nearer to each other than this show the same thing."""
 CHANCE_AREA = 80
-"""Working pixels. A small look has few other parts, and gains this over its area by chance."""
+"""Working pixels. A small crop has few other parts, and gains this over its area by chance."""
 NOISE, FAR = 0.05, 2.0
 """Distances between descriptors: the chance one, and the one that stands for no match."""
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
-    """The box around a mover in one frame."""
+class ObjectCrop:
+    """The box around an object in one frame."""
 
     lab: Pixels
     mask: Mask
@@ -39,7 +39,7 @@ class Look:
         return type(self)(self.lab[:, ::-1], self.mask[:, ::-1])
 
     def patches(self, count: int) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
-        """SIFT and colour descriptors at random points on the mover, and those points."""
+        """SIFT and colour descriptors at random points on the object, and those points."""
         # Two cars on one road would otherwise match by the road.
         lab = np.where(self.mask[..., None], self.lab, self.lab[self.mask].mean(axis=0))
         inside = np.argwhere(self.mask)[:, ::-1].astype(np.int32)
@@ -47,44 +47,44 @@ class Look:
         return describe(lab.astype(np.uint8), points), points
 
 
-class Album:
-    """A few looks, spread evenly over a mover's life however long it is."""
+class Gallery:
+    """A few crops, spread evenly over an object's life however long it is."""
 
     def __init__(self) -> None:
-        self._looks: list[Look] = []
+        self._crops: list[ObjectCrop] = []
         self._offered, self._interval = 0, 1
 
-    def offer(self, look: Look) -> None:
+    def offer(self, crop: ObjectCrop) -> None:
         if self._offered % self._interval == 0:
-            self._looks.append(look)
-        if len(self._looks) > MOST_LOOKS:
-            self._looks, self._interval = self._looks[::2], 2 * self._interval
+            self._crops.append(crop)
+        if len(self._crops) > MOST_CROPS:
+            self._crops, self._interval = self._crops[::2], 2 * self._interval
         self._offered += 1
 
-    def likeness(self, look: Look) -> float:
-        """Of the colours, in the look that is most alike."""
-        return max((likeness(look.palette, each.palette) for each in self._looks), default=0.0)
+    def similarity(self, crop: ObjectCrop) -> float:
+        """Of the colours, in the crop that is most alike."""
+        return max((similarity(crop.palette, each.palette) for each in self._crops), default=0.0)
 
     def patches(self) -> NDArray[np.float32]:
-        return np.vstack([each.patches(STORED_POINTS)[0] for each in self._looks])
+        return np.vstack([each.patches(STORED_POINTS)[0] for each in self._crops])
 
 
 class Match:
-    """A look's patches, each with its nearest in an album.
+    """A crop's patches, each with its nearest in a gallery.
 
     A gain is the mean logarithm of how many times nearer those are than others, so 0 is no better.
     """
 
-    def __init__(self, look: Look, album: Album) -> None:
-        patches, points = look.patches(2 * STORED_POINTS)
+    def __init__(self, crop: ObjectCrop, gallery: Gallery) -> None:
+        patches, points = crop.patches(2 * STORED_POINTS)
         self._queries = patches[:QUERY_POINTS]
-        self._nearest = _distances(self._queries, album.patches()).min(axis=1)
+        self._nearest = _distances(self._queries, gallery.patches()).min(axis=1)
         apart = np.abs(points[:QUERY_POINTS, None] - points).max(axis=2) >= OWN_REACH
         own = _distances(self._queries, patches).min(axis=1, where=apart, initial=FAR)
-        self.gain = self._gain_over(own) - CHANCE_AREA / np.count_nonzero(look.mask)
-        """Over the other parts of the look itself, which stand for any object of its colours."""
+        self.gain = self._gain_over(own) - CHANCE_AREA / np.count_nonzero(crop.mask)
+        """Over the other parts of the crop itself, which stand for any object of its colours."""
 
-    def gain_over(self, rivals: Sequence[Album]) -> float:
+    def gain_over(self, rivals: Sequence[Gallery]) -> float:
         stored = np.vstack([each.patches() for each in rivals])
         return self._gain_over(_distances(self._queries, stored).min(axis=1))
 

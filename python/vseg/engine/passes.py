@@ -1,53 +1,70 @@
-"""One pass over the frames, in either direction."""
+"""One pass over frames from anchors, in either direction."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
+from dataclasses import dataclass
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
 from vseg._core.models import fit_background
 from vseg.arrays import Flow, Labels, Mask
-from vseg.engine import ObjectState, finish_frame, region_means
-from vseg.engine.fields import length, shrink_labels
+from vseg.engine.fields import shrink_labels
+from vseg.engine.finishing import finish_frame, object_states
+from vseg.engine.keyed import KeyFrameFollower
+from vseg.engine.moment import Estimate, Moment, Neighbour
 from vseg.errors import VsegError
-from vseg.frames import preset_named
+from vseg.frames import PRESETS, Preset
 from vseg.io import SourceFrame
-from vseg.models import Estimate, Follower, Moment, Neighbour
 from vseg.motion import Step, flow_steps
-from vseg.propagation.keys import KeyFrame
-from vseg.propagation.options import PropagateOptions
 from vseg.results import Frame
 from vseg.threads import serial_opencv, thread_count
 
-LEAST_SPEED = 0.25  # Working pixels a frame against the background; slower is the flow's error.
-MOVING_OVER_NOISE = 3  # How many times the background's own residual a mover must show.
+Anchor: TypeAlias = Labels | Callable[[Moment], Labels]
+"""The labels of a frame at the input's size, or what makes them when the frame is reached."""
+
+
+class Follower(Protocol):
+    """Follows the objects of one key frame."""
+
+    def advance(self, moment: Moment, before: Neighbour) -> Estimate:
+        """Find the objects in the next frame. `before` is the frame that was seen last."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PassOptions:
+    start: Callable[[Moment, Labels, Preset], Follower] = KeyFrameFollower
+    preset: Preset = PRESETS["default"]
+    threads: int | None = None
 
 
 def follow(
     frames: Iterable[SourceFrame],
-    keys: Mapping[int, KeyFrame],
-    options: PropagateOptions,
+    anchors: Mapping[int, Anchor],
+    options: PassOptions,
     *,
     backward: bool = False,
 ) -> Generator[Frame, None, None]:
-    """Start the model anew at each key frame. Frames before the first get no objects."""
-    preset = preset_named(options.preset)
+    """Follow the objects of each anchor to the next, through two or more frames.
+
+    Frames before the first anchor get no objects.
+    """
     follower: Follower | None = None
     objects: Mask | None = None
-    with closing(flow_steps(frames, preset, thread_count(options.threads))) as steps:
+    with closing(flow_steps(frames, options.preset, thread_count(options.threads))) as steps:
         for previous, step, following in _with_neighbours(steps):
             with serial_opencv():
                 moment = _moment(previous, step, following, objects)
-                if key := keys.get(step.frame.index):
-                    estimate = Estimate(key.labels(moment), {})
-                    follower = options.chosen_model.start(moment, estimate.labels, preset)
+                if (anchor := anchors.get(step.frame.index)) is not None:
+                    estimate = Estimate(anchor(moment) if callable(anchor) else anchor, {})
+                    follower = options.start(moment, estimate.labels, options.preset)
                 elif follower and moment.before:
                     estimate = follower.advance(moment, moment.before)
                 else:
                     estimate = Estimate(np.zeros(moment.image.shape[:2], np.int32), {})
                 small = shrink_labels(estimate.labels, moment.small.shape)
                 objects = small > 0
-                states = _states(moment, small, estimate.confidence, backward)
+                states = object_states(moment, small, estimate.confidence, backward=backward)
                 result = finish_frame(step.frame, step.image.rgb, estimate.labels, states)
             yield result
 
@@ -82,16 +99,3 @@ def _moment(
     if following and following.link:
         after = neighbour(following, following.link.forward, following.link.backward)
     return Moment(step.frame.image, step.image, before, after)
-
-
-def _states(
-    moment: Moment, labels: Labels, confidence: Mapping[int, float], backward: bool
-) -> dict[int, ObjectState]:
-    speeds = region_means(labels, length(moment.relative_velocity))
-    least = max(LEAST_SPEED, MOVING_OVER_NOISE * moment.neighbours[-1].noise)
-    sign = -1 if backward else 1
-    states = {label: ObjectState(confidence=value) for label, value in confidence.items()}
-    for label, (x, y) in region_means(labels, moment.velocity).items():
-        moving = speeds[label][0] > least
-        states[label] = ObjectState((sign * x, sign * y), moving, confidence.get(label, 1.0))
-    return states

@@ -3,7 +3,7 @@ import pytest
 
 import vseg
 from vseg.demo import Mover, Scene, through
-from vseg.objects.appearance import MOST_LOOKS, Album, Look
+from vseg.segmentation.discovery.gallery import MOST_CROPS, Gallery, ObjectCrop
 
 LEAVES = through({0: (110, 40), 14: (194, 40)})
 ELSEWHERE = through({20: (-24, 85), 34: (60, 85)})
@@ -40,12 +40,12 @@ def test_with_a_twin_about_no_match_is_clear():
     assert ids_before_and_after(mover(LEAVES, 1), twin, mover(ELSEWHERE, 1))[1] == 3
 
 
-def test_an_album_stays_small_and_spans_the_whole_life():
+def test_a_gallery_stays_small_and_spans_the_whole_life():
     def look(lightness):
-        return Look(np.full((2, 2, 3), lightness, np.uint8), np.ones((2, 2), bool))
+        return ObjectCrop(np.full((2, 2, 3), lightness, np.uint8), np.ones((2, 2), bool))
 
-    album = Album()
+    gallery = Gallery()
     for frame in range(1000):
-        album.offer(look(20 + 100 * (frame // 334)))
-    assert [album.likeness(look(each)) for each in (20, 70, 120, 220)] == [1, 0, 1, 1]
-    assert len(album.patches()) <= 4 * MOST_LOOKS
+        gallery.offer(look(20 + 100 * (frame // 334)))
+    assert [gallery.similarity(look(each)) for each in (20, 70, 120, 220)] == [1, 0, 1, 1]
+    assert len(gallery.patches()) <= 4 * MOST_CROPS

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg.arrays import Labels, Mask
+from vseg.arrays import Labels, Mask, Pixels
+from vseg.engine.palette import colour_bins, palette_of, similarity
 from vseg.motion import TrackPaths
-from vseg.objects.palette import Bins, likeness, palette_of
 
 LEAST_TRACKS = 5
 """That have lasted the whole path, in each of the two groups. Limbs keep fewer."""
@@ -18,11 +18,11 @@ LEAST_SLIP = 14.0
 """Pixels by which the groups slide past each other over the path..."""
 SLIP_OVER_SPREAD = 4.0
 """...and how many times more that is than their tracks stray within either group."""
-MOST_LIKENESS = 0.8
+MOST_SIMILARITY = 0.8
 """Of the two sides' colours. The head of an animal that turns slides past its own body."""
 
 
-def slipping_parts(keys: Labels, paths: TrackPaths, bins: Bins) -> Iterator[tuple[int, Mask]]:
+def slipping_parts(keys: Labels, paths: TrackPaths, lab: Pixels) -> Iterator[tuple[int, Mask]]:
     """Each key that covers two objects, with the pixels of the lesser."""
     lasting = np.isfinite(paths.starts[:, 0]) & (paths.groups >= 0)
     points, groups = paths.positions[lasting], paths.groups[lasting]
@@ -36,8 +36,9 @@ def slipping_parts(keys: Labels, paths: TrackPaths, bins: Bins) -> Iterator[tupl
         for lesser in others:
             if len(lesser) >= LEAST_TRACKS and _slips(points, shifts, greatest, lesser):
                 whole, side = keys == key, _side_of(lesser, tracks, points, shifts, keys)
+                bins = colour_bins(lab)
                 palettes = palette_of(bins[whole & side]), palette_of(bins[whole & ~side])
-                if likeness(*palettes) < MOST_LIKENESS:
+                if similarity(*palettes) < MOST_SIMILARITY:
                     yield int(key), whole & side
                 break
 

@@ -1,0 +1,66 @@
+"""Objects that come from a key frame's labels."""
+
+import math
+from collections.abc import Callable, Mapping
+from itertools import count
+
+import numpy as np
+
+from vseg._core.labelling import measure_regions
+from vseg.arrays import Field, Labels
+from vseg.engine.engine import Engine, Proposal
+from vseg.engine.fields import to_lab
+from vseg.engine.moment import Estimate, Moment, Neighbour
+from vseg.engine.outline.outline import Outline
+from vseg.engine.outline.parts import bodies
+from vseg.engine.sighting import Sighting
+from vseg.engine.track import Track
+from vseg.engine.view import WINDOW_SAMPLES, whole_picture
+from vseg.engine.window import Window
+from vseg.frames import Preset
+
+COARSER_FLOW = 0.35  # The share of the samples that is kept for each level of coarser flow.
+FEWEST_SAMPLES = 8_000
+PATIENCE = 60  # Frames for which a lost object is sought. Later finds are mostly look-alikes.
+
+AppearanceStrategy = Callable[[Moment, Labels], Mapping[int, Field]]
+"""From a frame and the labels of the one before, each object's log-odds at the working size."""
+
+
+class KeyFrameFollower:
+    def __init__(
+        self,
+        moment: Moment,
+        labels: Labels,
+        preset: Preset,
+        appearance: AppearanceStrategy | None = None,
+    ) -> None:
+        """`labels` have the image's size. `appearance` replaces the engine's own model of looks."""
+        self._engine, self._appearance, self._labels = Engine(), appearance, labels
+        regions, keys, whole = measure_regions(labels), count(), whole_picture(moment)
+        budget = WINDOW_SAMPLES * COARSER_FLOW**preset.finest_level
+        samples = max(budget / math.sqrt(max(len(regions), 1)), FEWEST_SAMPLES)
+        everywhere = Window.whole(moment.image, (labels.shape[0], labels.shape[1]))
+        lab = to_lab(moment.image)
+        for label in regions:
+            for mask in bodies(labels == label):
+                track = Track(label, Sighting.of(moment, everywhere, mask, lab))
+                track.outline = Outline(
+                    moment, mask, track.extent, whole, samples, own_looks=appearance is None
+                )
+                self._engine.tracks[next(keys)] = track
+
+    def advance(self, moment: Moment, before: Neighbour) -> Estimate:
+        estimate = self._engine.advance(moment, self._propose)
+        self._labels = estimate.labels
+        return estimate
+
+    def _propose(self, moment: Moment) -> Proposal:
+        tracks = self._engine.tracks
+        for key in [key for key, track in tracks.items() if track.extent.frames_lost >= PATIENCE]:
+            del tracks[key]
+        if self._appearance is None:
+            return Proposal()
+        unknown = np.zeros(moment.small.shape, np.float32)  # A lost object has left no examples.
+        looks = self._appearance(moment, self._labels)
+        return Proposal(appearances={t.label: looks.get(t.label, unknown) for t in tracks.values()})

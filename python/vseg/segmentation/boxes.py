@@ -1,0 +1,187 @@
+"""Giving each of a detector's boxes to the track that it continues, and a mask to each box."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from vseg._core.labelling import graph_cut
+from vseg.arrays import Labels, Mask
+from vseg.engine.contest import share_out
+from vseg.engine.engine import Proposal
+from vseg.engine.fields import planes, sigmoid
+from vseg.engine.moment import Moment
+from vseg.engine.outline.appearance import COLOUR_BINS, Consensus
+from vseg.engine.palette import similarity
+from vseg.engine.sighting import Sighting
+from vseg.engine.track import Track
+from vseg.engine.window import Window, size_of
+from vseg.io.detections import Detections
+from vseg.segmentation.tuning import BOXES, DISCOVERY
+from vseg.windows import Box, window
+
+Corners = NDArray[np.float64]
+"""Left, top, right and bottom."""
+
+
+class BoxMatcher:
+    """For the frames of one pass, in order. Without `new_labels`, it starts no tracks."""
+
+    def __init__(self, new_labels: Iterator[int] | None = None) -> None:
+        self._new_labels = new_labels
+        self._missed: Counter[int] = Counter()
+        """By label: the frames since its last detection."""
+        self.votes: dict[int, Counter[str]] = defaultdict(Counter)
+        """By label: how often the detector named each class."""
+
+    def assign(
+        self,
+        moment: Moment,
+        foreground: Mask,
+        detections: Detections | None,
+        tracks: dict[int, Track],
+        carried: Labels,
+        expected: Collection[int] = (),
+    ) -> Proposal:
+        """The `expected` labels are known to be there, detected or not."""
+        self._missed = Counter({label: self._missed[label] + 1 for label in tracks})
+        masks = self._match(moment, foreground, detections, tracks) if detections else {}
+        undetected = [label for label in tracks if label not in masks]
+        for label in undetected:
+            missed, box = self._missed[label], _within(_corners(tracks[label]), moment)
+            if missed > DISCOVERY.patience and label not in expected:
+                del tracks[label]
+            elif box is not None and tracks[label].frames > (detections is not None):
+                sure = detections is None or label in expected or missed <= BOXES.bridged_frames
+                mask = mask_in_box(moment, foreground, box) if sure else foreground[window(box)]
+                masks[label] = box, mask
+        labels = _paint(moment, masks, tracks, carried)
+        order = list(masks)
+        corners = np.array([_corners(tracks[label]) for label in order]).reshape(-1, 4)
+        touching = np.argwhere(np.triu(_overlaps(corners, corners) > BOXES.least_overlap, 1))
+        contacts = [[order[first], order[second]] for first, second in touching]
+        return Proposal(labels, [*contacts, *([label] for label in undetected)])
+
+    def _match(
+        self, moment: Moment, foreground: Mask, detections: Detections, tracks: dict[int, Track]
+    ) -> dict[int, tuple[Box, Mask]]:
+        boxes = [_within(corners, moment) for corners in detections.boxes]
+        found = [(number, box) for number, box in enumerate(boxes) if box is not None]
+        masks = [mask_in_box(moment, foreground, box) for _, box in found]
+        sightings = [
+            Sighting.of(moment, Window.of_box(box), mask, moment.small.lab[window(box)])
+            for (_, box), mask in zip(found, masks, strict=True)
+        ]
+        known, corners = list(tracks.values()), detections.boxes[[number for number, _ in found]]
+        overlaps = _overlaps(np.array([_corners(each) for each in known]).reshape(-1, 4), corners)
+        gains = np.zeros_like(overlaps)
+        for row, column in np.argwhere(overlaps > BOXES.least_overlap):
+            track, name = known[row], _class_of(detections, found[column][0])
+            votes = self.votes.get(track.label)
+            colours = BOXES.colour_weight * similarity(track.palette, sightings[column].palette)
+            same_class = not votes or name is None or name in votes
+            gains[row, column] = (overlaps[row, column] + colours) * (1 if same_class else 0.5)
+        pairs = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
+        owners = {int(column): known[row] for row, column in pairs if gains[row, column] > 0}
+
+        matched = {}
+        for column, (number, box) in enumerate(found):
+            if (owner := owners.get(column)) is None:
+                if self._new_labels is None or detections.scores[number] < BOXES.sure_score:
+                    continue
+                owner = Track(next(self._new_labels), sightings[column])
+                tracks[owner.label], owner.frames = owner, 0
+            _place(owner, corners[column], sightings[column].area)
+            matched[owner.label], self._missed[owner.label] = (box, masks[column]), 0
+            if name := _class_of(detections, number):
+                self.votes[owner.label][name] += 1
+        return matched
+
+
+def class_by_vote(votes: Counter[str]) -> dict[str, Any]:
+    """The `name` and `score` of an object's state; neither if the detector gave no class."""
+    for name, most in votes.most_common(1):
+        return {"name": name, "score": most / votes.total()}
+    return {}
+
+
+def at_working_size(detections: Detections, scale: NDArray[np.float64]) -> Detections:
+    return replace(detections, boxes=(detections.boxes * np.tile(scale, 2)).astype(np.float32))
+
+
+def mask_in_box(moment: Moment, foreground: Mask, box: Box) -> Mask:
+    """The foreground in a box if it spans the box; if not, what stands out there by its colours."""
+    inside = np.ascontiguousarray(foreground[window(box)])
+    _, _, width, height = cv2.boundingRect(inside.view(np.uint8))
+    if width * height > 0.6 * inside.size and inside.mean() > 0.2:
+        return inside
+    around = window(box, margin=max(box[2], box[3]) // 4 + 2)
+    lab = np.ascontiguousarray(moment.small.lab[around])
+    where = Window.of_box((around[1].start, around[0].start, lab.shape[1], lab.shape[0]))
+    half = np.array(box[2:], float) / 2
+    x, y = where.coordinates(half + box[:2], half)
+    in_box = np.maximum(np.abs(x), np.abs(y)) < 1
+    prior = np.where(in_box, 1.5 * (1 - x * x - y * y) + 2 * foreground[around], -20)
+    odds = prior = prior.astype(np.float32)
+    colours, features = Consensus(COLOUR_BINS), planes(lab)
+    for _ in range(2):
+        odds = prior + colours.log_odds(features, sigmoid(odds))
+    mask = graph_cut(odds, lab, 2.0)[in_box].reshape(inside.shape)
+    # If nothing stands out, the detector still says that something is there.
+    return mask if mask.mean() > 0.2 else (x * x + y * y <= 1)[in_box].reshape(inside.shape) | mask
+
+
+def _paint(
+    moment: Moment,
+    masks: Mapping[int, tuple[Box, Mask]],
+    tracks: Mapping[int, Track],
+    carried: Labels,
+) -> Labels:
+    """Each mask contests the pixels that are painted already with the tracks that hold them."""
+    labels = np.zeros_like(carried)
+    for label, (box, mask) in masks.items():
+        canvas = labels[window(box)]
+        for holder in np.unique(canvas[mask & (canvas > 0)]).tolist():
+            pixels, pair = mask & (canvas == holder), [tracks[holder], tracks[label]]
+            np.copyto(canvas, share_out(moment, box, pixels, (), pair, carried), where=pixels)
+        canvas[mask & (canvas == 0)] = label
+    return labels
+
+
+def _place(track: Track, corners: NDArray[np.float32], area: float) -> None:
+    extent, low, high = track.extent, corners[:2].astype(float), corners[2:].astype(float)
+    extent.low, extent.high, extent.centre = low, high, (low + high) / 2
+    extent.spread = np.diag(np.square(np.maximum(high - low, 1) / 4))
+    extent.area = (extent.area + area) / 2
+
+
+def _corners(track: Track) -> Corners:
+    half = 2 * np.sqrt(track.extent.spread.diagonal())
+    return np.concatenate([track.extent.centre - half, track.extent.centre + half])
+
+
+def _within(corners: NDArray[np.floating], moment: Moment) -> Box | None:
+    """The whole pixels of a box that lie in the frame; None if it misses the frame."""
+    limit = size_of(moment.image)
+    if (corners[2:] <= 0).any() or (corners[:2] >= limit).any():
+        return None
+    low = np.clip(np.round(corners[:2]), 0, limit - 1)
+    size = np.maximum(np.minimum(np.round(corners[2:]), limit) - low, 1)
+    return int(low[0]), int(low[1]), int(size[0]), int(size[1])
+
+
+def _overlaps(first: Corners, second: NDArray[np.floating]) -> NDArray[np.float64]:
+    """The intersection over union of each of the first boxes with each of the second."""
+    ends = np.minimum(first[:, None, 2:], second[:, 2:])
+    shared = (ends - np.maximum(first[:, None, :2], second[:, :2])).clip(0).prod(axis=2)
+    areas = [(each[:, 2:] - each[:, :2]).prod(axis=1) for each in (first, second)]
+    return np.asarray(shared / (areas[0][:, None] + areas[1] - shared), float)
+
+
+def _class_of(detections: Detections, number: int) -> str | None:
+    return detections.classes[number] or None if detections.classes else None

@@ -1,0 +1,1 @@
+"""Deciding with the whole shot in view: link what was seen clearly, then follow it backward."""

@@ -1,0 +1,94 @@
+"""The tuned numbers that turn foreground into objects, in one struct for each stage.
+
+Lengths are working pixels, and an object's radius is the side of a square of its area.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class BlobOptions:
+    least_claim: float = 0.1
+    """A track claims a blob in which this share of the blob, or of its own pixels, is carried."""
+    least_similarity: float = 0.55
+    """Of the colours of a track and a blob to which the flow does not lead it."""
+    comparable: float = 0.3
+    """Of an object's area: a smaller piece is a limb at most."""
+    limb_reach: float = 0.15
+    """Radii within which a new limb joins a body."""
+    jump: float = 2.0
+    """Radii from its predicted place within which a track that flow has lost is found."""
+
+
+@dataclass(frozen=True, slots=True)
+class BoxOptions:
+    sure_score: float = 0.5
+    """A detection with less continues an object, but starts none."""
+    least_overlap: float = 0.15
+    """The intersection over union at which boxes match, or at which two objects are in contact."""
+    colour_weight: float = 1.0
+    """Of the colours' similarity, beside that overlap."""
+    bridged_frames: int = 3
+    """For this long a missed object keeps a mask even if no motion supports it."""
+
+
+@dataclass(frozen=True, slots=True)
+class DiscoveryOptions:
+    proving_frames: int = 6
+    """A candidate is an object once it has been seen for this long, look-ahead permitting..."""
+    least_travel: float = 3.0
+    """...and has got this far from its place, which swaying leaves do not."""
+    patience: int = 15
+    """Frames for which a hidden object is expected on its course."""
+    apart: float = 0.3
+    """Radii between two objects that prove them distinct."""
+    parting: float = 0.6
+    """Radii from its body at which a piece is an object of its own."""
+    abreast_frames: int = 3
+    """Two upright pieces that are seen side by side this often as they travel are two objects."""
+    alike_speed: float = 0.3
+    """Touching candidates are one if their velocities differ by less than this many pixels a
+    frame, plus this share of the body's speed..."""
+    sway: float = 0.015
+    """...plus this share of its radius."""
+
+
+@dataclass(frozen=True, slots=True)
+class LinkOptions:
+    """The terms of the log-odds that one tracklet continues another."""
+
+    colour_weight: float = 14.0
+    usual_similarity: float = 0.72
+    """Of colours that say nothing either way."""
+    size_weight: float = 4.0
+    drift: float = 0.5
+    """The share of the way by which an unseen object may be off its course."""
+    ending: float = 4.5
+    """Against an object that ends, and another that starts, away from the frame's edge."""
+    continuity: float = 2.0
+    """For the link that the forward pass made."""
+    longest_gap: int = 60
+    """Frames."""
+
+
+@dataclass(frozen=True, slots=True)
+class HindsightOptions:
+    whole: float = 0.6
+    """The visible share at which a lone object anchors its identity..."""
+    shortest_tracklet: int = 3
+    """...if it does for this many frames in a row."""
+    shortest_life: int = 8
+    """Frames. A briefer object is a sliver, unless it crosses several times its radius."""
+    lead: int = 12
+    """Frames after an object is first seen to move by which its mask is whole."""
+    camera_speed: float = 0.3
+    """Pixels a frame, above which objects cut themselves out: there is no plate to do it."""
+    samples: int = 16_000
+    """In an object's window."""
+    inside_odds: float = 1.0
+    outside_odds: float = -1.5
+    """Log-odds that the foreground adds to an object's own."""
+
+
+BLOBS, BOXES, DISCOVERY = BlobOptions(), BoxOptions(), DiscoveryOptions()
+LINKS, HINDSIGHT = LinkOptions(), HindsightOptions()
