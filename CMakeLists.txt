@@ -12,12 +12,13 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
-# PATHS is searched last, so the cmeel-eigen build requirement serves only without a system Eigen.
+# PATHS is searched last, so the cmeel-eigen build requirement serves only where the system has no
+# Eigen 3.4.
 execute_process(
   COMMAND "${Python_EXECUTABLE}" -c
           "import sys; print(*(p + '/cmeel.prefix/share/eigen3/cmake' for p in sys.path), sep=';')"
   OUTPUT_VARIABLE cmeel_eigen_paths OUTPUT_STRIP_TRAILING_WHITESPACE)
-find_package(Eigen3 REQUIRED NO_MODULE PATHS ${cmeel_eigen_paths})
+find_package(Eigen3 3.4 REQUIRED NO_MODULE PATHS ${cmeel_eigen_paths})
 message(STATUS "Eigen ${Eigen3_VERSION}: ${Eigen3_DIR}")
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/*.cpp)

@@ -58,7 +58,7 @@ std::vector<Image<float>> pull(const std::vector<FloatView>& fields, const Place
   std::vector<int> corners(flow.width);
   std::vector<float> rights(flow.width), lowers(flow.width), insides(flow.width);
   vectorised([&] {
-    const auto [start, scale] = placement;
+    const auto start = placement.start, scale = placement.scale;
     const int width = flow.width, stride = source.width, rows = source.height;
     int* corner = corners.data();
     float *right = rights.data(), *lower = lowers.data(), *inside = insides.data();

@@ -55,8 +55,13 @@ def check_vacant(folder: Path, *, overwrite: bool) -> None:
     with writing(folder):
         if folder.exists() and not folder.is_dir():
             raise VsegError(f"{folder}: it is a file, and the output needs a folder")
-        if not overwrite and folder.exists() and not all(map(is_partial, folder.iterdir())):
+        if not overwrite and folder.exists() and not all(map(_is_leftover, folder.iterdir())):
             raise VsegError(f"{folder}: the folder is not empty; choose another or use --overwrite")
+
+
+def _is_leftover(path: Path) -> bool:
+    """What a killed process leaves, and the hidden manifests that `rm *` does."""
+    return is_partial(path) or path.match(".vseg-*.json") or path.match(".*.vseg")
 
 
 def check_absent(path: Path) -> None:

@@ -1,10 +1,11 @@
 """Tell a run's own `objects.csv` and `overlay.mp4` from other files of those names."""
 
+import csv
 from pathlib import Path
 
 from vseg.errors import VsegError
 from vseg.io.fingerprint import fingerprint_file
-from vseg.runs.object_table import HEADER, read_objects
+from vseg.runs.object_table import HEADER
 from vseg.runs.record import OBJECTS_FILE, OVERLAY_FILE, RECORD_FILE, Record
 
 OUTPUT_FILES = (OBJECTS_FILE, OVERLAY_FILE)
@@ -23,7 +24,8 @@ def reseal(folder: Path, staging: Path) -> None:
     if any((staging / name).exists() for name in OUTPUT_FILES):
         record = Record.read(staging if (staging / RECORD_FILE).exists() else folder)
         if (table := staging / OBJECTS_FILE).exists():
-            record.rows = sum(len(objects) for _, objects in read_objects(table))
+            with table.open(encoding="utf-8", newline="") as file:
+                record.rows = sum(1 for _ in csv.reader(file)) - 1
         note_outputs(record, staging)
         record.write(staging)
 
