@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from vseg.cli import options
+from vseg.cli import options, parsing
 
 
 def command(
-    run: Annotated[Path, typer.Argument(metavar="RUN", help="A folder that vseg wrote.")],
+    run: parsing.RunFolder,
     format: Annotated[
         str,
         typer.Option(
@@ -23,10 +23,7 @@ def command(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DEST", help="The folder or file to write.")
     ],
-    ids: Annotated[
-        list[str] | None,
-        typer.Option("--ids", metavar="1,2", help="The objects to keep. Default: all."),
-    ] = None,
+    ids: parsing.Ids = None,
     moving_only: Annotated[
         bool, typer.Option("--moving-only", help="Keep an object only while it moves.")
     ] = False,
@@ -45,7 +42,7 @@ def command(
     from vseg.exporting import export
     from vseg.runs import open_run
 
-    chosen = _parse_ids(ids) if ids else None
+    chosen = parsing.parse_ids(ids)
     saved = open_run(run)
     written = export(
         saved,
@@ -60,10 +57,3 @@ def command(
         watch=lambda frames: with_progress(frames, len(saved), format),
     )
     print(f"Wrote {counted(len(saved), 'frame')} as {format} to {written}")
-
-
-def _parse_ids(lists: list[str]) -> list[int]:
-    try:
-        return [int(id) for text in lists for id in text.split(",")]
-    except ValueError:
-        raise typer.BadParameter("give whole numbers, such as 1,3", param_hint="--ids") from None
