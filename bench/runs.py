@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import vseg
+from bench.scenes import SEGMENT_COMMAND_DEFAULTS
 
 
 class Runs:
@@ -23,7 +24,7 @@ class Runs:
 
 def segment_whole(input: object) -> Iterable[vseg.Frame]:
     """As the command `vseg segment` does."""
-    return vseg.segment(input)
+    return vseg.segment(input, **SEGMENT_COMMAND_DEFAULTS)
 
 
 def run_tables(description: str, tables: Mapping[str, Callable[[Runs], None]]) -> None:

@@ -1,6 +1,5 @@
 """Clean plates: pictures of the scene without its objects, one for each stretch of a shot."""
 
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,6 +10,7 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Mask, Pixels
+from vseg.frames.spool import Spool
 from vseg.motion.camera import STILL, Homography, grid_points, largest_shift, mapped
 from vseg.rendering.filling import inpainted, warped, warped_mask
 
@@ -32,9 +32,6 @@ class _Sample:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Plate:
-    offset: int
-    sizes: tuple[int, int]
-    """Bytes of its picture and of its mask, in the file."""
     corner: Homography
     """From its pixels to those of its stretch's first frame."""
     link: Homography | None
@@ -46,20 +43,21 @@ class Plates:
 
     def __init__(self, stretch_seconds: float) -> None:
         self._stretch_seconds = stretch_seconds
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._spool: Spool[tuple[bytes, bytes]] = Spool()
         self._plates: list[_Plate] = []
         self._frames: list[tuple[int, Homography]] = []
         self._samples: list[_Sample] = []
         self._link: Homography | None = None
         self._start, self._count, self._stride = 0.0, 0, 1
-        self.picture = lru_cache(KEPT_IN_MEMORY)(self._picture)
-        self.known = lru_cache(2 * KEPT_IN_MEMORY)(self._known)
+        self.picture = lru_cache(KEPT_IN_MEMORY)(lambda number: _decoded(self._spool[number][0]))
+        self.known = lru_cache(2 * KEPT_IN_MEMORY)(lambda number: _decoded(self._spool[number][1]))
+        """255 where some frame showed the ground."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._file.close()
+        self._spool.close()
 
     def add(self, image: Pixels, clear: Mask, time: float, step: Homography | None) -> None:
         """`step` leads from the frame before, and is None where a shot starts."""
@@ -84,10 +82,9 @@ class Plates:
         if not self._samples:
             return
         picture, known, corner = _merged(self._samples)
-        parts = cv2.imencode(".jpg", picture, JPEG)[1], cv2.imencode(".png", known)[1]
-        offset = self._file.tell()
-        self._file.writelines(part.tobytes() for part in parts)
-        self._plates.append(_Plate(offset, (parts[0].size, parts[1].size), corner, self._link))
+        jpeg, png = cv2.imencode(".jpg", picture, JPEG)[1], cv2.imencode(".png", known)[1]
+        self._spool[len(self._plates)] = jpeg.tobytes(), png.tobytes()
+        self._plates.append(_Plate(corner, self._link))
         self._samples, self._count, self._stride = [], 0, 1
 
     def around(self, position: int) -> Iterator[tuple[int, Homography]]:
@@ -96,20 +93,6 @@ class Plates:
         yield own, pose @ self._plates[own].corner
         both_ways = zip_longest(self._outward(own, pose, -1), self._outward(own, pose, 1))
         yield from filter(None, chain.from_iterable(both_ways))
-
-    def _picture(self, number: int) -> Pixels:
-        plate = self._plates[number]
-        return self._decoded(plate.offset, plate.sizes[0])
-
-    def _known(self, number: int) -> Pixels:
-        """255 where some frame showed the ground."""
-        plate = self._plates[number]
-        return self._decoded(plate.offset + plate.sizes[0], plate.sizes[1])
-
-    def _decoded(self, offset: int, size: int) -> Pixels:
-        self._file.seek(offset)
-        data = np.frombuffer(self._file.read(size), np.uint8)
-        return np.asarray(cv2.imdecode(data, cv2.IMREAD_UNCHANGED), np.uint8)
 
     def _outward(self, own: int, pose: Homography, way: int) -> Iterator[tuple[int, Homography]]:
         number, due = own, 1
@@ -123,6 +106,10 @@ class Plates:
             if abs(number - own) >= due:
                 due += 1 + due // NEAR_PLATES
                 yield number, pose @ self._plates[number].corner
+
+
+def _decoded(data: bytes) -> Pixels:
+    return np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED), np.uint8)
 
 
 def _is_far(pose: Homography, shape: tuple[int, ...]) -> bool:
