@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from vseg.rendering import render
     from vseg.results import Frame, VideoObject
     from vseg.runs import Run, open_run, save
+    from vseg.scanning import events
     from vseg.segmentation import Segmenter, segment
     from vseg.trajectories.clustering import cluster
     from vseg.trajectories.tracks import Tracks
@@ -30,6 +31,7 @@ __all__ = [
     "VsegError",
     "cluster",
     "edit",
+    "events",
     "export",
     "find",
     "learn",
@@ -56,6 +58,7 @@ _EXPORTS = {
     "rendering": ("render",),
     "results": ("Frame", "VideoObject"),
     "runs": ("Run", "open_run", "save"),
+    "scanning": ("events",),
     "segmentation": ("Segmenter", "segment"),
     "trajectories.clustering": ("cluster",),
     "trajectories.tracks": ("Tracks",),

@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vseg.arrays import Mask
 from vseg.errors import VsegError
-from vseg.motion.camera import Points
+from vseg.motion.camera import Points, mapped, resizing
 
 Point: TypeAlias = tuple[float, float]
 Shapes: TypeAlias = Mapping[str, ArrayLike] | Iterable[ArrayLike]
@@ -72,6 +73,11 @@ class Zone:
     def depth(self, point: Point) -> float:
         """The distance from the outline: positive inside and negative outside."""
         return cv2.pointPolygonTest(self.corners.astype(np.float32), point, measureDist=True)
+
+    def mask(self, input_shape: tuple[int, ...], shape: tuple[int, ...]) -> Mask:
+        """The zone on a copy of the input that has been resized to `shape`."""
+        corners = mapped(resizing(input_shape, shape), self.corners).round().astype(np.int32)
+        return np.asarray(cv2.fillPoly(np.zeros(shape[:2], np.uint8), [corners], 1), bool)
 
 
 def read_lines(lines: Shapes, shape: tuple[int, ...]) -> list[Line]:

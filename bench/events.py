@@ -1,0 +1,165 @@
+"""Events against the truth, and the time of a scan: python -m bench.events [TABLE ...]
+
+Set DVR_SCAN to DVR-Scan's program, installed in an environment of its own, to compare with it.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+import vseg
+from bench.datasets import data_folder
+from bench.report import print_table
+from bench.runs import Runs, run_tables
+from vseg.arrays import Pixels
+from vseg.io import open_source
+
+Span = tuple[float, float]
+
+FPS = 25
+SIZES = {"A": (320, 240), "B": (640, 360)}
+REELS = {
+    "A": (
+        ("scenes/people/PETS09-S2L1/video.mp4", 0, 50),
+        ("cdnet2014/highway/input", 220, 75),
+        ("scenes/subjects/lucia/video.mp4", 0, 50),
+        ("scenes/unlabelled/dlc_mouse_openfield/video.mp4", 0, 60),
+    ),
+    "B": (
+        ("scenes/people/TUD-Campus/video.mp4", 0, 70),
+        ("scenes/fixed/fall/video.mp4", 0, 60),
+        ("scenes/subjects/drift-turn/video.mp4", 0, 40),
+        ("scenes/fixed/IBMtest2/video.mp4", 0, 50),
+        ("scenes/unlabelled/sam2_bedroom/video.mp4", 0, 30),
+    ),
+}
+"""Clips in which something moves throughout, each with its first frame and length."""
+IDLE_PER_ACTIVE = 9
+NOISE = 3.0  # Grey levels.
+LIGHT_SWING, LIGHT_PERIOD = 0.15, 40.0  # Share of the brightness, and seconds.
+IDLE_SIZE, IDLE_LENGTH = (1920, 1080), 300
+ROUNDS = 3
+
+
+def accuracy(runs: Runs) -> None:
+    rows = []
+    for name in REELS:
+        video, truth = reel(name, runs.folder)
+        found = {"vseg": [(event.start, event.end) for event in vseg.events(video)]}
+        if dvr_scan := os.environ.get("DVR_SCAN"):
+            found["DVR-Scan"] = _dvr_events(dvr_scan, video)
+        rows += [
+            [f"Reel {name}, {tool}", len(truth), *_scored(own, truth)]
+            for tool, own in found.items()
+        ]
+    print_table(["Events", "True", "Missed", "False", "Worst end, s"], rows, digits=2)
+
+
+def scan(runs: Runs) -> None:
+    """Whole processes, since a user waits for their imports too."""
+    run = partial(subprocess.run, check=True, capture_output=True)
+    for name in REELS:
+        video, _ = reel(name, runs.folder)
+        commands = {"vseg": [sys.executable, "-m", "vseg", "events", video, "--scan-only"]}
+        if dvr_scan := os.environ.get("DVR_SCAN"):
+            commands = {"DVR-Scan": [dvr_scan, "-i", video, "--scan-only"], **commands}
+        _compare(f"Reel {name}", {tool: partial(run, each) for tool, each in commands.items()})
+
+
+def idle(runs: Runs) -> None:
+    video = runs.folder / "idle.mp4"
+    if not video.exists():
+        still = _clip(*REELS["A"][0], IDLE_SIZE)[0]
+        _film(video, [still] * IDLE_LENGTH)
+
+    def decode() -> None:
+        with av.open(video) as file:
+            deque((frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)), maxlen=0)
+
+    assert not vseg.events(video)
+    _compare("Idle 1080p", {"Decoding to RGB": decode, "`events`": partial(vseg.events, video)})
+
+
+def reel(name: str, folder: Path) -> tuple[Path, list[Span]]:
+    """Each clip between its own first and last frame, held still; then a cut to the next."""
+    frames: list[Pixels] = []
+    truth = []
+    for clip in (_clip(*each, SIZES[name]) for each in REELS[name]):
+        rest = len(clip) * IDLE_PER_ACTIVE // 2
+        truth.append(((len(frames) + rest) / FPS, (len(frames) + rest + len(clip)) / FPS))
+        frames += [clip[0]] * rest + clip + [clip[-1]] * rest
+    video = folder / f"reel-{name}.mp4"
+    if not video.exists():
+        _film(video, frames)
+    return video, truth
+
+
+def _clip(path: str, first: int, length: int, size: tuple[int, int]) -> list[Pixels]:
+    source = open_source(data_folder() / path, first=first, last=first + length - 1)
+    return [cv2.resize(frame.image, size, interpolation=cv2.INTER_AREA) for frame in source]
+
+
+def _film(path: Path, frames: Sequence[Pixels]) -> None:
+    """As a camera would: with sensor noise, drifting light, and a key frame every two seconds."""
+    height, width = frames[0].shape[:2]
+    random = np.random.default_rng(0)
+    noise = np.rint(NOISE * random.standard_normal((2 * height, width + 64, 1))).astype(np.int16)
+    noise = noise.repeat(3, axis=2)
+    with av.open(path, "w") as file:
+        stream = file.add_stream("libx264", FPS, {"crf": "23", "preset": "superfast", "g": "50"})
+        stream.width, stream.height = width, height
+        for index, image in enumerate(frames):
+            light = 1 + LIGHT_SWING * np.sin(2 * np.pi * index / FPS / LIGHT_PERIOD)
+            top, left = random.integers((height, 64))
+            grain = noise[top : top + height, left : left + width]
+            seen = cv2.addWeighted(image, light, grain, 1, 0, dtype=cv2.CV_8U)
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(seen, "rgb24")))
+        file.mux(stream.encode())
+
+
+def _dvr_events(program: str, video: Path) -> list[Span]:
+    """Its defaults start an event 1.5 s early and end it 2 s late, which is taken off again."""
+    command = [program, "-i", video, "--scan-only", "--quiet"]
+    text = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    stamps = re.findall(r"(\d+):(\d+):([\d.]+)", text)
+    times = [3600 * int(hours) + 60 * int(minutes) + float(rest) for hours, minutes, rest in stamps]
+    return [(start + 1.5, end - 2) for start, end in zip(times[::2], times[1::2], strict=True)]
+
+
+def _scored(found: Sequence[Span], truth: Sequence[Span]) -> tuple[int, int, float]:
+    """Each true event takes the found one that overlaps it most. The others are false."""
+    errors, taken = [], set()
+    for start, end in truth:
+        overlaps = {each: min(end, each[1]) - max(start, each[0]) for each in set(found) - taken}
+        if overlaps and overlaps[best := max(overlaps, key=overlaps.get)] > 0:
+            taken.add(best)
+            errors.append(max(abs(best[0] - start), abs(best[1] - end)))
+    return len(truth) - len(taken), len(found) - len(taken), max(errors, default=0.0)
+
+
+def _compare(title: str, cases: dict[str, Callable[[], object]]) -> None:
+    """The cases take turns. Ratios are to the first."""
+    rounds = [[_timed(case) for case in cases.values()] for _ in range(ROUNDS)]
+    times = np.median(rounds, axis=0)
+    rows = [[name, *own, *(own / times[0])] for name, own in zip(cases, times, strict=True)]
+    print_table([title, "Wall s", "CPU s", "Wall ratio", "CPU ratio"], rows, digits=2)
+
+
+def _timed(case: Callable[[], object]) -> tuple[float, float]:
+    wall, cpu = time.perf_counter(), sum(os.times()[:4])
+    case()
+    return time.perf_counter() - wall, sum(os.times()[:4]) - cpu
+
+
+if __name__ == "__main__":
+    run_tables(__doc__, {"accuracy": accuracy, "scan": scan, "idle": idle})

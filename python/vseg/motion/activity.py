@@ -1,0 +1,55 @@
+"""A gate that tells idle frames from those worth an optical flow, at a hundredth of its cost."""
+
+import cv2
+import numpy as np
+
+from vseg.arrays import Field, Mask, Pixels
+
+LEAST_CHANGE = 5.0  # Grey levels, in a mean of 6x6 working pixels. Codecs' key frames change less.
+NOISE_FACTOR = 9.0  # Times the median change: six standard deviations of the noise.
+MOST_NOISE = 20.0  # Grey levels. A pan, which changes everything, must not pass for noise.
+LIGHT_SIDE = 31  # Cells. A change that is smooth over this width is the light's.
+LEAST_CELLS = 3  # The smallest object that `segment` reports changes more.
+REFERENCE_FRAMES = 25  # Long enough for slow motion to add up, and short for slow light not to.
+
+
+class ActivityGate:
+    """Compares each frame with a reference: the last active frame, or a recent idle one.
+
+    It errs toward activity. Sensor noise, compression and slow or even changes of light are idle;
+    a camera that moves, leaves and rain are not.
+    """
+
+    def __init__(self, sensitivity: float = 1.0, watched: Mask | None = None) -> None:
+        """Only the `watched` pixels count, or all."""
+        self._sensitivity = sensitivity
+        self._watched = None if watched is None else _cells(255 * watched.view(np.uint8)) > 0
+        self._reference: Field | None = None
+        self._age = 0
+
+    def is_active(self, grey: Pixels) -> bool:
+        """Take the next frame, at the working size. The first is idle."""
+        cells = _cells(grey)
+        active = self._reference is not None and self._differs(cells, self._reference)
+        self._age += 1
+        if active or self._reference is None or self._age >= REFERENCE_FRAMES:
+            self._reference, self._age = cells, 0
+        return active
+
+    def _differs(self, cells: Field, reference: Field) -> bool:
+        light = [cv2.blur(each, (LIGHT_SIDE, LIGHT_SIDE)) + 1 for each in (cells, reference)]
+        change = np.abs(cells + 1 - (reference + 1) * light[0] / light[1])
+        noise = float(np.median(change[::3, ::3]))
+        changed = change > max(
+            LEAST_CHANGE / self._sensitivity, min(NOISE_FACTOR * noise, MOST_NOISE)
+        )
+        if self._watched is not None:
+            changed &= self._watched
+        return bool(np.count_nonzero(changed) >= LEAST_CELLS)
+
+
+def _cells(grey: Pixels) -> Field:
+    half = cv2.resize(
+        grey, (grey.shape[1] // 2 or 1, grey.shape[0] // 2 or 1), interpolation=cv2.INTER_AREA
+    )
+    return np.asarray(cv2.boxFilter(half, cv2.CV_32F, (3, 3)), np.float32)

@@ -1,0 +1,54 @@
+"""The moments at which an object moves in a watched part of the picture."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from vseg.arrays import Mask
+from vseg.measuring.shapes import Zone
+from vseg.results import VideoObject
+from vseg.windows import window
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """One frame, and what moves in it."""
+
+    index: int
+    time: float
+    objects: Sequence[VideoObject]
+    shape: tuple[int, ...]
+    """Of the picture that the objects lie in, which may be a reduced one."""
+    zones: frozenset[str]
+    stretch: int
+    """Ids tell objects apart only within one stretch of a scan."""
+
+
+class Lookout:
+    """Zones, drawn on the input, as masks of `shape`. Without any, everything is watched."""
+
+    def __init__(
+        self, zones: Iterable[Zone], input_shape: tuple[int, ...], shape: tuple[int, ...]
+    ) -> None:
+        self._masks = {zone.name: zone.mask(input_shape, shape) for zone in zones}
+        self._shape = shape
+
+    @property
+    def watched(self) -> Mask | None:
+        return np.logical_or.reduce(list(self._masks.values())) if self._masks else None
+
+    def moment(
+        self, index: int, time: float, objects: Iterable[VideoObject], stretch: int = 0
+    ) -> Moment:
+        touched = {obj: self._zones_of(obj) for obj in objects if obj.moving}
+        seen = [obj for obj, zones in touched.items() if zones or not self._masks]
+        zones = frozenset(chain.from_iterable(touched.values()))
+        return Moment(index, time, seen, self._shape, zones, stretch)
+
+    def _zones_of(self, obj: VideoObject) -> list[str]:
+        masks = self._masks.items()
+        return [
+            name for name, mask in masks if mask[window(obj.box)].any() and mask[obj.mask].any()
+        ]

@@ -1,0 +1,140 @@
+import csv
+from dataclasses import replace
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+import vseg
+from tests.io.videos import encode
+from vseg import VsegError
+from vseg.demo import Mover, Scene, through
+from vseg.engine import ObjectState, finish_frame
+from vseg.io import open_source
+from vseg.motion.activity import ActivityGate
+from vseg.results import Results
+
+MOVERS = [
+    Mover(through({20: (-15, 25), 45: (100, 25)}), size=(28, 24)),
+    Mover(through({110: (143, 70), 135: (40, 70)}), size=(28, 24), shape="box"),
+]
+SCENE = Scene(MOVERS, size=(128, 96), length=160, noise=2)
+SPANS = [(0.8, 1.8), (4.4, 5.4)]
+
+
+@pytest.fixture(scope="module")
+def images():
+    return [np.uint8(image * (1 - index / 800)) for index, image in enumerate(SCENE)]
+
+
+@pytest.fixture(scope="module")
+def video(images, tmp_path_factory):
+    return encode(tmp_path_factory.mktemp("events") / "in.mp4", images, audio="aac")
+
+
+def spans(events):
+    return np.array([(event.start, event.end) for event in events])
+
+
+def test_the_gate_passes_over_noise_and_light_but_not_a_small_slow_object():
+    mover = Mover(through({10: (60, 40), 30: (64, 40)}), size=(8, 8))
+    scene, gate = replace(SCENE, movers=[mover], length=30, noise=4), ActivityGate()
+    active = [
+        gate.is_active(np.uint8(image[..., 1] * (1 - n / 100))) for n, image in enumerate(scene)
+    ]
+    assert not any(active[:11]) and sum(active) >= 2
+
+
+def test_a_video_gives_a_table_clips_and_pictures(cli, video, tmp_path):
+    status, text, _ = cli(
+        "events", video, "-o", tmp_path, "--join", "--before", 0.5, "--threads", 1
+    )
+    assert status == 0 and "Found 2 events" in text
+    with (tmp_path / "events.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    times = np.array([(row["start"], row["end"]) for row in rows], float)
+    assert times == pytest.approx(np.array(SPANS), abs=0.4)
+    assert [row["objects"] for row in rows] == ["1", "1"]
+    assert Image.open(tmp_path / "event-002.jpg").size == (128, 96)
+    assert Image.open(tmp_path / "contact-sheet.jpg").size == (260, 96)
+    lengths = []
+    for name in ("event-001.mp4", "event-002.mp4", "events.mp4"):
+        lengths.append(len(list(open_source(tmp_path / name))))
+        with av.open(tmp_path / name) as file:
+            assert file.streams.audio
+    assert lengths[0] / 25 == pytest.approx(times[0, 1] - times[0, 0] + 2, abs=0.2)
+    assert lengths[2] == pytest.approx(lengths[0] + lengths[1], abs=4)
+
+
+def test_zones_and_a_scan_alone(images, tmp_path):
+    zones = {"=low": (0, 55, 128, 96)}
+    (event,) = vseg.events(images, tmp_path, zones=zones, scan_only=True, threads=1)
+    assert (event.start, event.end) == pytest.approx(SPANS[1], abs=0.4)
+    assert [path.name for path in tmp_path.glob("[!.]*")] == ["events.csv"]
+    assert '"\'=low"' in (tmp_path / "events.csv").read_text()
+
+
+def test_the_events_before_damage_are_kept(images, tmp_path):
+    video = encode(tmp_path / "in.mkv", images)
+    video.write_bytes(video.read_bytes()[: video.stat().st_size * 2 // 5])
+    with pytest.raises(VsegError, match=r"truncated.*events before it"):
+        vseg.events(video, tmp_path / "out", threads=1)
+    assert len(list(open_source(tmp_path / "out/event-001.mp4"))) > 30
+
+
+def flagged(input, moving, folder):
+    """A run whose one object moves in these frames."""
+    source = open_source(input)
+
+    def frames():
+        for frame in source:
+            labels = np.zeros(frame.image.shape[:2], np.int32)
+            labels[10:20, 10:20] = 1
+            states = {1: ObjectState(moving=frame.index in moving)}
+            yield finish_frame(frame, frame.image, labels, states)
+
+    return vseg.save(Results(frames(), source, "segment", {}), folder)
+
+
+def test_a_runs_pauses_and_short_events(images, tmp_path):
+    run = flagged(images[:30], {2, 3, 4, 8, 9, 20}, tmp_path / "run")
+    assert spans(vseg.events(run.path)).tolist() == [[0.08, 0.84]]
+    assert spans(vseg.events(run, gap=0.2)).tolist() == [[0.08, 0.4]]
+    assert len(vseg.events(run, gap=0, min_length=0)) == 3
+    assert not vseg.events(run, zones=[(50, 50, 90, 90)]) and not vseg.events(run, min_area=101)
+
+
+@pytest.mark.parametrize(
+    ("name", "how", "copied"),
+    [
+        ("in.mp4", {"display": (90, False), "encoder": {"g": "12"}}, True),
+        ("in.mkv", {"encoder": {"g": "12", "x264-params": "open-gop=1"}, "audio": "flac"}, True),
+        ("in.ts", {}, False),
+        ("in.avi", {"codec": "mjpeg", "pix_fmt": "yuvj420p"}, False),
+    ],
+)
+def test_a_clip_holds_its_frames_and_is_copied_where_it_can_be(images, tmp_path, name, how, copied):
+    video = encode(tmp_path / name, images[15:50], **how)
+    run = flagged(video, range(18, 26), tmp_path / "run")
+    vseg.events(run, tmp_path / "out", before=0.12, after=0.08)
+    originals = np.array([frame.image for frame in open_source(video)], int)
+    clip = [frame.image for frame in open_source(tmp_path / "out/event-001.mp4")][:13]
+    errors = np.array([np.abs(originals - image).mean(axis=(1, 2, 3)) for image in clip])
+    assert errors.argmin(axis=1).tolist() == list(range(15, 28))
+    assert (errors.min(axis=1).max() == 0) == copied
+
+
+def test_bad_requests_are_named(video, cli, tmp_path):
+    for footage, options, message in [
+        (video, {"zones": [(0, 0, 200, 50)]}, "outside the frame, which is 128x96"),
+        (video, {"before": -1}, "before must be"),
+        (video, {"scan_only": True, "join": True}, "no video to join"),
+        (video, {"input": video}, "no run"),
+        (iter(SCENE), {}, "give a list"),
+        (tmp_path / "none.mp4", {}, "no such file"),
+    ]:
+        with pytest.raises(VsegError, match=message):
+            vseg.events(footage, tmp_path / "out", **options)
+    assert not any(tmp_path.iterdir())
+    assert cli("events", video)[0] == 2
