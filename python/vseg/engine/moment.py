@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg.arrays import Flow, Labels, Pixels
+from vseg._core.models import fit_background
+from vseg.arrays import Flow, Labels, Mask, Pixels
 from vseg.engine.window import Point, size_of
 from vseg.frames import WorkingImage
 
@@ -26,6 +28,14 @@ class Neighbour:
     """The median distance of the background's `flow` from `background`."""
     repeats: bool = False
     """The two frames are copies of one, and so say nothing about motion."""
+
+    @classmethod
+    def fitted(
+        cls, image: Pixels, flow: Flow, reverse: Flow, grey: Pixels, objects: Mask | None
+    ) -> Self:
+        """With the background's motion fitted around the `objects` in the current frame, `grey`."""
+        covered = np.zeros(grey.shape, bool) if objects is None else objects
+        return cls(image, flow, reverse, *fit_background(grey, flow, reverse, covered))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

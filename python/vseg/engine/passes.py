@@ -7,8 +7,7 @@ from typing import Protocol, TypeAlias
 
 import numpy as np
 
-from vseg._core.models import fit_background
-from vseg.arrays import Flow, Labels, Mask
+from vseg.arrays import Labels, Mask
 from vseg.engine.fields import shrink_labels
 from vseg.engine.finishing import finish_frame, object_states
 from vseg.engine.keyed import KeyFrameFollower
@@ -87,15 +86,13 @@ def _moment(
     previous: Step | None, step: Step, following: Step | None, objects: Mask | None
 ) -> Moment:
     """`objects` is where they were in the last frame, if that is known."""
-    covered = np.zeros(step.image.shape, bool) if objects is None else objects
-
-    def neighbour(other: Step, flow: Flow, reverse: Flow) -> Neighbour:
-        background, noise = fit_background(step.image.grey, flow, reverse, covered)
-        return Neighbour(other.frame.image, flow, reverse, background, noise)
-
     before = after = None
-    if previous and step.link:
-        before = neighbour(previous, step.link.backward, step.link.forward)
-    if following and following.link:
-        after = neighbour(following, following.link.forward, following.link.backward)
+    if previous and (link := step.link):
+        before = Neighbour.fitted(
+            previous.frame.image, link.backward, link.forward, step.image.grey, objects
+        )
+    if following and (link := following.link):
+        after = Neighbour.fitted(
+            following.frame.image, link.forward, link.backward, step.image.grey, objects
+        )
     return Moment(step.frame.image, step.image, before, after)

@@ -78,11 +78,19 @@ class HindsightOptions:
     shortest_tracklet: int = 3
     """...if it does for this many frames in a row."""
     shortest_life: int = 8
-    """Frames. A briefer object is a sliver, unless it crosses several times its radius."""
+    """Frames. A briefer object is a sliver, unless it goes twice as far as a stray stirs..."""
+    stirring: float = 2.0
+    """...which is this many radii. One that only stirs must last twice as long..."""
+    slight: float = 0.15
+    """...and have this share of the area of the shot's typical object."""
+    attached: float = 0.5
+    """The share of its life for which a part clings to its body and moves with it."""
     lead: int = 12
     """Frames after an object is first seen to move by which its mask is whole."""
     camera_speed: float = 0.3
     """Pixels a frame, above which objects cut themselves out: there is no plate to do it."""
+    large: float = 1e9
+    agreement: float = 0.4
     samples: int = 16_000
     """In an object's window."""
     inside_odds: float = 1.0

@@ -7,9 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from vseg._core.labelling import Region
+from vseg.engine.extent import Extent
 from vseg.segmentation.discovery.candidate import Candidate
 from vseg.segmentation.tuning import BLOBS, DISCOVERY, LINKS
-from vseg.windows import gap
+from vseg.windows import Box, gap
 
 INVADER_GROWTH = 3.0
 """One that grows this many times over while it touches another lives off the other's pixels."""
@@ -23,7 +24,7 @@ def has_parted(candidate: Candidate, body: Sequence[Region], piece: Region, fram
         return radii > 1
     if radii > DISCOVERY.parting:
         return True
-    if not (candidate.track.confirmed and _are_abreast(main, piece)):
+    if not (candidate.track.confirmed and are_abreast(main.box, piece.box)):
         return False
     # The rift that a pole makes stays at the pole; that between two walkers goes with them.
     middle = np.add(piece.centroid, main.centroid) / 2 - candidate.track.extent.centre
@@ -52,12 +53,17 @@ def belongs(part: Candidate, body: Candidate) -> bool:
     is_new = part.track.frames <= 2 * DISCOVERY.proving_frames and not part.parted
     if is_new and small.area < 0.2 * large.area:
         return True
+    return move_alike(small, large)
+
+
+def move_alike(small: Extent, large: Extent) -> bool:
     allowed = DISCOVERY.alike_speed * (1 + math.hypot(*large.velocity))
     return math.dist(small.velocity, large.velocity) < allowed + DISCOVERY.sway * large.radius
 
 
-def _are_abreast(first: Region, second: Region) -> bool:
-    (_, top, width, height), (_, other_top, other_width, other_height) = first.box, second.box
+def are_abreast(first: Box, second: Box) -> bool:
+    """Whether two boxes stand upright side by side, as people do who walk together."""
+    (_, top, width, height), (_, other_top, other_width, other_height) = first, second
     shared = min(top + height, other_top + other_height) - max(top, other_top)
     upright = height > 1.2 * width and other_height > 1.2 * other_width
     return upright and shared > 0.6 * max(height, other_height)

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 from vseg._core.labelling import measure_regions
 from vseg.arrays import Field, Labels
 from vseg.engine.engine import Engine, Proposal
-from vseg.engine.fields import length
 from vseg.engine.finishing import ObjectState, object_states
 from vseg.engine.moment import Moment
 from vseg.engine.outline.outline import Outline
@@ -21,7 +21,8 @@ from vseg.segmentation.blobs import assign_blobs
 from vseg.segmentation.boxes import BoxMatcher
 from vseg.segmentation.hindsight.guides import Guide, guide
 from vseg.segmentation.hindsight.linking import Identity
-from vseg.segmentation.hindsight.records import Record
+from vseg.segmentation.hindsight.parts import PartFinder
+from vseg.segmentation.hindsight.records import Record, Replay
 from vseg.segmentation.tuning import DISCOVERY, HINDSIGHT
 from vseg.windows import window
 
@@ -47,20 +48,22 @@ class BackwardPass:
         self._proposed: Labels = np.zeros((0, 0), np.int32)
         self._confidence: dict[int, float] = {}
         self._camera_speed = 0.0
-        self.same_as: dict[int, int] = {}
-        """The objects that were followed back into an earlier one, each with that one."""
+        self._parts, self._continued = PartFinder(), DisjointSet(identities)
         self.votes: dict[int, Counter[str]] = (
             self._boxes.votes if self._boxes else defaultdict(Counter)
         )
 
-    def advance(
-        self, frame: int, moment: Moment, record: Record
-    ) -> tuple[Labels, dict[int, ObjectState]]:
+    def advance(self, frame: int, replay: Replay) -> tuple[Labels, dict[int, ObjectState]]:
+        record, last = replay.record, self._engine.labels
+        moment = replay.moment(None if last is None else last > 0)
+        self._camera_speed = max(replay.camera_speed, 0.9 * self._camera_speed)
         guides = ((label, guide(each, frame, record)) for label, each in self._identities.items())
         self._guides = {label: each for label, each in guides if each is not None}
         self._end_lost_tracks()
         estimate = self._engine.advance(moment, partial(self._propose, record))
         self._renew_outlines(moment, estimate.labels)
+        if not (self._boxes or self._lasting):
+            self._parts.observe(self._engine.tracks.values())
         forward = {
             label: record.states[each.label]
             for label, each in self._guides.items()
@@ -73,6 +76,12 @@ class BackwardPass:
             moment, estimate.labels, confidence, backward=True, were_moving=moving
         )
         return estimate.labels, states
+
+    def objects(self) -> list[set[int]]:
+        """In the end: the labels of each object. Some have proved to be parts, or continuations."""
+        for pair in self._parts.pairs():
+            self._continued.merge(*pair)
+        return self._continued.subsets()
 
     def _end_lost_tracks(self) -> None:
         for label, track in list(self._engine.tracks.items()):
@@ -135,7 +144,7 @@ class BackwardPass:
         if (later := int(counts.argmax())) in self._engine.tracks and later not in self._guides:
             union = len(beneath) + np.count_nonzero(carried == later) - counts[later]
             if counts[later] > union / 2:
-                self.same_as[later] = label
+                self._continued.merge(later, label)
                 del self._engine.tracks[later]
 
     def _prior(self, label: int) -> Field:
@@ -149,9 +158,6 @@ class BackwardPass:
         return odds
 
     def _renew_outlines(self, moment: Moment, labels: Labels) -> None:
-        if moment.neighbours:
-            speed = float(length(moment.neighbours[-1].background[::16, ::16]).mean())
-            self._camera_speed = max(speed, 0.9 * self._camera_speed)
         whole = cache(partial(whole_picture, moment))
         for label, each in self._guides.items():
             if self._boxes or each.label is None or label not in self._engine.tracks:
@@ -159,9 +165,13 @@ class BackwardPass:
             track = self._engine.tracks[label]
             if track.outline is not None:
                 own = self._proposed == label
-                if np.count_nonzero(labels[own] == label) < LEAST_AGREEMENT * own.sum():
+                if np.count_nonzero(labels[own] == label) < HINDSIGHT.agreement * own.sum():
                     self._restart(moment, track, labels)
-            if not (each.emerging or self._camera_speed > HINDSIGHT.camera_speed):
+            if not (
+                each.emerging
+                or track.extent.radius > HINDSIGHT.large
+                or self._camera_speed > HINDSIGHT.camera_speed
+            ):
                 track.outline = None
             elif track.outline is None and not track.unseen and moment.after is not None:
                 track.outline = Outline(

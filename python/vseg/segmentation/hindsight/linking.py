@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
@@ -20,10 +21,7 @@ Identity: TypeAlias = list[Tracklet]
 def link(tracklets: Sequence[Tracklet], frames: int, count: int | None) -> list[Identity]:
     """The objects in so many frames; at most `count`. The tracklets are in order of their start."""
     identities = _chains(tracklets)
-    if count is not None:
-        return _thread(identities, count)
-    shortest = min(HINDSIGHT.shortest_life, frames // 2)
-    return [each for each in identities if not _is_sliver(each, shortest)]
+    return _without_slivers(identities, frames) if count is None else _thread(identities, count)
 
 
 def _chains(tracklets: Sequence[Tracklet]) -> list[Identity]:
@@ -90,10 +88,31 @@ def _path(first: int, successors: Sequence[int], total: int) -> list[int]:
     return path[:-1]
 
 
-def _is_sliver(identity: Identity, shortest: int) -> bool:
-    start, end, life = identity[0].start, identity[-1].end, identity[0].life
-    crossed = math.dist(start.camera.seen_from(end.camera, start.centre), end.centre)
-    # One that was never alone for long has only its time in the crowd to show.
-    in_crowd = life.last - life.first if len(life.tracklets) == 1 else 0
-    frames = max(sum(len(each.frames) for each in identity), in_crowd // 2)
-    return frames < shortest and crossed < 4 * math.sqrt(max(start.area, end.area))
+def _without_slivers(identities: Sequence[Identity], shot_frames: int) -> list[Identity]:
+    if not identities:
+        return []
+    lengths = np.array([_length(each) for each in identities])
+    areas = np.array([max(each.end.area for each in identity) for identity in identities])
+    radii = np.array([_reach(each) for each in identities]) / np.sqrt(areas)
+    by_area = np.argsort(areas)
+    masses = np.cumsum((areas * lengths)[by_area])
+    typical = areas[by_area[np.searchsorted(masses, masses[-1] / 2)]]
+    shortest = min(HINDSIGHT.shortest_life, shot_frames // 4)
+    stays = (lengths >= 2 * shortest) & (areas > HINDSIGHT.slight * typical)
+    goes = radii > HINDSIGHT.stirring * np.where(lengths >= shortest, 1, 2)
+    return list(compress(identities, stays | goes | (areas == typical) & (lengths >= shortest)))
+
+
+def _length(identity: Identity) -> int:
+    """In frames. Time in a crowd counts for a label that no other identity shares."""
+    lives = {each.life for each in identity if set(each.life.tracklets) <= set(identity)}
+    in_crowds = sum(life.last + 1 - life.first for life in lives)
+    return max(sum(len(each.frames) for each in identity), in_crowds)
+
+
+def _reach(identity: Identity) -> float:
+    """How far it has got against the background."""
+    start = identity[0].start
+    ends = (each.end for each in identity)
+    ways = [math.dist(end.camera.seen_from(start.camera, end.centre), start.centre) for end in ends]
+    return max(*ways, *(each.life.reach for each in identity if each is each.life.tracklets[0]), 0)

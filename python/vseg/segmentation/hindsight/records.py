@@ -1,6 +1,8 @@
-"""What the forward pass leaves on disk of each frame."""
+"""What the forward pass leaves on disk of each frame, and the moments that are made of it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 from typing import Self
 
 import cv2
@@ -10,37 +12,26 @@ from numpy.typing import NDArray
 from vseg.arrays import Flow, Mask, Pixels
 from vseg.engine.finishing import ObjectState
 from vseg.engine.moment import Moment, Neighbour
-from vseg.engine.window import Point
+from vseg.engine.window import Point, size_of
 from vseg.frames import WorkingImage
 from vseg.frames.spool import PackedLabels
 from vseg.io.detections import Detections
+from vseg.motion import Link
 from vseg.segmentation.discovery.drafts import Draft
 from vseg.segmentation.endpoints import CameraPose
 
-FLOW_STEP, BACKGROUND_STEP = 2, 8
-"""Working pixels between the stored points of a flow, and of the background's, which is smooth."""
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class _Side:
-    flow: NDArray[np.float16]
-    background: NDArray[np.float16]
-    noise: float
-    repeats: bool
-
-    @classmethod
-    def of(cls, neighbour: Neighbour | None) -> Self | None:
-        if neighbour is None:
-            return None
-        flow, background = _shrunk(neighbour.flow, FLOW_STEP), neighbour.background
-        return cls(flow, _shrunk(background, BACKGROUND_STEP), neighbour.noise, neighbour.repeats)
+STILL_SPEED = 0.02
+"""Working pixels a frame. A camera that moves less needs no new fit."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Record:
     rgb: Pixels
-    before: _Side | None
-    after: _Side | None
+    flows: tuple[NDArray[np.float16], ...]
+    """Forward and backward between the frame before and this one, at half size; or none."""
+    noise: float
+    repeats: bool
+    """These two are as in `Neighbour`, for the frame before."""
     camera: CameraPose
     foreground_bits: NDArray[np.uint8]
     detections: Detections | None
@@ -50,19 +41,14 @@ class Record:
     ids: dict[int, int]
     """These four are by the forward pass's labels."""
 
-    @property
-    def foreground(self) -> Mask:
-        height, width = self.rgb.shape[:2]
-        bits = np.unpackbits(self.foreground_bits, count=height * width)
-        return bits.reshape(height, width).view(bool)
-
     @classmethod
     def of(cls, draft: Draft) -> Self:
-        sensed, moment = draft.sensed, draft.sensed.moment
+        sensed, before = draft.sensed, draft.sensed.moment.before
         return cls(
-            moment.image,
-            _Side.of(moment.before),
-            _Side.of(moment.after),
+            sensed.moment.image,
+            (_halved(before.reverse), _halved(before.flow)) if before else (),
+            before.noise if before else 0.0,
+            bool(before and before.repeats),
             draft.camera,
             np.packbits(sensed.foreground),
             sensed.detections,
@@ -72,36 +58,72 @@ class Record:
             draft.ids,
         )
 
-
-class Replayed:
-    """A record with its flows at the working size again."""
-
-    def __init__(self, record: Record) -> None:
-        self.record = record
-        self._flows = {
-            side: _enlarged(side.flow, record.rgb)
-            for side in (record.before, record.after)
-            if side is not None
-        }
-
-    def backward_moment(self, later: "Replayed | None", earlier: "Replayed | None") -> Moment:
-        """The frame as a pass meets it that runs backward in time."""
-        record = self.record
-        before = self._neighbour(record.after, later, later.record.before) if later else None
-        after = self._neighbour(record.before, earlier, earlier.record.after) if earlier else None
-        return Moment(record.rgb, WorkingImage.of(record.rgb), before, after)
-
-    def _neighbour(self, side: _Side | None, other: "Replayed", back: _Side | None) -> Neighbour:
-        assert side is not None and back is not None
-        background = _enlarged(side.background, self.record.rgb)
-        flows = self._flows[side], other._flows[back]
-        return Neighbour(other.record.rgb, *flows, background, side.noise, side.repeats)
+    @property
+    def foreground(self) -> Mask:
+        height, width = self.rgb.shape[:2]
+        bits = np.unpackbits(self.foreground_bits, count=height * width)
+        return bits.reshape(height, width).view(bool)
 
 
-def _shrunk(flow: Flow, step: int) -> NDArray[np.float16]:
-    size = flow.shape[1] // step, flow.shape[0] // step
-    return cv2.resize(flow, size, interpolation=cv2.INTER_LINEAR).astype(np.float16)
+@dataclass(frozen=True, slots=True, eq=False)
+class _Join:
+    """Two consecutive frames."""
+
+    earlier: Record
+    later: Record
+    link: Link
+    camera_speed: float
 
 
-def _enlarged(flow: NDArray[np.float16], image: Pixels) -> Flow:
-    return np.asarray(cv2.resize(flow.astype(np.float32), image.shape[1::-1]), np.float32)
+@dataclass(frozen=True, slots=True, eq=False)
+class Replay:
+    """A frame as a pass meets it that runs backward in time."""
+
+    record: Record
+    _behind: _Join | None
+    _ahead: _Join | None
+
+    @property
+    def camera_speed(self) -> float:
+        return max((join.camera_speed for join in (self._behind, self._ahead) if join), default=0)
+
+    def moment(self, objects: Mask | None) -> Moment:
+        """With the objects known, the camera's fit holds even where they fill the frame."""
+        image = WorkingImage.of(self.record.rgb)
+
+        def neighbour(join: _Join, other: Record, flow: Flow, reverse: Flow) -> Neighbour:
+            if join.camera_speed < STILL_SPEED:
+                found = Neighbour(other.rgb, flow, reverse, np.zeros_like(flow), join.later.noise)
+            else:
+                found = Neighbour.fitted(other.rgb, flow, reverse, image.grey, objects)
+            return replace(found, repeats=join.later.repeats)
+
+        before = after = None
+        if join := self._behind:
+            before = neighbour(join, join.later, join.link.forward, join.link.backward)
+        if join := self._ahead:
+            after = neighbour(join, join.earlier, join.link.backward, join.link.forward)
+        return Moment(image.rgb, image, before, after)
+
+
+def replayed(records: Iterable[Record]) -> Iterator[Replay]:
+    """Of consecutive records of one shot, from the last to the first."""
+    behind = None
+    for record, earlier in pairwise(chain(records, [None])):
+        assert record is not None
+        ahead = None if earlier is None else _join(earlier, record)
+        yield Replay(record, behind, ahead)
+        behind = ahead
+
+
+def _join(earlier: Record, later: Record) -> _Join:
+    size = size_of(later.rgb)
+    flows = (cv2.resize(flow.astype(np.float32), later.rgb.shape[1::-1]) for flow in later.flows)
+    points = (size / 4, 3 * size / 4)
+    ways = [earlier.camera.seen_from(later.camera, point) - point for point in points]
+    speed = float(np.linalg.norm(ways, axis=1).mean())
+    return _Join(earlier, later, Link(*(np.asarray(flow, np.float32) for flow in flows)), speed)
+
+
+def _halved(flow: Flow) -> NDArray[np.float16]:
+    return cv2.resize(flow, (flow.shape[1] // 2, flow.shape[0] // 2)).astype(np.float16)

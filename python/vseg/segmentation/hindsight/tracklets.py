@@ -1,5 +1,6 @@
 """The stretches in which one track was alone and whole, and so surely kept its identity."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from statistics import median
 import numpy as np
 
 from vseg.engine.sighting import Sighting
+from vseg.engine.window import Point
 from vseg.segmentation.discovery.drafts import Draft
 from vseg.segmentation.endpoints import CameraPose, Endpoint
 from vseg.segmentation.tuning import HINDSIGHT
@@ -26,6 +28,10 @@ class Life:
     id: int | None = None
     """None if the forward pass never took it for an object."""
     tracklets: list["Tracklet"] = field(default_factory=list)
+    way: Point = field(default_factory=lambda: np.zeros(2))
+    """Its displacement against the background."""
+    reach: float = 0.0
+    """The longest that `way` has been."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -83,6 +89,8 @@ class TrackletRecorder:
                 self._lives[label], self._births[label] = Life(label, frame, frame), _Run(sources)
             life = self._lives[label]
             life.last, life.id = frame, draft.ids.get(label, life.id)
+            life.way = life.way + seen.velocity
+            life.reach = max(life.reach, math.hypot(*life.way))
             if label in self._births and self._births[label].length < MOTION_FRAMES:
                 self._births[label].add(frame, draft.camera, seen)
             if label in draft.whole:

@@ -1,9 +1,9 @@
 """Holding the forward pass's frames back until their shot has ended."""
 
-from collections import Counter, defaultdict
-from collections.abc import Generator, Iterable, Iterator
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 from vseg.engine.finishing import ObjectState
@@ -14,8 +14,8 @@ from vseg.segmentation.boxes import class_by_vote
 from vseg.segmentation.discovery.drafts import Draft
 from vseg.segmentation.hindsight.backward import BackwardPass
 from vseg.segmentation.hindsight.linking import Identity, link
-from vseg.segmentation.hindsight.records import Record, Replayed
-from vseg.segmentation.hindsight.tracklets import TrackletRecorder
+from vseg.segmentation.hindsight.records import Record, replayed
+from vseg.segmentation.hindsight.tracklets import Tracklet, TrackletRecorder
 from vseg.segmentation.labelled import Labelled, Placeholders, object_ids, renamed
 from vseg.threads import serial_opencv
 
@@ -32,7 +32,7 @@ class WholeShot:
         self._frames = range(store.first, store.first)
         self._recorder = TrackletRecorder()
         self._new_ids = object_ids(count)
-        self._handed_on: dict[int, int] = {}
+        self._handed_on: dict[int | None, int] = {}
         """The final id for each of the forward pass's, as the last stretch ended."""
 
     def decide(self, drafts: Iterable[Draft]) -> Generator[Labelled, None, None]:
@@ -81,47 +81,42 @@ class WholeShot:
         backward = BackwardPass(identities, detected=self._detected, lasting=bool(self._count))
         placeholders = Placeholders()
         first_seen: dict[int, int] = {}
-        replayed = chain(
-            (Replayed(self._records[index]) for index in reversed(self._frames)), [None]
-        )
-        later = None
-        steps = zip(reversed(self._frames), pairwise(replayed), strict=True)
-        for index, (current, earlier) in tracked(steps, "following back", len(self._frames)):
-            assert current is not None
+        indices = self._frames[::-1]
+        replays = zip(indices, replayed(self._records[index] for index in indices), strict=True)
+        for index, replay in tracked(replays, "following back", len(indices)):
             with serial_opencv():
-                moment = current.backward_moment(later, earlier)
-                labels, states = backward.advance(index, moment, current.record)
+                labels, states = backward.advance(index, replay)
             if self._count is not None:
                 placeholders.fill(labels := labels.copy(), states)
             self._results[index] = PackedLabels.of(labels), states
             first_seen |= dict.fromkeys(states, index)
-            later = current
-        in_order = sorted(first_seen, key=lambda label: (first_seen[label], label))
-        ids = self._issue_ids({label: identities[label] for label in in_order}, backward.same_as)
-        votes: dict[int, Counter[str]] = defaultdict(Counter)
-        for label, id in ids.items():
-            votes[id] += backward.votes[label]
-        return ids, {id: class_by_vote(each) for id, each in votes.items()}
-
-    def _issue_ids(
-        self, identities: dict[int, Identity], same_as: dict[int, int]
-    ) -> dict[int, int]:
-        """`identities` are in order of appearance."""
+        objects = [labels for labels in backward.objects() if labels & first_seen.keys()]
+        objects.sort(
+            key=lambda labels: min((first_seen[each], each) for each in labels & first_seen.keys())
+        )
+        issued = self._issue_ids(
+            [[t for each in labels for t in identities[each]] for labels in objects]
+        )
         ids: dict[int, int] = {}
-        for label, identity in identities.items():
-            id = ids.get(same_as.get(label, 0)) or self._handed_on.get(identity[0].life.id or 0)
-            if id is not None and (label in same_as or id not in ids.values()):
-                ids[label] = id
-        unused = sorted(set(self._handed_on.values()) - set(ids.values())) if self._count else []
-        for label in identities:
-            if label not in ids:
-                id = ids.get(same_as.get(label, 0)) or next(chain(self._new_ids, unused), None)
-                if id is not None:
-                    ids[label], unused = id, [each for each in unused if each != id]
-        by_end = sorted(ids, key=lambda label: identities[label][-1].end.frame)
-        last = {identities[label][-1].life.id or 0: ids[label] for label in by_end}
-        absent = {old: id for old, id in self._handed_on.items() if id not in ids.values()}
-        self._handed_on = absent | last
+        names = {}
+        for group, id in zip(objects, issued, strict=True):
+            ids |= dict.fromkeys(group, id)
+            names[id] = class_by_vote(sum((backward.votes[each] for each in group), Counter()))
+        return ids, names
+
+    def _issue_ids(self, objects: Sequence[Sequence[Tracklet]]) -> list[int]:
+        """For the objects in order of appearance. Those of the last stretch keep their ids."""
+        free, kept = set(self._handed_on.values()), []
+        for tracklets in objects:
+            id = self._handed_on.get(min(tracklets, key=lambda each: each.start.frame).life.id)
+            kept.append(id if id in free else None)
+            free.discard(id or 0)
+        spare = chain(self._new_ids, sorted(free))  # The new ones run out only with a count.
+        ids = [id or next(spare) for id in kept]
+        self._handed_on = {old: id for old, id in self._handed_on.items() if id not in ids}
+        for tracklets, id in zip(objects, ids, strict=True):
+            life = max(tracklets, key=lambda each: each.end.frame).life
+            self._handed_on[life.id if life.id not in self._handed_on else -id] = id
         return ids
 
     def _undecided(self) -> Iterator[Labelled]:

@@ -1,0 +1,41 @@
+"""Finding the identities that have spent their lives as parts of another."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import combinations
+
+from vseg.engine.track import Track
+from vseg.segmentation.discovery.grouping import are_abreast, move_alike
+from vseg.segmentation.tuning import BLOBS, DISCOVERY, HINDSIGHT
+from vseg.windows import gap
+
+
+class PartFinder:
+    """A pole, or a patch of poor contrast, can part a body for long enough to make two objects."""
+
+    def __init__(self) -> None:
+        self._frames: Counter[int] = Counter()
+        self._attached: Counter[tuple[int, int]] = Counter()
+        """Frames in which two clung together, less twice those in which they were apart."""
+
+    def observe(self, tracks: Iterable[Track]) -> None:
+        in_view = [track for track in tracks if not track.unseen]
+        self._frames.update(track.label for track in in_view)
+        for pair in combinations(in_view, 2):
+            small, large = sorted(pair, key=lambda track: track.last.area)
+            boxes = small.last.box, large.last.box
+            radii = gap(*boxes) / large.extent.radius
+            is_peer = small.last.area > BLOBS.comparable * large.last.area and are_abreast(*boxes)
+            labels = min(small.label, large.label), max(small.label, large.label)
+            if radii > DISCOVERY.apart:
+                self._attached[labels] -= 2
+            elif not is_peer and move_alike(small.extent, large.extent):
+                self._attached[labels] += 1
+
+    def pairs(self) -> list[tuple[int, int]]:
+        """The labels that belong together."""
+        return [
+            pair
+            for pair, frames in self._attached.items()
+            if frames > HINDSIGHT.attached * min(self._frames[label] for label in pair)
+        ]
