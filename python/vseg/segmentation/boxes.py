@@ -36,6 +36,7 @@ class BoxMatcher:
         self._new_labels = new_labels
         self._missed: Counter[int] = Counter()
         """By label: the frames since its last detection."""
+        self._last_missed: set[int] = set()
         self.votes: dict[int, Counter[str]] = defaultdict(Counter)
         """By label: how often the detector named each class."""
 
@@ -52,20 +53,29 @@ class BoxMatcher:
         self._missed = Counter({label: self._missed[label] + 1 for label in tracks})
         masks = self._match(moment, foreground, detections, tracks) if detections else {}
         undetected = [label for label in tracks if label not in masks]
+        self._last_missed = set(undetected) if detections else self._last_missed
         for label in undetected:
             missed, box = self._missed[label], _within(_corners(tracks[label]), moment)
             if missed > DISCOVERY.patience and label not in expected:
                 del tracks[label]
             elif box is not None and tracks[label].frames > (detections is not None):
-                sure = detections is None or label in expected or missed <= BOXES.bridged_frames
-                mask = mask_in_box(moment, foreground, box) if sure else foreground[window(box)]
-                masks[label] = box, mask
+                masks[label] = box, _mask_unaided(moment, foreground, box, tracks[label])
         labels = _paint(moment, masks, tracks, carried)
+        for label in masks.keys() & undetected:
+            canvas = labels[window(masks[label][0])]
+            if np.count_nonzero(canvas == label) < BOXES.least_visible * tracks[label].extent.area:
+                canvas[canvas == label] = 0
         order = list(masks)
         corners = np.array([_corners(tracks[label]) for label in order]).reshape(-1, 4)
         touching = np.argwhere(np.triu(_overlaps(corners, corners) > BOXES.least_overlap, 1))
         contacts = [[order[first], order[second]] for first, second in touching]
-        return Proposal(labels, [*contacts, *([label] for label in undetected)])
+        return Proposal(
+            labels, [*contacts, *([label] for label in self._last_missed & tracks.keys())]
+        )
+
+    def was_missed(self, label: int) -> bool:
+        """In the last frame that the detector saw."""
+        return label in self._last_missed
 
     def _match(
         self, moment: Moment, foreground: Mask, detections: Detections, tracks: dict[int, Track]
@@ -89,13 +99,19 @@ class BoxMatcher:
         pairs = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
         owners = {int(column): known[row] for row, column in pairs if gains[row, column] > 0}
 
-        matched = {}
-        for column, (number, box) in enumerate(found):
+        matched, boxed = {}, np.zeros_like(foreground)
+        scores = [detections.scores[number] for number, _ in found]
+        for column in sorted(
+            range(len(found)), key=lambda each: (each not in owners, -scores[each])
+        ):
+            number, box = found[column]
             if (owner := owners.get(column)) is None:
-                if self._new_labels is None or detections.scores[number] < BOXES.sure_score:
+                is_novel = 1 - boxed[window(box)][masks[column]].mean() >= BOXES.novel
+                if self._new_labels is None or scores[column] < BOXES.sure_score or not is_novel:
                     continue
                 owner = Track(next(self._new_labels), sightings[column])
                 tracks[owner.label], owner.frames = owner, 0
+            boxed[window(box)] = True
             _place(owner, corners[column], sightings[column].area)
             matched[owner.label], self._missed[owner.label] = (box, masks[column]), 0
             if name := _class_of(detections, number):
@@ -134,6 +150,17 @@ def mask_in_box(moment: Moment, foreground: Mask, box: Box) -> Mask:
     mask = graph_cut(odds, lab, 2.0)[in_box].reshape(inside.shape)
     # If nothing stands out, the detector still says that something is there.
     return mask if mask.mean() > 0.2 else (x * x + y * y <= 1)[in_box].reshape(inside.shape) | mask
+
+
+def _mask_unaided(moment: Moment, foreground: Mask, box: Box, track: Track) -> Mask:
+    """Of an object that was not detected, and so may be hidden or gone."""
+    mask = mask_in_box(moment, foreground, box)
+    seen = Sighting.of(moment, Window.of_box(box), mask, moment.small.lab[window(box)])
+    return (
+        mask
+        if similarity(seen.palette, track.palette) > BOXES.resemblance
+        else foreground[window(box)]
+    )
 
 
 def _paint(

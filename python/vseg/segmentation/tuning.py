@@ -24,12 +24,18 @@ class BlobOptions:
 class BoxOptions:
     sure_score: float = 0.5
     """A detection with less continues an object, but starts none."""
-    least_overlap: float = 0.15
+    least_overlap: float = 0.2
     """The intersection over union at which boxes match, or at which two objects are in contact."""
     colour_weight: float = 1.0
     """Of the colours' similarity, beside that overlap."""
-    bridged_frames: int = 3
-    """For this long a missed object keeps a mask even if no motion supports it."""
+    resemblance: float = 0.75
+    """Of the colours in a missed object's box, for it to have a mask that no motion supports."""
+    novel: float = 0.3
+    """The share of a box's mask that must lie in no other box for it to start an object."""
+    least_visible: float = 0.3
+    """Of a missed object's area, for it to be reported."""
+    detected: float = 0.4
+    """The share of its life in which an object must be detected."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -140,6 +140,7 @@ class Discovery:
             whole - crowded,
             [set(group) for group in (*self._contacts, *self._parents.items())],
             {label: track.extent.centre for label, track in tracks.items()},
+            set(filter(self._boxes.was_missed, tracks)) if self._boxes else set(),
         )
 
     def _forget(self) -> None:

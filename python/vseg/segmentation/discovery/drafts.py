@@ -41,6 +41,8 @@ class Draft:
     """Those that share a blob, or that part in this frame."""
     centres: dict[int, Point]
     """Of all tracks, the hidden ones too."""
+    missed: set[int]
+    """The labels that a detector has looked for in vain."""
     absorbed: dict[int, int] = field(default_factory=dict)
     """The labels that turned out in this frame to be parts, each with the age of its body."""
     ids: dict[int, int] = field(default_factory=dict)

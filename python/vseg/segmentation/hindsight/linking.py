@@ -12,16 +12,23 @@ from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from vseg.segmentation.endpoints import link_odds
 from vseg.segmentation.hindsight.tracklets import Tracklet
-from vseg.segmentation.tuning import HINDSIGHT, LINKS
+from vseg.segmentation.tuning import BOXES, HINDSIGHT, LINKS
 
 Identity: TypeAlias = list[Tracklet]
 """The tracklets of one object, in order."""
 
 
-def link(tracklets: Sequence[Tracklet], frames: int, count: int | None) -> list[Identity]:
+def link(
+    tracklets: Sequence[Tracklet], frames: int, count: int | None, *, detected: bool
+) -> list[Identity]:
     """The objects in so many frames; at most `count`. The tracklets are in order of their start."""
     identities = _chains(tracklets)
-    return _without_slivers(identities, frames) if count is None else _thread(identities, count)
+    if count is not None:
+        return _thread(identities, count)
+    shortest = min(HINDSIGHT.shortest_life, frames // 4)
+    if detected:
+        return [each for each in identities if _is_detected_often(each, shortest)]
+    return _without_slivers(identities, shortest)
 
 
 def _chains(tracklets: Sequence[Tracklet]) -> list[Identity]:
@@ -88,7 +95,7 @@ def _path(first: int, successors: Sequence[int], total: int) -> list[int]:
     return path[:-1]
 
 
-def _without_slivers(identities: Sequence[Identity], shot_frames: int) -> list[Identity]:
+def _without_slivers(identities: Sequence[Identity], shortest: int) -> list[Identity]:
     if not identities:
         return []
     lengths = np.array([_length(each) for each in identities])
@@ -97,10 +104,18 @@ def _without_slivers(identities: Sequence[Identity], shot_frames: int) -> list[I
     by_area = np.argsort(areas)
     masses = np.cumsum((areas * lengths)[by_area])
     typical = areas[by_area[np.searchsorted(masses, masses[-1] / 2)]]
-    shortest = min(HINDSIGHT.shortest_life, shot_frames // 4)
     stays = (lengths >= 2 * shortest) & (areas > HINDSIGHT.slight * typical)
     goes = radii > HINDSIGHT.stirring * np.where(lengths >= shortest, 1, 2)
     return list(compress(identities, stays | goes | (areas == typical) & (lengths >= shortest)))
+
+
+def _is_detected_often(identity: Identity, shortest: int) -> bool:
+    lives = {each.life for each in identity}
+    frames = sum(life.last + 1 - life.first for life in lives)
+    return (
+        _length(identity) >= shortest
+        and sum(life.found for life in lives) > BOXES.detected * frames
+    )
 
 
 def _length(identity: Identity) -> int:

@@ -28,6 +28,8 @@ class Life:
     id: int | None = None
     """None if the forward pass never took it for an object."""
     tracklets: list["Tracklet"] = field(default_factory=list)
+    found: int = 0
+    """Frames in which it was seen, and not missed by a detector."""
     way: Point = field(default_factory=lambda: np.zeros(2))
     """Its displacement against the background."""
     reach: float = 0.0
@@ -88,7 +90,9 @@ class TrackletRecorder:
             if label not in self._lives:
                 self._lives[label], self._births[label] = Life(label, frame, frame), _Run(sources)
             life = self._lives[label]
-            life.last, life.id = frame, draft.ids.get(label, life.id)
+            life.id = draft.ids.get(label, life.id)
+            if label not in draft.missed:
+                life.last, life.found = frame, life.found + 1
             life.way = life.way + seen.velocity
             life.reach = max(life.reach, math.hypot(*life.way))
             if label in self._births and self._births[label].length < MOTION_FRAMES:

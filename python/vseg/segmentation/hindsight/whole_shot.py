@@ -56,7 +56,9 @@ class WholeShot:
         self._frames = range(self._frames.start, index + 1)
 
     def _decided(self, shot_ends: bool) -> Iterator[Labelled]:
-        linked = link(self._recorder.finish(), len(self._frames), self._count)
+        linked = link(
+            self._recorder.finish(), len(self._frames), self._count, detected=self._detected
+        )
         identities = dict(enumerate(linked, 1))
         ids, names = self._follow_back(identities)
         frames, self._frames = self._frames, range(self._frames.stop, self._frames.stop)
