@@ -11,6 +11,7 @@ from vseg.arrays import Field, Flow, Labels, Mask
 from vseg.engine.fields import blur, planes
 from vseg.engine.moment import Moment
 from vseg.engine.options import CONTEST
+from vseg.engine.outline.outline import Outline
 from vseg.engine.palette import BANDS, Bins, bands_at, colour_bins
 from vseg.engine.track import Track
 from vseg.engine.window import Window
@@ -60,12 +61,23 @@ def share_out(
 def settle(tracks: Sequence[Track]) -> None:
     """Where the outlines of tracks overlap, leave each sample to the one with the best claim."""
     outlines = [track.outline for track in tracks if track.outline is not None]
+    for track in tracks:
+        if track.outline is not None and track.extent.lost:
+            _take_back(track.outline, outlines)
     claims = [each.mask * (np.maximum(each.log_odds, 0) + 1) for each in outlines]
     for outline, claim in zip(outlines, claims, strict=True):
         here = outline.view.window
         for rival, rival_claim in zip(outlines, claims, strict=True):
             if rival is not outline and here.overlaps(rival.view.window):
                 outline.mask &= claim >= here.resample(rival_claim, rival.view.window)
+
+
+def _take_back(lost: Outline, others: Sequence[Outline]) -> None:
+    """A look-alike that has swallowed an object lets go of it as they part."""
+    here = lost.view.window
+    for other in others:
+        if other is not lost and other.shed.any() and here.overlaps(other.view.window):
+            lost.mask |= here.resample(other.shed.view(np.uint8), other.view.window).view(bool)
 
 
 def _affinity(track: Track, carried: Field, bins: Bins, velocity: Flow, y: Field) -> Field:

@@ -75,7 +75,7 @@ class Extent:
         """If a contest has `placed` it among others, the mask says little of its size or place."""
         self.visible = 0 if seen is None else min(seen.area / self.area, 1)
         self.frames_lost = self.frames_lost + 1 if self.visible < EXTENT.lost else 0
-        self._flow_trust = min(2 * self.visible, 1) ** 2 * (EXTENT.contact_trust if placed else 1)
+        self._flow_trust = 0 if placed else min(2 * self.visible, 1) ** 2
         if not self.lost:
             self.last_seen = self.centre
         if seen is None:
@@ -84,9 +84,8 @@ class Extent:
         turn = EXTENT.turning * self.visible**2
         self.velocity = self.velocity + turn * (seen.velocity - self.velocity)
 
-        whole = 1 if seen.cropped and EXTENT.crop else self.visible
         shrink, retract, centre = (
-            float(np.interp(whole, (0.5, 0.95), rates))
+            float(np.interp(self.visible, (0.5, 0.95), rates))
             for rates in (EXTENT.shrinking, EXTENT.retracting, EXTENT.centring)
         )
         self.low = np.minimum(seen.low, self.low + retract * (seen.low - self.low))

@@ -21,6 +21,7 @@ from vseg.frames import Preset
 
 COARSER_FLOW = 0.35  # The share of the samples that is kept for each level of coarser flow.
 FEWEST_SAMPLES = 8_000
+FEW_OBJECTS = 4  # Up to so many, each gets all the samples of a lone object.
 PATIENCE = 60  # Frames for which a lost object is sought. Later finds are mostly look-alikes.
 
 AppearanceStrategy = Callable[[Moment, Labels], Mapping[int, Field]]
@@ -39,7 +40,7 @@ class KeyFrameFollower:
         self._engine, self._appearance, self._labels = Engine(), appearance, labels
         regions, keys, whole = measure_regions(labels), count(), whole_picture(moment)
         budget = WINDOW_SAMPLES * COARSER_FLOW**preset.finest_level
-        samples = max(budget / math.sqrt(max(len(regions), 1)), FEWEST_SAMPLES)
+        samples = max(budget / math.sqrt(max(len(regions) / FEW_OBJECTS, 1)), FEWEST_SAMPLES)
         everywhere = Window.whole(moment.image, (labels.shape[0], labels.shape[1]))
         lab = to_lab(moment.image)
         for label in regions:

@@ -11,8 +11,6 @@ class ExtentOptions:
     """Of the frame's diagonal: room for a small object's change of speed."""
     lost: float = 0.3
     """The visible share below which an object counts as lost."""
-    contact_trust: float = 0.0
-    crop: bool = True
     # Shares of the way to the mask's own figure that are gone in one frame. A pair holds the rate
     # for an object that is half hidden, and that for a whole one.
     growing: float = 0.3

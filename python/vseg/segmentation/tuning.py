@@ -71,7 +71,7 @@ class LinkOptions:
     """The share of the way by which an unseen object may be off its course."""
     ending: float = 4.5
     """Against an object that ends, and another that starts, away from the frame's edge."""
-    continuity: float = 2.0
+    continuity: float = 1.2
     """For the link that the forward pass made."""
     longest_gap: int = 60
     """Frames."""

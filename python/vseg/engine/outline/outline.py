@@ -62,6 +62,8 @@ class Outline:
         position = extent.position(view.window)
         self._appearance = Appearance(view, position, self.mask, whole) if own_looks else None
         self._reference = Reference(moment.image, view, self.mask, extent) if match_key else None
+        self.shed = np.zeros_like(self.mask)
+        """A body that was cut out with it, but has come loose."""
         self._motion, self._consensus = Motion(), Consensus(NEAR_BINS)
         self._usual = self.mask.astype(np.float32)
         """The recent masks, averaged along the flow."""
@@ -118,6 +120,7 @@ class Outline:
         parts = own_parts(mask, carried > 0.5, looks.familiarity, view.window, extent)
         radius = extent.radius / float(view.window.step.mean())
         self.mask = one_body(parts, looks.by_key + given, radius)
+        self.shed = parts & ~self.mask
 
     def learn(self, whole: Callable[[], Picture], extent: Extent) -> float:
         """Update the models to the settled mask, and return the confidence in it."""
