@@ -59,12 +59,12 @@ class Engine:
 
         self.labels, sightings = self._paint(moment, proposal.labels)
         in_contact = {label for group in proposal.contacts for label in group}
-        confidences = defaultdict(list)
+        outlined: dict[int, list[tuple[float, float]]] = defaultdict(list)
         for track in tracks:
             track.learn(sightings.get(track), in_contact=track.label in in_contact)
             if track.outline is not None:
-                confidences[track.label].append(track.outline.learn(whole, track.extent))
-        return Estimate(self.labels, {label: fmean(each) for label, each in confidences.items()})
+                outlined[track.label].append((track.outline.learn(whole, track.extent), track.extent.area))
+        return Estimate(self.labels, {label: fmean(*zip(*bodies, strict=True)) for label, bodies in outlined.items()})
 
     def carried(self, moment: Moment) -> Labels:
         """The last frame's labels, which have the working size, moved along the flow."""

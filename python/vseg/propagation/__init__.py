@@ -1,5 +1,6 @@
 """Follow objects through a clip from the frames in which a user has marked them."""
 
+from vseg.propagation.report import Trouble, find_trouble
 from vseg.propagation.advice import suggest_key_frames
 from vseg.propagation.keys import PromptWarning
 from vseg.propagation.marks import Boxes, Clicks, Key, Scribbles
@@ -13,6 +14,6 @@ __all__ = [
     "PromptWarning",
     "PropagateOptions",
     "Scribbles",
-    "propagate",
+    "propagate", "Trouble", "find_trouble",
     "suggest_key_frames",
 ]
