@@ -1,6 +1,7 @@
 """Telling whoever waits how far a pass has come that yields no frames yet."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeAlias, TypeVar
 
@@ -10,6 +11,15 @@ Reporter: TypeAlias = Callable[[str, int, int | None], None]
 """Takes a pass's title, the frames that it has done, and their total if that is known."""
 
 reporter: ContextVar[Reporter] = ContextVar("reporter", default=lambda title, done, total: None)
+
+
+@contextmanager
+def reporting_to(report: Reporter) -> Iterator[None]:
+    token = reporter.set(report)
+    try:
+        yield
+    finally:
+        reporter.reset(token)
 
 
 def tracked(items: Iterable[T], title: str, total: int | None) -> Iterator[T]:

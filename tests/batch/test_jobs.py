@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -56,3 +57,19 @@ def test_a_stopped_job_leaves_an_incomplete_run(job):
     assert run_job(job, {}, overwrite=True, stopped=lambda: next(answers)).status == "failed"
     run = vseg.open_run(job.out)
     assert (len(run), run.complete, run.error) == (3, False, "interrupted")
+
+
+def test_a_job_stops_in_a_pass_that_yields_no_frames_yet(frame_folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("vseg.batch.jobs._checked", lambda frames, check: frames)
+    job = Job(frame_folder, tmp_path / "out")
+    assert run_job(job, {"lookahead": "all"}, False, stopped=lambda: True).error == "interrupted"
+
+
+def test_a_batch_of_the_first_release_keeps_its_finished_runs(tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).parents[1] / "released/0.1.0", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    job, old = Job(tmp_path / "clip.mp4", tmp_path / "run"), {"names": "model.vseg"}
+    assert run_job(job, old | {"lookahead": "all"}, overwrite=False).status == "skipped"
+    assert "other options" in run_job(job, old | {"count": 2}, overwrite=False).error
+    assert run_job(job, {}, overwrite=True).status == "done"
+    assert "other options" in run_job(job, {"lookahead": "all"}, overwrite=False).error

@@ -14,8 +14,8 @@ from vseg.io.video_writer import VideoWriter
 PATIENCE = 60  # Seconds after which a test gives up waiting.
 
 
-def assert_same_masks(out, input):
-    for saved, frame in zip(vseg.open_run(out), vseg.segment(input), strict=True):
+def assert_same_masks(out, input, **options):
+    for saved, frame in zip(vseg.open_run(out), vseg.segment(input, **options), strict=True):
         assert np.array_equal(saved.labels, frame.labels)
     assert frame.objects
 
@@ -28,7 +28,7 @@ def test_a_bad_clip_does_not_stop_the_others(cli, frame_folder, tmp_path):
     assert bad.split()[:2] == ["bad", "failed"]
     assert "not a video" in bad
     assert good.split()[:3] == ["frames", "done", "8"]
-    assert_same_masks(tmp_path / "out/frames", frame_folder)
+    assert_same_masks(tmp_path / "out/frames", frame_folder, lookahead="all")
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Which clips a batch has, where each one goes, and the work on one of them."""
 
-import json
 import os
 import time
 from collections import Counter
@@ -15,15 +14,17 @@ from natsort import natsorted
 from vseg.errors import VsegError
 from vseg.io import folders
 from vseg.io.images import list_images
+from vseg.progress import reporting_to
 from vseg.results import Frame, Results
 from vseg.runs import Run, open_run, save
 from vseg.runs.record import RECORD_FILE
-from vseg.segmentation import segment
+from vseg.segmentation import SegmentOptions, segment
 
 VIDEO_SUFFIXES = frozenset(
     {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".ogv", ".3gp"}
     | {".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts", ".mxf", ".dv", ".y4m", ".h264", ".gif"}
 )
+FIRST_RELEASE_LOOKAHEAD = 20  # The default of `vseg batch` in 0.1.0, whose runs record no count.
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,13 +65,20 @@ def run_job(
     options: Mapping[str, Any],
     overwrite: bool,
     stopped: Callable[[], bool] = lambda: False,
+    fps: float | None = None,
 ) -> Outcome:
     """Segment one clip, unless its run is already complete. Give up once `stopped()` is true."""
     start = time.perf_counter()
+
+    def check_stop(*progress: object) -> None:
+        if stopped():
+            raise VsegError("interrupted")
+
     try:
-        with closing(segment(job.input, **options)) as results:
+        results = segment(job.input, fps=fps if job.input.is_dir() else None, **options)
+        with reporting_to(check_stop), closing(results):
             earlier = None if overwrite else _finished_run(job, results)
-            watched = replace(results, frames=_until(stopped, results))
+            watched = replace(results, frames=_checked(results, check_stop))
             run = save(watched, job.out, overwrite=True) if earlier is None else earlier
         objects = len({obj.id for frame in run for obj in frame.objects})
     except (VsegError, OSError) as error:
@@ -82,10 +90,9 @@ def run_job(
     return Outcome(job, "done", len(run), objects, time.perf_counter() - start)
 
 
-def _until(stopped: Callable[[], bool], frames: Iterable[Frame]) -> Generator[Frame, None, None]:
+def _checked(frames: Iterable[Frame], check: Callable[[], None]) -> Generator[Frame, None, None]:
     for frame in frames:
-        if stopped():
-            raise VsegError("interrupted")
+        check()
         yield frame
 
 
@@ -99,7 +106,7 @@ def _finished_run(job: Job, results: Results) -> Run | None:
         return None
     if not run.is_from(results.source):
         raise VsegError(f"{job.out} holds a run of other frames; use --overwrite to replace it")
-    if (run.command, _settings(run.options)) != (results.command, _settings(results.options)):
+    if run.command != results.command or not _same_options(run.options, results.options):
         raise VsegError(f"{job.out} holds a run with other options; use --overwrite to replace it")
     try:
         run.check_complete()
@@ -108,9 +115,14 @@ def _finished_run(job: Job, results: Results) -> Run | None:
     return run if all(map(Path.exists, run.files())) else None
 
 
-def _settings(options: Mapping[str, Any]) -> str:
-    """The options that decide the masks."""
-    return json.dumps({**options, "threads": None}, sort_keys=True)
+def _same_options(earlier: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
+    """Whether those that decide the masks agree. One that a release lacked had its default."""
+    ignored = {"threads", "device"}
+    by_old_default = "count" not in earlier and earlier.get("lookahead") == FIRST_RELEASE_LOOKAHEAD
+    if by_old_default and wanted["lookahead"] == "all":
+        ignored.add("lookahead")
+    known = SegmentOptions().as_json() | dict(earlier)
+    return all(known.get(name) == value for name, value in wanted.items() if name not in ignored)
 
 
 def _clips_in(path: Path, out: Path) -> Iterator[Path]:

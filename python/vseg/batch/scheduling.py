@@ -8,6 +8,7 @@ from typing import Any
 from vseg.batch.cluster import run_on_cluster
 from vseg.batch.jobs import Job, Outcome, run_job
 from vseg.batch.processes import run_in_processes
+from vseg.io import check_fps
 from vseg.segmentation import SegmentOptions
 from vseg.threads import thread_count
 
@@ -20,6 +21,7 @@ def run_jobs(
     scheduler: str | None = None,
     threads: int | None = None,
     overwrite: bool = False,
+    fps: float | None = None,
     **options: Any,
 ) -> Generator[Outcome, None, None]:
     """Yield each job's outcome as it ends. One that fails does not stop the others.
@@ -30,14 +32,16 @@ def run_jobs(
             that in DASK_SCHEDULER_ADDRESS, and without one, processes on this machine do the work.
         threads: For this machine as a whole; with a scheduler, for each clip (default 1).
         overwrite: Segment every clip again, and replace any run in its folder.
+        fps: The frame rate of the frame folders.
         options: Those of `vseg.segment`.
     """
     SegmentOptions(**options)
+    check_fps(fps)
     scheduler = scheduler or os.environ.get(SCHEDULER_VARIABLE)
     available = thread_count(threads)
     workers = max(1, min(available, len(jobs)))
     options["threads"] = (threads or 1) if scheduler else available // workers
-    work = partial(run_job, options=options, overwrite=overwrite)
+    work = partial(run_job, options=options, overwrite=overwrite, fps=fps)
     if scheduler:
         yield from run_on_cluster(jobs, work, scheduler)
     else:

@@ -55,6 +55,7 @@ def main(args: Sequence[str] | None = None) -> None:
     # What decoders warn about in a file is either harmless or followed by our own error.
     warnings.filterwarnings("ignore", module=r"PIL\.")
     logging.getLogger("tifffile").disabled = True
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "FATAL")
     # The process is vseg's own, and `--threads` counts its threads. OpenCV reads this on import.
     os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
     if isinstance(sys.stdout, io.TextIOWrapper):  # A file's name may not fit the encoding.

@@ -1,11 +1,14 @@
 """A progress bar with the rate and the time left."""
 
+import itertools
 import time
 from collections.abc import Generator, Iterable
 from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from vseg.progress import reporting_to
 
 REDRAW_INTERVAL = 0.2  # Seconds. The caller's thread draws, so the bar needs none of its own.
 
@@ -20,23 +23,46 @@ def with_progress(
     if not console.is_terminal:
         yield from items
         return
-    bar = Progress(
-        TextColumn(title, markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TextColumn("{task.fields[rate]:.1f} " + f"{unit}/s"),
-        TimeRemainingColumn(),
-        console=console,
-        auto_refresh=False,
-        transient=True,
-        redirect_stdout=False,
-    )
-    task = bar.add_task(title, total=total, rate=0.0)
-    start = drawn = time.perf_counter()
+    bar = _Bar(console, unit)
     with bar:
-        for count, item in enumerate(items, 1):
-            yield item
-            if (now := time.perf_counter()) - drawn > REDRAW_INTERVAL:
-                drawn, rate = now, count / (now - start)
-                known = None if total is None else max(total, count)  # Headers can be wrong.
-                bar.update(task, completed=count, total=known, rate=rate, refresh=True)
+        remaining = iter(items)
+        bar.show(title, 0, total)
+        for count in itertools.count(1):
+            with reporting_to(bar.show):  # Passes that yield no items yet.
+                taken = list(itertools.islice(remaining, 1))
+            if not taken:
+                return
+            yield taken[0]
+            bar.show(title, count, total)
+
+
+class _Bar(Progress):
+    """One line, which shows whichever pass reported last."""
+
+    def __init__(self, console: Console, unit: str) -> None:
+        super().__init__(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            MofNCompleteColumn(),
+            TextColumn("{task.fields[rate]:.1f} " + f"{unit}/s"),
+            TimeRemainingColumn(),
+            console=console,
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+        )
+        self._task = self.add_task("", rate=0.0)
+        self._title, self._start, self._done_at_start, self._drawn = "", 0.0, 0, 0.0
+
+    def show(self, title: str, done: int, total: int | None) -> None:
+        now = time.perf_counter()
+        if now - self._drawn < REDRAW_INTERVAL:
+            return
+        if title != self._title or done < self._done_at_start:
+            self._title, self._start, self._done_at_start = title, now, done
+            self.remove_task(self._task)
+            self._task = self.add_task(title, total=total, completed=done, rate=0.0)
+        self._drawn = now
+        rate = (done - self._done_at_start) / max(now - self._start, REDRAW_INTERVAL)
+        known = None if total is None else max(total, done)  # Headers can be wrong.
+        self.update(self._task, completed=done, total=known, rate=rate, refresh=True)

@@ -38,7 +38,8 @@ def read_frame_table(path: Path, origin: int, length: int) -> FrameTable:
     limit, rows, ended = length + 2 * MAX_REORDERING, [], False
     with open_video(path) as (container, stream):
         codec, packets = stream.codec_context.codec.canonical_name, VideoPackets(container, stream)
-        if codec not in COUNTABLE_CODECS:
+        # A palette comes in an early packet, which a seek would pass over.
+        if codec not in COUNTABLE_CODECS or stream.pix_fmt == "pal8":
             return FrameTable([], [], final=True)
         for packet, lossy in islice(packets, limit):
             if lossy or packets.shift or (codec == "mpeg4" and packet.size <= MPEG4_PLACEHOLDER):

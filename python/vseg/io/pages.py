@@ -152,6 +152,8 @@ class _DeepTiffPages:
         check_size(page.imagewidth, page.imagelength, self._path)
         if page.imagedepth != 1 or page.samplesperpixel > 4:
             raise VsegError(f"{self._path}: its pages are volumes or stacks, not pictures")
+        if page.photometric == RGB and page.samplesperpixel < 3:
+            raise ValueError("its colour lacks a channel")
         samples = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # Planes, H, W, samples.
         samples = np.moveaxis(samples, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
         if page.photometric != RGB:

@@ -63,6 +63,7 @@ class Run:
         self.input = None if record.input is None else (path.resolve() / record.input).resolve()
         """Where the input should be; None if it was arrays."""
         self._spans: tuple[object, list[tuple[int, int]]] = (None, [])
+        self._seeking: tuple[object, Source] | None = None
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r}, frames={len(self)}, complete={self.complete})"
@@ -118,12 +119,18 @@ class Run:
         """Whether the run was made from these frames of these files, wherever they are now."""
         record = self._record
         same_range = (source.first, source.last) == (record.first, record.last)
-        same_rate = record.own_times or source.fps == record.fps
+        same_rate = source.clip.has_times or source.fps == record.fps
         return same_range and same_rate and fingerprint_files(source) == record.fingerprint
 
     def frames(self, input: Input | None = None, *, start: int = 0) -> Iterator[Frame]:
         """The frames from position `start` on, with their images from `source(input)`."""
-        return self._with_images(self.source(input), start)
+        if not start or input is not None or self.input is None or not self.input.exists():
+            return self._with_images(self.source(input), start)
+        # Checking the input and tabling its frames cost more than a seek, so seeks share them.
+        version, seeking = _version(self.input.stat()), self._seeking
+        if seeking is None or seeking[0] != version:
+            seeking = self._seeking = (version, self.source())
+        return self._with_images(seeking[1], start)
 
     def orientations(self, input: Input | None = None) -> list[int]:
         """EXIF's code for how the file of each frame stores it; 1 is upright."""
@@ -184,8 +191,7 @@ class Run:
 
     def _spans_in(self, table: Table) -> list[tuple[int, int]]:
         """The offset and count of each frame's rows, found again once an editor replaces them."""
-        status = os.fstat(table.file.fileno())
-        version, (known, spans) = (status.st_ino, status.st_size, status.st_mtime_ns), self._spans
+        version, (known, spans) = _version(os.fstat(table.file.fileno())), self._spans
         if version != known:
             finish_rewrite(self.path)
             record = Record.read(self.path)
@@ -233,6 +239,11 @@ def open_run(path: str | os.PathLike[str]) -> Run:
     """
     finish_rewrite(Path(path))
     return Run(Path(path), Record.read(Path(path)))
+
+
+def _version(status: os.stat_result) -> object:
+    """What changes when a file is written or replaced."""
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _read_labels(path: Path, shape: tuple[int, int] | None) -> Labels:

@@ -21,7 +21,9 @@ def command(
         str | None,
         typer.Option(metavar="ADDRESS", help="A Dask scheduler. Default: this machine alone."),
     ] = None,
-    lookahead: options.Lookahead = None,
+    lookahead: options.Lookahead = "all",
+    count: options.Count = None,
+    fps: options.Fps = None,
     sensitivity: options.Sensitivity = None,
     min_area: options.MinArea = None,
     ignore: options.Ignore = None,
@@ -41,6 +43,8 @@ def command(
     jobs = plan_jobs(inputs, output)
     settings = options.given(
         lookahead=lookahead,
+        count=count,
+        fps=fps,
         sensitivity=sensitivity,
         min_area=min_area,
         ignore=ignore and ignore.absolute(),
