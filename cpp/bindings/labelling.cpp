@@ -45,7 +45,6 @@ ColourView grid_image(const ColourGrid& grid, const Bytes& lab) {
 }
 
 void bind_colour_grid(py::module_ module) {
-  using Offset = std::pair<float, float>;
   py::class_<ColourGrid>(module, "ColourGrid")
       .def(py::init([](int height, int width, int cell_size) {
              if (std::min({height, width, cell_size}) < 1) {
@@ -57,25 +56,21 @@ void bind_colour_grid(py::module_ module) {
       .def("fade", &ColourGrid::fade, "keep"_a)
       .def(
           "learn",
-          [](ColourGrid& grid, const Bytes& lab, const Floats& object, const Floats& background,
-             Offset offset) {
+          [](ColourGrid& grid, const Bytes& lab, const Floats& object, const Floats& background) {
             const ColourView colours = grid_image(grid, lab);
             const FloatView in = view_of(object, "object"), out = view_of(background, "background");
             require_same_size(colours, in, out);
-            without_gil([&] { grid.learn(colours, in, out, offset.first, offset.second); });
+            without_gil([&] { grid.learn(colours, in, out); });
           },
-          "lab"_a, "object"_a, "background"_a, "offset"_a = Offset{})
+          "lab"_a, "object"_a, "background"_a)
       .def(
           "log_odds",
-          [](const ColourGrid& grid, const Bytes& lab, float object_prior, float background_prior,
-             Offset offset) {
+          [](const ColourGrid& grid, const Bytes& lab, float object_prior, float background_prior) {
             const ColourView colours = grid_image(grid, lab);
-            return to_array(without_gil([&] {
-              return grid.log_odds(colours, object_prior, background_prior, offset.first,
-                                   offset.second);
-            }));
+            return to_array(without_gil(
+                [&] { return grid.log_odds(colours, object_prior, background_prior); }));
           },
-          "lab"_a, "object_prior"_a = 1, "background_prior"_a = 1, "offset"_a = Offset{});
+          "lab"_a, "object_prior"_a = 1, "background_prior"_a = 1);
 }
 
 void bind_regions(py::module_ module) {

@@ -36,8 +36,4 @@ inline float fast_exp(float x) {
   return scale * (1 + t * (0.695502f + t * (0.226270f + t * 0.078228f)));
 }
 
-inline float logit(float probability) { return fast_log(probability / (1 - probability)); }
-
-inline float sigmoid(float log_odds) { return 1 / (1 + fast_exp(-log_odds)); }
-
 }  // namespace vseg

@@ -47,9 +47,9 @@ struct ColourTaps {
 };
 const ColourTaps kTaps;
 
-std::vector<Tap> cell_taps(int length, float offset, int cell_size, int cells, int stride) {
+std::vector<Tap> cell_taps(int length, int cell_size, int cells, int stride) {
   std::vector<Tap> taps(length);
-  for (int i = 0; i < length; ++i) taps[i] = tap_at((i + offset) / cell_size, cells, stride);
+  for (int i = 0; i < length; ++i) taps[i] = tap_at(float(i) / cell_size, cells, stride);
   return taps;
 }
 
@@ -71,10 +71,9 @@ void ColourGrid::fade(float keep) {
   gain_ = 1;
 }
 
-void ColourGrid::learn(ColourView lab, FloatView object, FloatView background, float offset_x,
-                       float offset_y) {
-  const auto across = cell_taps(width_, offset_x, cell_size_, columns_, kCellFloats);
-  const auto down = cell_taps(height_, offset_y, cell_size_, rows_, columns_ * kCellFloats);
+void ColourGrid::learn(ColourView lab, FloatView object, FloatView background) {
+  const auto across = cell_taps(width_, cell_size_, columns_, kCellFloats);
+  const auto down = cell_taps(height_, cell_size_, rows_, columns_ * kCellFloats);
   const float gain = gain_ * kLearningStep * kLearningStep;
   vectorised([&] {
     for (int y = 0; y < height_; y += kLearningStep) {
@@ -98,11 +97,11 @@ void ColourGrid::learn(ColourView lab, FloatView object, FloatView background, f
   });
 }
 
-Image<float> ColourGrid::log_odds(ColourView lab, float object_prior, float background_prior,
-                                  float offset_x, float offset_y) const {
+Image<float> ColourGrid::log_odds(ColourView lab, float object_prior,
+                                  float background_prior) const {
   const int row_floats = columns_ * kCellFloats;
-  const auto across = cell_taps(width_, offset_x, cell_size_, columns_, kCellFloats);
-  const auto down = cell_taps(height_, offset_y, cell_size_, rows_, row_floats);
+  const auto across = cell_taps(width_, cell_size_, columns_, kCellFloats);
+  const auto down = cell_taps(height_, cell_size_, rows_, row_floats);
   const bool one_cell = cell_size_ >= kAnywhere * std::max(height_, width_);
   Image<float> result(height_, width_);
   std::vector<float> near(2 * width_);

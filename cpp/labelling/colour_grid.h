@@ -19,14 +19,12 @@ class ColourGrid {
   // Scales what has been learned by `keep`, in (0, 1].
   void fade(float keep);
 
-  // Counts each pixel with the given weights, at its position plus the offset.
-  void learn(ColourView lab, FloatView object, FloatView background, float offset_x = 0,
-             float offset_y = 0);
+  // Counts each pixel with the given weights.
+  void learn(ColourView lab, FloatView object, FloatView background);
 
   // log((object + object_prior) / (background + background_prior)) of the counts near each
-  // pixel's colour and its position plus the offset. The priors are positive, in pixels.
-  Image<float> log_odds(ColourView lab, float object_prior, float background_prior,
-                        float offset_x = 0, float offset_y = 0) const;
+  // pixel's colour and position. The priors are positive, in pixels.
+  Image<float> log_odds(ColourView lab, float object_prior, float background_prior) const;
 
  private:
   int height_, width_, cell_size_, rows_, columns_;

@@ -97,6 +97,7 @@ def test_region_measures_agree_with_numpy(seed):
     rng = np.random.default_rng(seed)
     labels, others = np.repeat(rng.integers(0, 4, (2, 7, 9), np.int32), 5, axis=2)
     values = rng.random(labels.shape, np.float32)
+    assert measure_regions(labels).keys() == set(np.unique(labels[labels > 0]))
     for label, region in measure_regions(labels).items():
         y, x = np.nonzero(labels == label)
         assert (region.area, region.box) == (

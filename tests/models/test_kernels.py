@@ -3,8 +3,7 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from vseg._core import models as core
-from vseg._core import set_simd_enabled
+from vseg._core import features, motion, set_simd_enabled, thirde
 
 
 @pytest.fixture
@@ -19,13 +18,13 @@ def smooth(rng, *shape):
 def test_colour_spaces_of_white_and_red():
     pixels = np.array([[[255, 255, 255], [255, 0, 0]]], np.uint8)
     expected = {
-        core.ColourSpace.rgb: [[100, 100, 100], [100, 0, 0]],
-        core.ColourSpace.yuv: [[100, 0, 0], [29.9, -14.7, 61.5]],
-        core.ColourSpace.xyi: [[0, 0, 100], [100, 0, 33.3]],
-        core.ColourSpace.lab: [[100, 0, 0], [53.2, 80.1, 67.2]],
+        thirde.ColourSpace.rgb: [[100, 100, 100], [100, 0, 0]],
+        thirde.ColourSpace.yuv: [[100, 0, 0], [29.9, -14.7, 61.5]],
+        thirde.ColourSpace.xyi: [[0, 0, 100], [100, 0, 33.3]],
+        thirde.ColourSpace.lab: [[100, 0, 0], [53.2, 80.1, 67.2]],
     }
     for space, values in expected.items():
-        np.testing.assert_allclose(core.colour_features(pixels, space)[0], values, atol=0.1)
+        np.testing.assert_allclose(thirde.colour_features(pixels, space)[0], values, atol=0.1)
 
 
 def test_stripes_are_anisotropic_and_only_corners_earn_trust_in_flow():
@@ -34,11 +33,11 @@ def test_stripes_are_anisotropic_and_only_corners_earn_trust_in_flow():
         np.dstack([255 * each] * 3).astype(np.uint8) for each in (0 * rows, rows, rows ^ columns)
     )
     centre = np.s_[12:28, 12:28]
-    assert not core.texture_features(plain).any()
+    assert not thirde.texture_features(plain).any()
     for image, anisotropic in ((stripes, True), (checks, False)):
-        weighted, contrast = core.texture_features(image)[centre].mean(axis=(0, 1))
+        weighted, contrast = thirde.texture_features(image)[centre].mean(axis=(0, 1))
         assert (weighted / contrast > 0.9) == anisotropic
-        assert (core.flow_confidence(image)[centre].mean() > 0.9) != anisotropic
+        assert (thirde.flow_confidence(image)[centre].mean() > 0.9) != anisotropic
 
 
 def test_gaussian_evidence_is_the_log_posterior_odds(rng):
@@ -51,7 +50,7 @@ def test_gaussian_evidence_is_the_log_posterior_odds(rng):
         covariance = np.cov(own.T, bias=True) + np.eye(2)
         return multivariate_normal(own.mean(0), covariance).logpdf(points) + np.log(len(own))
 
-    found = core.object_evidence(planes, labels, planes, None, [core.Factor.gaussian(2)])
+    found = thirde.object_evidence(planes, labels, planes, None, [thirde.Factor.gaussian(2)])
     np.testing.assert_allclose(found[1].ravel(), log_joint(1) - log_joint(0), atol=1e-3)
 
 
@@ -61,17 +60,17 @@ def test_mixtures_and_kernels_separate_what_one_gaussian_cannot(rng):
     planes = rng.normal(modes, 2)[None].astype(np.float32)
 
     def accuracy(factor):
-        log_odds = core.object_evidence(planes, labels, planes, None, [factor])[1]
+        log_odds = thirde.object_evidence(planes, labels, planes, None, [factor])[1]
         return np.mean((log_odds > 0) == labels)
 
-    assert accuracy(core.Factor.gaussian(1)) < 0.7
-    assert accuracy(core.Factor.mixture(1, 5)) == accuracy(core.Factor.kernel(1, 3)) == 1
+    assert accuracy(thirde.Factor.gaussian(1)) < 0.7
+    assert accuracy(thirde.Factor.mixture(1, 5)) == accuracy(thirde.Factor.kernel(1, 3)) == 1
 
 
 def test_a_histogram_counts_and_fades(rng):
     feature = rng.choice([-50, 50], (40, 40)).astype(np.float32)
     inside = (feature > 0).astype(np.float32)
-    histogram = core.JointHistogram([10])
+    histogram = features.JointHistogram([10])
     bins = histogram.locate([feature])
     histogram.learn(bins, inside, 1 - inside)
     odds = histogram.log_odds(bins, 1, 99)
@@ -95,9 +94,9 @@ def test_sampling_agrees_with_opencv(rng, simd):
 
     set_simd_enabled(simd)
     try:
-        resampled = core.resample_flow(large, start, scale, (21, 33))
-        (pulled,) = core.pull([field], start, scale, flow)
-        (distances,) = core.mismatches(lab, other, np.array([2, -1]), [flow])
+        resampled = features.resample_flow(large, start, scale, (21, 33))
+        (pulled,) = features.pull([field], start, scale, flow)
+        (distances,) = features.mismatches(lab, other, np.array([2, -1]), [flow])
     finally:
         set_simd_enabled(True)
     np.testing.assert_allclose(resampled, remap(large, start + scale * grid) / scale, atol=0.05)
@@ -112,6 +111,6 @@ def test_the_background_is_fitted_outside_an_object_that_fills_most_of_the_frame
     objects = (abs(x - 80) < 65) & (abs(y - 60) < 45)
     flow = np.where(objects[..., None], np.float32((-3, 1)), truth)
     grey = rng.integers(0, 255, x.shape, np.uint8)
-    background, noise = core.fit_background(grey, flow, -flow, objects)
+    background, noise = motion.fit_background(grey, flow, -flow, objects)
     np.testing.assert_allclose(background, truth, atol=0.02)
     assert noise < 0.02

@@ -59,6 +59,9 @@ def test_the_debug_video_has_every_frame_and_replaces_nothing(tmp_path):
     [
         {"lookahead": 0},
         {"lookahead": 2.5},
+        {"lookahead": "most"},
+        {"count": 0},
+        {"sensitivity": 1e-300},
         {"sensitivity": 0},
         {"sensitivity": float("nan")},
         {"min_area": -1},

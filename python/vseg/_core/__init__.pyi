@@ -1,7 +1,8 @@
+from . import features as features
 from . import labelling as labelling
-from . import models as models
 from . import motion as motion
 from . import recognition as recognition
+from . import thirde as thirde
 from . import trajectories as trajectories
 
 def simd_enabled() -> bool: ...

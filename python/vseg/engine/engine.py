@@ -63,8 +63,13 @@ class Engine:
         for track in tracks:
             track.learn(sightings.get(track), in_contact=track.label in in_contact)
             if track.outline is not None:
-                outlined[track.label].append((track.outline.learn(whole, track.extent), track.extent.area))
-        return Estimate(self.labels, {label: fmean(*zip(*bodies, strict=True)) for label, bodies in outlined.items()})
+                outlined[track.label].append(
+                    (track.outline.learn(whole, track.extent), track.extent.area)
+                )
+        return Estimate(
+            self.labels,
+            {label: fmean(*zip(*bodies, strict=True)) for label, bodies in outlined.items()},
+        )
 
     def carried(self, moment: Moment) -> Labels:
         """The last frame's labels, which have the working size, moved along the flow."""

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg._core.models import fit_background
+from vseg._core.motion import fit_background
 from vseg.arrays import Flow, Labels, Mask, Pixels
 from vseg.engine.window import Point, size_of
 from vseg.frames import WorkingImage

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from vseg._core.features import mismatches
 from vseg._core.labelling import upsample_labels
-from vseg._core.models import mismatches
 from vseg.arrays import Field, Flow, Mask
 from vseg.engine.fields import blur, planes, to_lab
 from vseg.engine.moment import Moment, Neighbour

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg._core.models import pull, resample_flow
+from vseg._core.features import pull, resample_flow
 from vseg.arrays import Field, Flow, Mask, Pixels
 from vseg.engine.fields import Array
 from vseg.frames.working import SHORTEST_SIDE, resize

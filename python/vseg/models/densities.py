@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from vseg._core.models import Factor
+from vseg._core.thirde import Factor
 from vseg.models.checks import check_kind, check_number
 
 

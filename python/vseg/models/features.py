@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg._core.models import ColourSpace, colour_features, flow_confidence, texture_features
+from vseg._core.thirde import ColourSpace, colour_features, flow_confidence, texture_features
 from vseg.models.checks import check_choice
 from vseg.models.interface import Moment
 

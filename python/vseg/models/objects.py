@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from vseg._core.models import object_evidence
+from vseg._core.thirde import object_evidence
 from vseg.arrays import Field, Labels
 from vseg.engine.fields import shrink_labels
 from vseg.frames import Preset

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from vseg._core.models import Prediction, RegionModel, RegionStatistics
+from vseg._core.thirde import Prediction, RegionModel, RegionStatistics
 from vseg.arrays import Field, Labels
 from vseg.engine.fields import shrink_labels
 from vseg.frames import Preset

@@ -1,11 +1,11 @@
 """Follow objects through a clip from the frames in which a user has marked them."""
 
-from vseg.propagation.report import Trouble, find_trouble
 from vseg.propagation.advice import suggest_key_frames
 from vseg.propagation.keys import PromptWarning
 from vseg.propagation.marks import Boxes, Clicks, Key, Scribbles
 from vseg.propagation.options import PropagateOptions
 from vseg.propagation.pipeline import propagate
+from vseg.propagation.report import Trouble, find_trouble
 
 __all__ = [
     "Boxes",
@@ -14,6 +14,8 @@ __all__ = [
     "PromptWarning",
     "PropagateOptions",
     "Scribbles",
-    "propagate", "Trouble", "find_trouble",
+    "Trouble",
+    "find_trouble",
+    "propagate",
     "suggest_key_frames",
 ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from vseg._core.models import JointHistogram
+from vseg._core.features import JointHistogram
 from vseg.arrays import Field, Labels, Mask
 from vseg.engine import barrier_distance, graph_cut
 from vseg.engine.fields import sigmoid

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vseg._core.models import JointHistogram
+from vseg._core.features import JointHistogram
 from vseg.arrays import Field, Mask
 from vseg.engine.fields import blur
 from vseg.engine.view import Picture

@@ -5,8 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from vseg._core.features import mismatches
 from vseg._core.labelling import carry
-from vseg._core.models import mismatches
 from vseg.arrays import Field, Mask, Pixels
 from vseg.engine.extent import Extent
 from vseg.engine.fields import blur

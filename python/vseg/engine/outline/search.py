@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from vseg._core.models import JointHistogram
+from vseg._core.features import JointHistogram
 from vseg.arrays import Field
 from vseg.engine.extent import Extent
 from vseg.engine.outline.appearance import STRONGEST, TEXTURE_BINS

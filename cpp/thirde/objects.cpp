@@ -1,6 +1,6 @@
-#include "models/objects.h"
+#include "thirde/objects.h"
 
-namespace vseg::models {
+namespace vseg::thirde {
 namespace {
 
 // Pixels around the objects within which they are sought and the background is learned. The thesis
@@ -61,4 +61,4 @@ Evidence object_evidence(const Planes& before, LabelView labels, const Planes& a
   return evidence;
 }
 
-}  // namespace vseg::models
+}  // namespace vseg::thirde

@@ -1,4 +1,4 @@
-#include "models/regions.h"
+#include "thirde/regions.h"
 
 #include <Eigen/LU>
 #include <cmath>
@@ -6,10 +6,10 @@
 #include <set>
 #include <utility>
 
-#include "models/blur.h"
-#include "models/objects.h"
+#include "thirde/blur.h"
+#include "thirde/objects.h"
 
-namespace vseg::models {
+namespace vseg::thirde {
 namespace {
 
 constexpr int kColours = 3;
@@ -282,4 +282,4 @@ Evidence RegionModel::classify(const Planes& colours, const std::vector<Warp>& w
   return scores;
 }
 
-}  // namespace vseg::models
+}  // namespace vseg::thirde

@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "models/planes.h"
+#include "thirde/planes.h"
 
-namespace vseg::models {
+namespace vseg::thirde {
 
 // Maps (x, y, 1) in one frame to x and y in the next.
 using Warp = Eigen::Matrix<float, 2, 3>;
@@ -27,4 +27,4 @@ class Predictor {
 
 std::unique_ptr<Predictor> make_predictor(Prediction prediction);
 
-}  // namespace vseg::models
+}  // namespace vseg::thirde

@@ -4,7 +4,7 @@
 
 #include "image/image.h"
 
-namespace vseg::models {
+namespace vseg::thirde {
 
 enum class ColourSpace { kRgb, kYuv, kXyi, kLab };
 
@@ -16,4 +16,4 @@ Image<float, 2> texture_features(ColourView rgb);
 // How far flow can be trusted, from 0 on plain areas and straight edges to 1 on corners.
 Image<float> flow_confidence(ColourView rgb);
 
-}  // namespace vseg::models
+}  // namespace vseg::thirde

@@ -1,11 +1,11 @@
-#include "models/sampling.h"
+#include "features/sampling.h"
 
 #include <cstdlib>
 
 #include "image/packed_colour.h"
 #include "image/simd.h"
 
-namespace vseg::models {
+namespace vseg {
 namespace {
 
 // 8-bit Lab stretches lightness.
@@ -114,4 +114,4 @@ std::vector<Image<float>> mismatches(ColourView lab, ColourView other, std::arra
   return distances;
 }
 
-}  // namespace vseg::models
+}  // namespace vseg

@@ -5,7 +5,7 @@
 
 #include "image/image.h"
 
-namespace vseg::models {
+namespace vseg {
 
 // Column x of one window lies at column start[0] + scale[0] * x of another; rows likewise.
 struct Placement {
@@ -25,4 +25,4 @@ std::vector<Image<float>> pull(const std::vector<FloatView>& fields, const Place
 std::vector<Image<float>> mismatches(ColourView lab, ColourView other, std::array<float, 2> shift,
                                      const std::vector<FlowView>& flows);
 
-}  // namespace vseg::models
+}  // namespace vseg

@@ -1,9 +1,9 @@
 // Whole objects as densities over pixel features, relearned in each frame (Thirde 2007, 4.3).
 #pragma once
 
-#include "models/density.h"
+#include "thirde/density.h"
 
-namespace vseg::models {
+namespace vseg::thirde {
 
 // A density over `count` consecutive features. An object's density is the product of its factors.
 struct Factor {
@@ -16,4 +16,4 @@ struct Factor {
 Evidence object_evidence(const Planes& before, LabelView labels, const Planes& after,
                          const Planes& scales, const std::vector<Factor>& factors);
 
-}  // namespace vseg::models
+}  // namespace vseg::thirde

@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "models/density.h"
-#include "models/prediction.h"
+#include "thirde/density.h"
+#include "thirde/prediction.h"
 
-namespace vseg::models {
+namespace vseg::thirde {
 
 struct RegionOptions {
   Prediction prediction;
@@ -65,4 +65,4 @@ class RegionModel {
   RegionStatistics statistics_;
 };
 
-}  // namespace vseg::models
+}  // namespace vseg::thirde

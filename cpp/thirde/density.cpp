@@ -1,4 +1,4 @@
-#include "models/density.h"
+#include "thirde/density.h"
 
 #include <Eigen/Cholesky>
 #include <cmath>
@@ -7,7 +7,7 @@
 
 #include "image/simd.h"
 
-namespace vseg::models {
+namespace vseg::thirde {
 namespace {
 
 constexpr float kLogTwoPi = 1.837877f;
@@ -244,4 +244,4 @@ std::unique_ptr<Density> fit_density(const Points& points, const DensityOptions&
   return std::make_unique<Gaussian>(Gaussian::fit(points));
 }
 
-}  // namespace vseg::models
+}  // namespace vseg::thirde

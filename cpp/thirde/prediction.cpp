@@ -1,11 +1,11 @@
-#include "models/prediction.h"
+#include "thirde/prediction.h"
 
 #include <Eigen/LU>
 #include <cmath>
 
-#include "models/density.h"
+#include "thirde/density.h"
 
-namespace vseg::models {
+namespace vseg::thirde {
 namespace {
 
 // Squared pixels: the Kalman filter's noise of a measured box, of a change of speed or size per
@@ -137,4 +137,4 @@ std::unique_ptr<Predictor> make_predictor(Prediction prediction) {
   return std::make_unique<CopyPredictor>();
 }
 
-}  // namespace vseg::models
+}  // namespace vseg::thirde

@@ -1,10 +1,10 @@
-#include "models/features.h"
+#include "thirde/features.h"
 
 #include <cmath>
 
-#include "models/blur.h"
+#include "thirde/blur.h"
 
-namespace vseg::models {
+namespace vseg::thirde {
 namespace {
 
 using Colour = std::array<float, 3>;
@@ -151,4 +151,4 @@ Image<float> flow_confidence(ColourView rgb) {
   return confidence;
 }
 
-}  // namespace vseg::models
+}  // namespace vseg::thirde

@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "models/planes.h"
+#include "thirde/planes.h"
 
-namespace vseg::models {
+namespace vseg::thirde {
 
 class Density {
  public:
@@ -82,4 +82,4 @@ struct DensityOptions {
 // `points` must not be empty.
 std::unique_ptr<Density> fit_density(const Points& points, const DensityOptions& options);
 
-}  // namespace vseg::models
+}  // namespace vseg::thirde

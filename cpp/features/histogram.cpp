@@ -1,9 +1,9 @@
-#include "models/histogram.h"
+#include "features/histogram.h"
 
 #include "image/fast_math.h"
 #include "image/simd.h"
 
-namespace vseg::models {
+namespace vseg {
 namespace {
 
 // A window fills a few thousand bins, so that collisions are rare and the tables stay in cache.
@@ -107,4 +107,4 @@ Image<float> JointHistogram::log_odds(Bins bins, float prior, float limit) const
   return result;
 }
 
-}  // namespace vseg::models
+}  // namespace vseg

@@ -3,7 +3,7 @@
 
 #include "image/image.h"
 
-namespace vseg::models {
+namespace vseg {
 
 struct BackgroundFlow {
   Image<float, 2> flow;  // what the flow would be if the frame showed only background
@@ -14,4 +14,4 @@ struct BackgroundFlow {
 // Sides are 32 pixels or more.
 BackgroundFlow fit_background(ByteView grey, FlowView flow, FlowView reverse, ByteView objects);
 
-}  // namespace vseg::models
+}  // namespace vseg

@@ -1,9 +1,9 @@
-#include "models/background.h"
+#include "motion/masked_fit.h"
 
 #include "image/simd.h"
 #include "motion/flow_samples.h"
 
-namespace vseg::models {
+namespace vseg {
 namespace {
 
 constexpr int kIterations = 4;
@@ -65,4 +65,4 @@ BackgroundFlow fit_background(ByteView grey, FlowView flow, FlowView reverse, By
   }
 }
 
-}  // namespace vseg::models
+}  // namespace vseg

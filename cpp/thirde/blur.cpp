@@ -1,11 +1,11 @@
-#include "models/blur.h"
+#include "thirde/blur.h"
 
 #include <cmath>
 #include <numeric>
 
 #include "image/simd.h"
 
-namespace vseg::models {
+namespace vseg::thirde {
 namespace {
 
 void add_scaled(float* sum, const float* values, float scale, int count) {
@@ -41,4 +41,4 @@ Image<float> gaussian_blur(FloatView image, float sigma) {
   return blurred;
 }
 
-}  // namespace vseg::models
+}  // namespace vseg::thirde

@@ -4,7 +4,7 @@
 
 #include "image/image.h"
 
-namespace vseg::models {
+namespace vseg {
 
 // Counts of object and background over any number of features. Several histograms with shifted
 // bins are averaged, which comes close to a kernel density (Scott, 1985), and their bins are
@@ -33,4 +33,4 @@ class JointHistogram {
   std::vector<float> counts_;
 };
 
-}  // namespace vseg::models
+}  // namespace vseg

@@ -7,7 +7,7 @@
 
 #include "image/image.h"
 
-namespace vseg::models {
+namespace vseg::thirde {
 
 // One row for each point and one contiguous column for each feature.
 using Points = Eigen::MatrixXf;
@@ -84,4 +84,4 @@ inline Points positions_of(const PixelList& pixels, int width) {
   return positions;
 }
 
-}  // namespace vseg::models
+}  // namespace vseg::thirde

@@ -1,0 +1,23 @@
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vseg.arrays import Field, Flow, Pixels
+
+_Pair: TypeAlias = NDArray[np.float64]
+
+def resample_flow(flow: Flow, start: _Pair, scale: _Pair, shape: tuple[int, int]) -> Flow: ...
+def pull(fields: Sequence[Field], start: _Pair, scale: _Pair, flow: Flow) -> list[Field]: ...
+def mismatches(lab: Pixels, other: Pixels, shift: _Pair, flows: Sequence[Flow]) -> list[Field]: ...
+
+class JointHistogram:
+    """Counts of object and background over any number of features."""
+
+    def __init__(self, bin_widths: Sequence[float]) -> None: ...
+    def locate(self, features: Sequence[Field]) -> NDArray[np.uint16]: ...
+    def learn(
+        self, bins: NDArray[np.uint16], object: Field, background: Field, keep: float = 1
+    ) -> None: ...
+    def log_odds(self, bins: NDArray[np.uint16], prior: float, limit: float) -> Field: ...
