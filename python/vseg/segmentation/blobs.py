@@ -87,6 +87,9 @@ class _Claims:
         for label, track in tracks.items():
             if max(self._pixels[label].values(), default=0) < BLOBS.comparable * track.extent.area:
                 self._claim_by_place(label, track)
+        for blob in self.regions:
+            if not self._is_claimed(blob):
+                self._claim_beyond_occluder(blob)
 
         self.residents: dict[int, list[int]] = defaultdict(list)
         for label, counts in self._pixels.items():
@@ -117,7 +120,7 @@ class _Claims:
         for blob, region in self.regions.items():
             if blob in self._pixels[label] or gap(box, region.box) > reach:
                 continue
-            taken = any(blob in counts for counts in self._pixels.values())
+            taken = self._is_claimed(blob)
             rows, columns = np.nonzero(self.blobs[window(region.box)] == blob)
             x, y = np.array([columns + region.box[0], rows + region.box[1]], np.float32) + 0.5
             within = int(np.count_nonzero(extent.deviations(x, y) < 2))
@@ -128,6 +131,20 @@ class _Claims:
         if offers:
             within, _, blob = max(offers)
             self._pixels[label][blob] = within
+
+    def _claim_beyond_occluder(self, blob: int) -> None:
+        """An object that has lost pixels to a pole owns what comes out just ahead of it."""
+        region = self.regions[blob]
+        for label, track in self._tracks.items():
+            extent, shown = track.extent, sum(self._pixels[label].values())
+            if track.confirmed and 0 < shown < extent.area - max(region.area / 2, extent.area / 10):
+                is_ahead = np.dot(region.centroid - extent.centre, extent.velocity) > 0
+                if is_ahead and gap(extent.box, region.box) < BLOBS.occluder * extent.radius:
+                    self._pixels[label][blob] = 0
+                    return
+
+    def _is_claimed(self, blob: int) -> bool:
+        return any(blob in counts for counts in self._pixels.values())
 
     def _rehouse_into(self, blob: int) -> None:
         """When a group parts, the member that looks most like the blob that left goes with it."""

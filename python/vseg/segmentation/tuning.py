@@ -16,6 +16,8 @@ class BlobOptions:
     """Of an object's area: a smaller piece is a limb at most."""
     limb_reach: float = 0.15
     """Radii within which a new limb joins a body."""
+    occluder: float = 0.4
+    """Radii across the widest thing that cuts an object in two without parting it."""
     jump: float = 2.0
     """Radii from its predicted place within which a track that flow has lost is found."""
 
@@ -89,14 +91,14 @@ class HindsightOptions:
     """...which is this many radii. One that only stirs must last twice as long..."""
     slight: float = 0.15
     """...and have this share of the area of the shot's typical object."""
+    major: float = 0.4
+    """With this share, unless it starts and ends at the frame's edge, the shortest life will do."""
     attached: float = 0.5
     """The share of its life for which a part clings to its body and moves with it."""
     lead: int = 12
     """Frames after an object is first seen to move by which its mask is whole."""
     camera_speed: float = 0.3
     """Pixels a frame, above which objects cut themselves out: there is no plate to do it."""
-    large: float = 1e9
-    agreement: float = 0.4
     samples: int = 16_000
     """In an object's window."""
     inside_odds: float = 1.0

@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-import numpy as np
-
 from vseg._core.labelling import Region
 from vseg.engine.extent import Extent
 from vseg.segmentation.discovery.candidate import Candidate
@@ -27,7 +25,8 @@ def has_parted(candidate: Candidate, body: Sequence[Region], piece: Region, fram
     if not (candidate.track.confirmed and are_abreast(main.box, piece.box)):
         return False
     # The rift that a pole makes stays at the pole; that between two walkers goes with them.
-    middle = np.add(piece.centroid, main.centroid) / 2 - candidate.track.extent.centre
+    rift = max(piece.box[0], main.box[0]), main.centroid[1]
+    middle = rift - candidate.track.extent.centre
     candidate.rifts.append((frame, candidate.way + middle))
     recent = [place for when, place in candidate.rifts if frame - when < LINKS.longest_gap]
     moved = math.dist(recent[0], recent[-1]) > min(piece.box[2], main.box[2])

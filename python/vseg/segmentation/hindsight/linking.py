@@ -105,8 +105,10 @@ def _without_slivers(identities: Sequence[Identity], shortest: int) -> list[Iden
     masses = np.cumsum((areas * lengths)[by_area])
     typical = areas[by_area[np.searchsorted(masses, masses[-1] / 2)]]
     stays = (lengths >= 2 * shortest) & (areas > HINDSIGHT.slight * typical)
+    skirts = np.array([each[0].start.cropped and each[-1].end.cropped for each in identities])
+    is_major = (areas == typical) | (areas > HINDSIGHT.major * typical) & ~skirts
     goes = radii > HINDSIGHT.stirring * np.where(lengths >= shortest, 1, 2)
-    return list(compress(identities, stays | goes | (areas == typical) & (lengths >= shortest)))
+    return list(compress(identities, stays | goes | is_major & (lengths >= shortest)))
 
 
 def _is_detected_often(identity: Identity, shortest: int) -> bool:
