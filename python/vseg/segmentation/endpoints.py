@@ -66,5 +66,6 @@ def link_odds(end: Endpoint, start: Endpoint, *, accounted_for: bool = False) ->
     by_colour = LINKS.colour_weight * (
         similarity(end.palette, start.palette) - LINKS.usual_similarity
     )
-    by_size = -LINKS.size_weight * math.log(end.area / start.area) ** 2 / (1 + frames / 30)
+    growth = math.log(end.area / start.area) ** 2 / (1 + frames / 30)
+    by_size = -LINKS.size_weight * math.log(1 + growth)
     return by_place + by_colour + by_size + LINKS.ending * (1 - (end.cropped + start.cropped) / 3)

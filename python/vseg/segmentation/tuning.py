@@ -58,7 +58,9 @@ class DiscoveryOptions:
     """Touching candidates are one if their velocities differ by less than this many pixels a
     frame, plus this share of the body's speed..."""
     sway: float = 0.015
-    """...plus this share of its radius."""
+    """...plus this share of its radius..."""
+    joint: float = 0.35
+    """...or if they slip by less than this share of that difference where they meet."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,19 +82,25 @@ class LinkOptions:
 
 
 @dataclass(frozen=True, slots=True)
+class SliverOptions:
+    shortest_life: int = 8
+    """Frames."""
+    stirring: float = 2.0
+    """Radii that a leaf or a bystander moves. What is brief or slight must go further still."""
+    slight: float = 0.15
+    major: float = 0.4
+    """Shares of the area of the shot's typical object. One that only stirs needs the first and
+    twice the shortest life, or the second and the shortest life..."""
+    skirting: float = 0.8
+    """...and must touch the frame's edge in less than this share of its frames."""
+
+
+@dataclass(frozen=True, slots=True)
 class HindsightOptions:
     whole: float = 0.6
     """The visible share at which a lone object anchors its identity..."""
     shortest_tracklet: int = 3
     """...if it does for this many frames in a row."""
-    shortest_life: int = 8
-    """Frames. A briefer object is a sliver, unless it goes twice as far as a stray stirs..."""
-    stirring: float = 2.0
-    """...which is this many radii. One that only stirs must last twice as long..."""
-    slight: float = 0.15
-    """...and have this share of the area of the shot's typical object."""
-    major: float = 0.4
-    """With this share, unless it starts and ends at the frame's edge, the shortest life will do."""
     attached: float = 0.5
     """The share of its life for which a part clings to its body and moves with it."""
     lead: int = 12
@@ -107,4 +115,4 @@ class HindsightOptions:
 
 
 BLOBS, BOXES, DISCOVERY = BlobOptions(), BoxOptions(), DiscoveryOptions()
-LINKS, HINDSIGHT = LinkOptions(), HindsightOptions()
+LINKS, SLIVERS, HINDSIGHT = LinkOptions(), SliverOptions(), HindsightOptions()

@@ -92,15 +92,17 @@ class Discovery:
                 moment, sensed.foreground, sensed.detections, tracks, self._carried
             )
         else:
-            proposal = assign_blobs(moment, sensed.foreground, tracks, self._carried, self._name)
+            proposal = assign_blobs(
+                moment, sensed.foreground, tracks, self._carried, partial(self._name, moment)
+            )
             proposal = replace(
                 proposal, contacts=[*proposal.contacts, *self._slip(sensed, proposal)]
             )
         self._contacts = [set(group) for group in proposal.contacts]
         return proposal
 
-    def _name(self, label: int, body: Sequence[Region], piece: Region) -> int:
-        if label and not has_parted(self._candidates[label], body, piece, self._frame):
+    def _name(self, moment: Moment, label: int, body: Sequence[Region], piece: Region) -> int:
+        if label and not has_parted(self._candidates[label], body, piece, moment, self._frame):
             return label
         new = next(self._new_labels)
         self._parents |= {new: label} if label else {}
@@ -210,7 +212,7 @@ class Discovery:
             if set(pair) <= draft.sightings.keys():
                 candidates = (self._candidates[label] for label in pair)
                 part, body = sorted(candidates, key=lambda each: each.track.extent.area)
-                if belongs(part, body):
+                if belongs(part, body, draft.sensed.moment, draft.labels):
                     draft.absorbed[part.track.label] = self._frame - body.born
                     self._drafts.merge(part.track.label, body.track.label)
                     body.absorb(part)

@@ -20,9 +20,9 @@ from vseg.engine.view import whole_picture
 from vseg.segmentation.blobs import assign_blobs
 from vseg.segmentation.boxes import BoxMatcher
 from vseg.segmentation.hindsight.guides import Guide, guide
-from vseg.segmentation.hindsight.linking import Identity
 from vseg.segmentation.hindsight.parts import PartFinder
 from vseg.segmentation.hindsight.records import Record, Replay
+from vseg.segmentation.hindsight.tracklets import Identity
 from vseg.segmentation.tuning import DISCOVERY, HINDSIGHT
 from vseg.windows import window
 
@@ -63,7 +63,7 @@ class BackwardPass:
         estimate = self._engine.advance(moment, partial(self._propose, record))
         self._renew_outlines(moment, estimate.labels)
         if not (self._boxes or self._lasting):
-            self._parts.observe(self._engine.tracks.values())
+            self._parts.observe(self._engine.tracks.values(), moment, estimate.labels)
         forward = {
             label: record.states[each.label]
             for label, each in self._guides.items()

@@ -4,9 +4,8 @@ from bisect import bisect_right
 from dataclasses import dataclass
 
 from vseg.engine.window import Point
-from vseg.segmentation.hindsight.linking import Identity
 from vseg.segmentation.hindsight.records import Record
-from vseg.segmentation.hindsight.tracklets import Tracklet
+from vseg.segmentation.hindsight.tracklets import Identity, Tracklet
 from vseg.segmentation.tuning import HINDSIGHT
 
 

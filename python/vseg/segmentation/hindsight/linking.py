@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import compress
-from typing import TypeAlias
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -11,11 +9,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from vseg.segmentation.endpoints import link_odds
-from vseg.segmentation.hindsight.tracklets import Tracklet
-from vseg.segmentation.tuning import BOXES, HINDSIGHT, LINKS
-
-Identity: TypeAlias = list[Tracklet]
-"""The tracklets of one object, in order."""
+from vseg.segmentation.hindsight.slivers import is_detected_often, without_slivers
+from vseg.segmentation.hindsight.tracklets import Identity, Tracklet
+from vseg.segmentation.tuning import HINDSIGHT, LINKS
 
 
 def link(
@@ -25,10 +21,9 @@ def link(
     identities = _chains(tracklets)
     if count is not None:
         return _thread(identities, count)
-    shortest = min(HINDSIGHT.shortest_life, frames // 4)
     if detected:
-        return [each for each in identities if _is_detected_often(each, shortest)]
-    return _without_slivers(identities, shortest)
+        return [each for each in identities if is_detected_often(each, frames)]
+    return without_slivers(identities, frames)
 
 
 def _chains(tracklets: Sequence[Tracklet]) -> list[Identity]:
@@ -65,7 +60,13 @@ def _odds(earlier: Tracklet, later: Tracklet, same_id: bool) -> float:
         return LINKS.continuity if same_id else min(odds, 0)
     if same_id and earlier.life is not later.life:
         return max(odds, 0) + LINKS.continuity
-    return odds + LINKS.continuity * same_id
+    odds += LINKS.continuity * same_id
+    if later.start.frame - earlier.end.frame <= HINDSIGHT.lead and not (
+        earlier.end.cropped or later.start.cropped
+    ):
+        # What vanishes and what appears beside it, if nothing else will have them, are one thing.
+        return max(odds, (odds + LINKS.ending) / 100)
+    return odds
 
 
 def _thread(identities: Sequence[Identity], count: int) -> list[Identity]:
@@ -93,43 +94,3 @@ def _path(first: int, successors: Sequence[int], total: int) -> list[int]:
     while path[-1] < total:
         path.append(successors[path[-1]])
     return path[:-1]
-
-
-def _without_slivers(identities: Sequence[Identity], shortest: int) -> list[Identity]:
-    if not identities:
-        return []
-    lengths = np.array([_length(each) for each in identities])
-    areas = np.array([max(each.end.area for each in identity) for identity in identities])
-    radii = np.array([_reach(each) for each in identities]) / np.sqrt(areas)
-    by_area = np.argsort(areas)
-    masses = np.cumsum((areas * lengths)[by_area])
-    typical = areas[by_area[np.searchsorted(masses, masses[-1] / 2)]]
-    stays = (lengths >= 2 * shortest) & (areas > HINDSIGHT.slight * typical)
-    skirts = np.array([each[0].start.cropped and each[-1].end.cropped for each in identities])
-    is_major = (areas == typical) | (areas > HINDSIGHT.major * typical) & ~skirts
-    goes = radii > HINDSIGHT.stirring * np.where(lengths >= shortest, 1, 2)
-    return list(compress(identities, stays | goes | is_major & (lengths >= shortest)))
-
-
-def _is_detected_often(identity: Identity, shortest: int) -> bool:
-    lives = {each.life for each in identity}
-    frames = sum(life.last + 1 - life.first for life in lives)
-    return (
-        _length(identity) >= shortest
-        and sum(life.found for life in lives) > BOXES.detected * frames
-    )
-
-
-def _length(identity: Identity) -> int:
-    """In frames. Time in a crowd counts for a label that no other identity shares."""
-    lives = {each.life for each in identity if set(each.life.tracklets) <= set(identity)}
-    in_crowds = sum(life.last + 1 - life.first for life in lives)
-    return max(sum(len(each.frames) for each in identity), in_crowds)
-
-
-def _reach(identity: Identity) -> float:
-    """How far it has got against the background."""
-    start = identity[0].start
-    ends = (each.end for each in identity)
-    ways = [math.dist(end.camera.seen_from(start.camera, end.centre), start.centre) for end in ends]
-    return max(*ways, *(each.life.reach for each in identity if each is each.life.tracklets[0]), 0)

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import combinations
 
+from vseg.arrays import Labels
+from vseg.engine.moment import Moment
 from vseg.engine.track import Track
-from vseg.segmentation.discovery.grouping import are_abreast, move_alike
+from vseg.segmentation.discovery.grouping import are_abreast, move_as_one
 from vseg.segmentation.tuning import BLOBS, DISCOVERY, HINDSIGHT
 from vseg.windows import gap
 
@@ -18,7 +20,7 @@ class PartFinder:
         self._attached: Counter[tuple[int, int]] = Counter()
         """Frames in which two clung together, less twice those in which they were apart."""
 
-    def observe(self, tracks: Iterable[Track]) -> None:
+    def observe(self, tracks: Iterable[Track], moment: Moment, labels: Labels) -> None:
         in_view = [track for track in tracks if not track.unseen]
         self._frames.update(track.label for track in in_view)
         for pair in combinations(in_view, 2):
@@ -26,11 +28,11 @@ class PartFinder:
             boxes = small.last.box, large.last.box
             radii = gap(*boxes) / large.extent.radius
             is_peer = small.last.area > BLOBS.comparable * large.last.area and are_abreast(*boxes)
-            labels = min(small.label, large.label), max(small.label, large.label)
+            key = min(small.label, large.label), max(small.label, large.label)
             if radii > DISCOVERY.apart:
-                self._attached[labels] -= 2
-            elif not is_peer and move_alike(small.extent, large.extent):
-                self._attached[labels] += 1
+                self._attached[key] -= 2
+            elif not is_peer and move_as_one(small, large, moment, labels):
+                self._attached[key] += 1
 
     def pairs(self) -> list[tuple[int, int]]:
         """The labels that belong together."""

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import median
+from typing import TypeAlias
 
 import numpy as np
 
@@ -18,6 +19,20 @@ PALETTE_FRAMES, MOTION_FRAMES = 30, 6
 """At either end of a tracklet, over which its colours and its velocity and size are averaged."""
 
 
+@dataclass(slots=True)
+class Tally:
+    """Sums over the frames in which something was seen."""
+
+    frames: int = 0
+    cropped_frames: int = 0
+    radii: float = 0.0
+
+    def add(self, seen: Sighting) -> None:
+        self.frames += 1
+        self.cropped_frames += seen.cropped
+        self.radii += math.sqrt(seen.area)
+
+
 @dataclass(slots=True, eq=False)
 class Life:
     """Of one label of the forward pass."""
@@ -28,8 +43,8 @@ class Life:
     id: int | None = None
     """None if the forward pass never took it for an object."""
     tracklets: list["Tracklet"] = field(default_factory=list)
-    found: int = 0
-    """Frames in which it was seen, and not missed by a detector."""
+    tally: Tally = field(default_factory=Tally)
+    """Less the frames in which a detector missed it."""
     way: Point = field(default_factory=lambda: np.zeros(2))
     """Its displacement against the background."""
     reach: float = 0.0
@@ -41,6 +56,7 @@ class Tracklet:
     life: Life = field(repr=False)
     start: Endpoint
     end: Endpoint
+    tally: Tally
     contacts: frozenset["Tracklet"] = field(repr=False)
     """The earlier tracklets from which a chain of contacts leads to this one."""
 
@@ -49,22 +65,28 @@ class Tracklet:
         return range(self.start.frame, self.end.frame + 1)
 
 
+Identity: TypeAlias = list[Tracklet]
+"""The tracklets of one object, in order."""
+
+
 class _Run:
     """A tracklet that may still grow."""
 
     def __init__(self, contacts: frozenset[Tracklet]) -> None:
-        self.contacts, self.length = contacts, 0
+        self.contacts, self.tally = contacts, Tally()
         self._head: list[tuple[int, CameraPose, Sighting]] = []
         self._tail: deque[tuple[int, CameraPose, Sighting]] = deque(maxlen=PALETTE_FRAMES)
 
     def add(self, frame: int, camera: CameraPose, seen: Sighting) -> None:
-        self.length += 1
+        self.tally.add(seen)
         self._tail.appendleft((frame, camera, seen))
-        if self.length <= PALETTE_FRAMES:
+        if self.tally.frames <= PALETTE_FRAMES:
             self._head.append(self._tail[0])
 
     def close(self, life: Life) -> Tracklet:
-        return Tracklet(life, _endpoint(self._head), _endpoint(self._tail), self.contacts)
+        return Tracklet(
+            life, _endpoint(self._head), _endpoint(self._tail), self.tally, self.contacts
+        )
 
 
 class TrackletRecorder:
@@ -92,10 +114,11 @@ class TrackletRecorder:
             life = self._lives[label]
             life.id = draft.ids.get(label, life.id)
             if label not in draft.missed:
-                life.last, life.found = frame, life.found + 1
+                life.last = frame
+                life.tally.add(seen)
             life.way = life.way + seen.velocity
             life.reach = max(life.reach, math.hypot(*life.way))
-            if label in self._births and self._births[label].length < MOTION_FRAMES:
+            if label in self._births and self._births[label].tally.frames < MOTION_FRAMES:
                 self._births[label].add(frame, draft.camera, seen)
             if label in draft.whole:
                 self._runs.setdefault(label, _Run(sources)).add(frame, draft.camera, seen)
@@ -116,7 +139,7 @@ class TrackletRecorder:
 
     def _close(self, label: int) -> None:
         run, life = self._runs.pop(label), self._lives[label]
-        if run.length >= HINDSIGHT.shortest_tracklet:
+        if run.tally.frames >= HINDSIGHT.shortest_tracklet:
             life.tracklets.append(run.close(life))
             self._sources[label] = frozenset(life.tracklets[-1:])
             self._births.pop(label, None)

@@ -13,9 +13,9 @@ from vseg.progress import tracked
 from vseg.segmentation.boxes import class_by_vote
 from vseg.segmentation.discovery.drafts import Draft
 from vseg.segmentation.hindsight.backward import BackwardPass
-from vseg.segmentation.hindsight.linking import Identity, link
+from vseg.segmentation.hindsight.linking import link
 from vseg.segmentation.hindsight.records import Record, replayed
-from vseg.segmentation.hindsight.tracklets import Tracklet, TrackletRecorder
+from vseg.segmentation.hindsight.tracklets import Identity, Tracklet, TrackletRecorder
 from vseg.segmentation.labelled import Labelled, Placeholders, object_ids, renamed
 from vseg.threads import serial_opencv
 
