@@ -1,7 +1,7 @@
 """id_J as a simulated user corrects `propagate`: python -m bench.review_corrections [GROUP]
 
 Five times for each clip, the user goes to the first of `Editor.doubts` and gives that object its
-true mask there. An edit that vseg refuses is spent too.
+true mask there. Where vseg refuses, as most of it is another object's, the user tries the next.
 """
 
 import argparse
@@ -21,14 +21,13 @@ def corrected_scores(scene: Scene, *, take: bool, threads: int | None) -> list[f
     """Before the first correction, and after each."""
     with TemporaryDirectory() as folder:
         run = vseg.save(scene.run(prompt="mask", threads=threads), Path(folder, "run"))
-        scores, tried = [scene.score(run, prompted=True)["id_J"]], []
+        scores = [scene.score(run, prompted=True)["id_J"]]
         with vseg.edit(run, threads=threads) as editor:
             for _ in range(CORRECTIONS):
-                if doubt := next((each for each in editor.doubts() if each not in tried), None):
-                    tried.append(doubt)
-                    id, frame = doubt
+                for id, frame in editor.doubts():
                     with suppress(vseg.VsegError):
                         editor.correct(id, frame, read_truth(scene.folder, frame) == id, take=take)
+                        break
                 scores.append(scene.score(vseg.open_run(run.path), prompted=True)["id_J"])
             editor.close(redraw=False)
     return scores

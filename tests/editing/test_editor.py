@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from PIL import Image
 import vseg
 from vseg import VsegError
 from vseg.editing import Box, Brush, Clicks, Shape, Strokes, blank_run, saving
+from vseg.editing.solving import Solver
 from vseg.engine import measure_regions
 
 DAB = Brush([(80, 20)], radius=5)  # On the background.
@@ -86,6 +88,21 @@ def test_pixels_are_taken_from_another_object_only_when_asked(run, truth):
     after = masks(run)
     assert overlap(after[:7] == new, np.equal(truth[:7], 2)) > 0.8
     assert np.array_equal(after[7] == 2, truth[7] == 2)
+
+
+def test_masks_beyond_a_loss_stay_only_if_they_were_on_the_object(run, truth, monkeypatch):
+    follow = Solver.follow
+
+    def losing(*arguments):
+        for frame in follow(*arguments):
+            yield frame if frame.index < 5 else replace(frame, labels=0 * frame.labels, objects=())
+
+    monkeypatch.setattr(Solver, "follow", losing)
+    with vseg.edit(run) as editor:
+        editor.correct(1, 3, DAB)
+        assert np.array_equal(masks(run)[5:], truth[5:])
+        editor.correct(1, 3, np.roll(truth[3] == 1, 50, axis=0))
+        assert not (masks(run)[5:] == 1).any()
 
 
 def test_split_merge_and_delete(run, truth):

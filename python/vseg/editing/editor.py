@@ -22,6 +22,7 @@ from vseg.errors import VsegError
 from vseg.io import Input, Source
 from vseg.io.folders import locked
 from vseg.io.palette import MAX_ID, VOID_ID
+from vseg.refinement import RefineOptions, load_network
 from vseg.results import VideoObject
 from vseg.runs import Run, open_run
 from vseg.threads import serial_opencv, thread_count
@@ -29,8 +30,8 @@ from vseg.threads import serial_opencv, thread_count
 SAVE_INTERVAL = 0.3  # Seconds. Each save writes the whole table, so a pass saves in batches.
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class EditOptions:
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class EditOptions(RefineOptions):
     input: Input | None = None
     """The run's video or frames, if they have moved or were arrays."""
     defer: bool = False
@@ -39,6 +40,7 @@ class EditOptions:
     """The most threads to use; None is one for each CPU."""
 
     def __post_init__(self) -> None:
+        RefineOptions.__post_init__(self)
         thread_count(self.threads)
 
 
@@ -62,7 +64,8 @@ class Editor:
             self.size = image.shape[1], image.shape[0]
             """Width and height."""
             self._footage = Footage(source, image.nbytes)
-            self._solver = Solver(self._footage, self.frames, options.threads)
+            network = load_network(options, options.threads) if options.refine else None
+            self._solver = Solver(self._footage, self.frames, network, options.threads)
             stack.callback(self._footage.close)
             stack.callback(self._drop_pass)
             self._cleanup: ExitStack | None = stack.pop_all()
@@ -231,10 +234,10 @@ class Editor:
     ) -> None:
         saved, labels = self._run.frames[self._checked(frame)], self.labels(frame)
         with serial_opencv():
-            wanted = self._solver.outline(saved.index, mark, labels == id)
+            wanted = self._solver.outline(id, saved.index, mark, labels == id)
         mask = wanted if take else wanted & ((labels == 0) | (labels == id))
-        if wanted.any() and not mask.any():
-            raise VsegError("all of the mark belongs to other objects; allow taking from them")
+        if 2 * mask.sum() < wanted.sum():  # What is left would be a poor likeness to follow.
+            raise VsegError("most of the mark belongs to other objects; allow taking from them")
         if not mask.any() and id not in self.lives():
             raise VsegError(f"the mark covers nothing of frame {frame}")
         obj = find_object(saved, id) or VideoObject(

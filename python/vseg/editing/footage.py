@@ -19,7 +19,7 @@ class Footage:
     """Keeps the latest frames, and its places in the input. Any thread may read."""
 
     def __init__(self, source: Source, frame_bytes: int) -> None:
-        self._source = source
+        self.source = source
         self._capacity = max(8, CACHE_BYTES // frame_bytes)
         self._stride = min(STRIDE, self._capacity // 2)
         self._cache: OrderedDict[int, SourceFrame] = OrderedDict()
@@ -48,7 +48,7 @@ class Footage:
             if frame.index == index:
                 self._cursors.append((index + 1, frames))
                 return
-        raise VsegError(f"{self._source.name} has no frame {index}; has it changed?")
+        raise VsegError(f"{self.source.name} has no frame {index}; has it changed?")
 
     def _cursor_before(self, index: int) -> Generator[SourceFrame, None, None]:
         for place, (position, _) in enumerate(self._cursors):
@@ -58,4 +58,4 @@ class Footage:
             self._cursors.pop(0)[1].close()
         # An edit looks at the frame before too.
         start = index - (self._stride if index + 1 in self._cache else 1)
-        return self._source.frames_from(start)
+        return self.source.frames_from(start)

@@ -22,6 +22,8 @@ class Pass:
     """1 is forward and -1 backward."""
     takes_from: tuple[int, ...]
     """The objects whose pixels it may take."""
+    touches_up: bool
+    """Whether the mask that the anchor replaced was on the same thing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +71,7 @@ class Anchors:
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:
         frames = {int(id): frozenset(map(int, each)) for id, each in values["frames"].items()}
-        due = (Pass(e["id"], e["frame"], e["step"], tuple(e["takes_from"])) for e in values["due"])
+        due = (Pass(**each | {"takes_from": tuple(each["takes_from"])}) for each in values["due"])
         return cls(frames, tuple(due))
 
 

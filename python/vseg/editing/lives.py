@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
-from vseg.editing.doubt import Values, corrections, doubt_of
 from vseg.editing.journal import Anchors
 from vseg.editing.saving import Frames
+from vseg.propagation.advice import Doubt
 from vseg.results import VideoObject
 
 MOST_CORRECTIONS = 20  # For each object. The list is made anew after each edit.
@@ -36,18 +36,18 @@ class Life:
         """Above 0 and up to 1, for each frame in which the mask may be wrong or missing."""
         if not self._rows:
             return {}
-        span, doubt = self._doubt
-        return {frame: value for frame, value in zip(span, doubt.tolist(), strict=True) if value}
+        pairs = zip(self._doubt.frames, self._doubt.values.tolist(), strict=True)
+        return {frame: value for frame, value in pairs if value}
 
     def corrections(self) -> list[tuple[float, int]]:
         """The worth and the frame of the corrections that would help most."""
         if not self._rows:
             return []
-        return list(islice(corrections(*self._doubt, frozenset(self.anchors)), MOST_CORRECTIONS))
+        return list(islice(self._doubt.curable(self.anchors).peaks(), MOST_CORRECTIONS))
 
     @cached_property
-    def _doubt(self) -> tuple[range, Values]:
-        return doubt_of(self._rows, frozenset(self.anchors), self._run_frames, self._size)
+    def _doubt(self) -> Doubt:
+        return Doubt.of(self._rows, self.anchors, self._run_frames, self._size)
 
 
 def lives_of(

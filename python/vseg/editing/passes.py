@@ -8,14 +8,16 @@ import numpy as np
 
 from vseg.arrays import Labels, Mask
 from vseg.editing.changes import find_object, with_mask
-from vseg.editing.doubt import PATIENCE
 from vseg.editing.journal import Pass
 from vseg.editing.saving import Change, EditedRun
 from vseg.editing.solving import Solver
-from vseg.results import VideoObject
+from vseg.engine.interval import merge
+from vseg.engine.keyed import PATIENCE
+from vseg.results import Frame, VideoObject
 
 # Of a mark. A neighbour that gave less was only grazed, and keeps its pixels in other frames.
 TAKEN_SHARE = 0.2
+SAME_THING = 0.5  # Intersection over union.
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,9 @@ def passes_from(id: int, frame: int, mask: Mask, labels: Labels) -> list[Pass]:
     ids, areas = np.unique(labels[mask], return_counts=True)
     covered = ids[areas >= TAKEN_SHARE * areas.sum()].tolist()
     takes_from = tuple(other for other in covered if other not in (0, id))
-    return [Pass(id, frame, step, takes_from) for step in (1, -1)]
+    held = labels == id
+    touches_up = bool((mask & held).sum() > SAME_THING * (mask | held).sum())
+    return [Pass(id, frame, step, takes_from, touches_up) for step in (1, -1)]
 
 
 def run_pass(
@@ -49,34 +53,33 @@ def run_pass(
     key = find_object(run.frames[start.frame], start.id)
     if key is None or len(frames) < 2:
         return
-    last_seen = start.frame
-    with closing(solver.follow(frames, run.labels(start.frame) == start.id)) as results:
-        for index, (mask, found) in zip(frames, results, strict=True):
-            last_seen = index if found else last_seen
-            if index == anchor or abs(index - last_seen) > PATIENCE:
+    last_seen, labels = start.frame, run.labels(start.frame)
+    with closing(solver.follow(frames, labels * (labels == start.id))) as results:
+        for found in results:
+            last_seen = found.index if found.objects else last_seen
+            if found.index == anchor or abs(found.index - last_seen) > PATIENCE:
                 return
-            held = find_object(run.frames[index], start.id)
-            way = 0 if anchor is None else (index - start.frame) / (anchor - start.frame)
-            change = None
-            if (anchor is None and (found or held)) or _is_better(found, held, way):
-                change = _change(run, index, start, key, found, mask)
-            yield Progress(start.id, start.frame, index, end), change
-
-
-def _is_better(found: VideoObject | None, held: VideoObject | None, way: float) -> bool:
-    """Between two anchors, what the run holds stands for the pass from the other one."""
-    if found is None or held is None:
-        return found is not None
-    return (1 - way) * found.confidence**2 > way * held.confidence**2
+            yield (
+                Progress(start.id, start.frame, found.index, end),
+                _change(found, start, anchor, key, run),
+            )
 
 
 def _change(
-    run: EditedRun, index: int, start: Pass, key: VideoObject, found: VideoObject | None, mask: Mask
-) -> Change:
-    labels = run.labels(index)
-    yielding = [id for id in start.takes_from if index not in run.journal.anchors.of(id)]
-    mask = mask & np.isin(labels, [0, start.id, *yielding])
-    obj = key
-    if found:
-        obj = replace(key, motion=found.motion, moving=found.moving, confidence=found.confidence)
-    return with_mask(run.frames[index], labels, obj, mask)
+    found: Frame, start: Pass, anchor: int | None, key: VideoObject, run: EditedRun
+) -> Change | None:
+    if start.touches_up and not found.objects:  # The earlier masks had not strayed, so they stay.
+        return None
+    saved, labels = run.frames[found.index], run.labels(found.index)
+    held = labels == start.id
+    if anchor is not None:  # What the run holds stands for the pass from there.
+        objects = tuple(obj for obj in saved.objects if obj.id == start.id)
+        found = merge(
+            found, replace(found, labels=labels * held, objects=objects), start.frame, anchor
+        )
+    yielding = [id for id in start.takes_from if found.index not in run.journal.anchors.of(id)]
+    mask = (found.labels > 0) & np.isin(labels, [0, start.id, *yielding])
+    if found.index != start.frame and np.array_equal(mask, held):
+        return None
+    obj = replace(found.objects[0], name=key.name, score=key.score) if found.objects else key
+    return with_mask(saved, labels, obj, mask)
