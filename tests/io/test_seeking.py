@@ -60,7 +60,7 @@ def test_times_select_the_frames_between_them(frame_folder, first, last, indices
     assert next(iter(source)).time == indices[0] / 2
 
 
-@pytest.mark.parametrize("first", ["1:60", "1.5", "-3s", "soon", 1.5, timedelta(-1), "9" * 5000])
+@pytest.mark.parametrize("first", ["1:60", "1.5", "-3s", "soon", 1.5, timedelta(-1), 10**30])
 def test_what_is_no_position_is_refused(frame_folder, first):
     with pytest.raises(VsegError, match="frame index of 0 or more, or a time"):
         open_source(frame_folder, first=first)

@@ -11,7 +11,8 @@ from vseg.io.clip import Clip
 Position: TypeAlias = int | str | timedelta
 """A frame's index from 0, or a time from the start: "1:30", "1:02:03.5", "90s"."""
 
-INDEX = re.compile(r"\d{1,15}")
+MAX_DIGITS = 15  # Of an index.
+INDEX = re.compile(rf"\d{{1,{MAX_DIGITS}}}")
 CLOCK = re.compile(r"(?:(\d{1,9}):(?=[0-5]?\d:))?(\d{1,9}):([0-5]?\d(?:\.\d+)?)")
 SECONDS = re.compile(r"(\d{1,12}(?:\.\d+)?)s")
 TOLERANCE = 1e-6  # Seconds. A frame this close to a time is at it.
@@ -34,7 +35,7 @@ def frame_range(clip: Clip, first: Position, last: Position | None) -> tuple[int
 
 def _parse(position: object, name: str) -> int | float:
     """An index as an int, or seconds as a float."""
-    if isinstance(position, Integral) and int(position) >= 0:
+    if isinstance(position, Integral) and 0 <= int(position) < 10**MAX_DIGITS:
         return int(position)
     if isinstance(position, timedelta) and position >= timedelta(0):
         return position.total_seconds()
