@@ -12,7 +12,7 @@ from vseg.editing.journal import Pass
 from vseg.editing.saving import Change, EditedRun
 from vseg.editing.solving import Solver
 from vseg.engine.interval import merge
-from vseg.engine.keyed import PATIENCE
+from vseg.engine.outline.options import SEARCH
 from vseg.results import Frame, VideoObject
 
 # Of a mark. A neighbour that gave less was only grazed, and keeps its pixels in other frames.
@@ -57,7 +57,7 @@ def run_pass(
     with closing(solver.follow(frames, labels * (labels == start.id))) as results:
         for found in results:
             last_seen = found.index if found.objects else last_seen
-            if found.index == anchor or abs(found.index - last_seen) > PATIENCE:
+            if found.index == anchor or abs(found.index - last_seen) > SEARCH.patience:
                 return
             yield (
                 Progress(start.id, start.frame, found.index, end),

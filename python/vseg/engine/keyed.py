@@ -11,18 +11,18 @@ from vseg.arrays import Field, Labels
 from vseg.engine.engine import Engine, Proposal
 from vseg.engine.fields import to_lab
 from vseg.engine.moment import Estimate, Moment, Neighbour
+from vseg.engine.outline.options import OUTLINE, SEARCH
 from vseg.engine.outline.outline import Outline
 from vseg.engine.outline.parts import bodies
 from vseg.engine.sighting import Sighting
 from vseg.engine.track import Track
-from vseg.engine.view import WINDOW_SAMPLES, whole_picture
+from vseg.engine.view import whole_picture
 from vseg.engine.window import Window
 from vseg.frames import Preset
 
 COARSER_FLOW = 0.35  # The share of the samples that is kept for each level of coarser flow.
 FEWEST_SAMPLES = 8_000
 FEW_OBJECTS = 4  # Up to so many, each gets all the samples of a lone object.
-PATIENCE = 60  # Frames for which a lost object is sought. Later finds are mostly look-alikes.
 
 AppearanceStrategy = Callable[[Moment, Labels], Mapping[int, Field]]
 """From a frame and the labels of the one before, each object's log-odds at the working size."""
@@ -39,7 +39,7 @@ class KeyFrameFollower:
         """`labels` have the image's size. `appearance` replaces the engine's own model of looks."""
         self._engine, self._appearance, self._labels = Engine(), appearance, labels
         regions, keys, whole = measure_regions(labels), count(), whole_picture(moment)
-        budget = WINDOW_SAMPLES * COARSER_FLOW**preset.finest_level
+        budget = OUTLINE.samples * COARSER_FLOW**preset.finest_level
         samples = max(budget / math.sqrt(max(len(regions) / FEW_OBJECTS, 1)), FEWEST_SAMPLES)
         everywhere = Window.whole(moment.image, (labels.shape[0], labels.shape[1]))
         lab = to_lab(moment.image)
@@ -58,7 +58,9 @@ class KeyFrameFollower:
 
     def _propose(self, moment: Moment) -> Proposal:
         tracks = self._engine.tracks
-        for key in [key for key, track in tracks.items() if track.extent.frames_lost >= PATIENCE]:
+        for key in [
+            key for key, track in tracks.items() if track.extent.frames_lost >= SEARCH.patience
+        ]:
             del tracks[key]
         if self._appearance is None:
             return Proposal()

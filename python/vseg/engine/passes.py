@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, TypeAlias
 
 import numpy as np
@@ -36,6 +36,12 @@ class PassOptions:
     preset: Preset = PRESETS["default"]
     threads: int | None = None
 
+    @property
+    def flow(self) -> Preset:
+        """At the working size, fewer patches with longer searches give like masks sooner."""
+        coarse = self.preset.finest_level > 0
+        return self.preset if coarse else replace(self.preset, patch_stride=6, descent_steps=16)
+
 
 def follow(
     frames: Iterable[SourceFrame],
@@ -50,7 +56,7 @@ def follow(
     """
     follower: Follower | None = None
     objects: Mask | None = None
-    with closing(flow_steps(frames, options.preset, thread_count(options.threads))) as steps:
+    with closing(flow_steps(frames, options.flow, thread_count(options.threads))) as steps:
         for previous, step, following in _with_neighbours(steps):
             with serial_opencv():
                 moment = _moment(previous, step, following, objects)

@@ -8,9 +8,9 @@ from vseg._core.labelling import upsample_labels
 from vseg.arrays import Field, Flow, Mask
 from vseg.engine.fields import blur, planes, to_lab
 from vseg.engine.moment import Moment, Neighbour
+from vseg.engine.outline.options import OUTLINE
 from vseg.engine.window import Point, Window, size_of
 
-WINDOW_SAMPLES = 32_000  # For a lone object. Twice as many add about one point of J.
 SURROUNDINGS = 7  # Samples across the square whose mean colour describes a sample's place.
 GRAIN = 5  # Samples across the square in which fine contrast is measured.
 
@@ -37,7 +37,7 @@ class Picture:
 
 def whole_picture(moment: Moment) -> Picture:
     image = moment.image
-    return Picture(moment, Window.spanning(np.zeros(2), size_of(image), image, WINDOW_SAMPLES))
+    return Picture(moment, Window.spanning(np.zeros(2), size_of(image), image, OUTLINE.samples))
 
 
 class View(Picture):
@@ -64,8 +64,6 @@ class Side:
         there = view.window.shifted(offset, neighbour.image)
         self._lab_here, self._lab_there = view.lab, to_lab(there.cut(neighbour.image))
         self._shift = view.window.placement(there)[0]
-        self._here, self._there, self._working = view.window, there, view.working
-        self._reverse = neighbour.reverse
         self.flow = view.window.resample_flow(neighbour.flow, view.working)
         self.background = view.window.resample_flow(neighbour.background, view.working)
         self.noise = neighbour.noise * float(np.mean(view.working.step / view.window.step))
@@ -73,9 +71,3 @@ class Side:
     def mismatches(self, *flows: Flow) -> list[Field]:
         """For each flow, how unlike each sample is the point to which it leads."""
         return mismatches(self._lab_here, self._lab_there, self._shift, flows)
-
-    def round_trip_error(self) -> Field:
-        """How far each sample ends from its start after going there and back."""
-        reverse = planes(self._there.resample_flow(self._reverse, self._working))
-        x, y = self._here.pull(reverse, self._there, self.flow)
-        return np.asarray(np.sqrt((self.flow[..., 0] + x) ** 2 + (self.flow[..., 1] + y) ** 2))

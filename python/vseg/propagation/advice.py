@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
 from vseg.arrays import Labels
-from vseg.engine.keyed import PATIENCE
+from vseg.engine.outline.options import SEARCH
 from vseg.propagation.report import Result
 from vseg.results import VideoObject
 
@@ -50,16 +50,19 @@ class Doubt:
         `rows` are its appearances by frame, in order, and `size` the frames' width and height.
         """
         seen = list(rows)
-        start, stop = max(clip.start, seen[0] - PATIENCE), min(clip.stop, seen[-1] + PATIENCE + 1)
+        start, stop = (
+            max(clip.start, seen[0] - SEARCH.patience),
+            min(clip.stop, seen[-1] + SEARCH.patience + 1),
+        )
         values = np.zeros(stop - start)
         values[np.subtract(seen, start)] = [1 - obj.confidence / TRUSTED for obj in rows.values()]
         for before, after in pairwise([start - 1, *seen, stop]):
             if after - before > 1 and not any(before < key < after for key in key_frames):
                 gap = values[before + 1 - start : after - start]
                 if before in rows and not _at_edge(rows[before], size):
-                    gap[:PATIENCE] = 1
+                    gap[: SEARCH.patience] = 1
                 if after in rows and not _at_edge(rows[after], size):
-                    gap[-PATIENCE:] = 1
+                    gap[-SEARCH.patience :] = 1
         values[[key - start for key in key_frames if start <= key < stop]] = 0
         return cls(range(start, stop), values.clip(0))
 

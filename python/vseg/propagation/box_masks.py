@@ -10,8 +10,9 @@ from vseg.arrays import Field, Labels, Mask
 from vseg.engine import barrier_distance, graph_cut
 from vseg.engine.fields import sigmoid
 from vseg.engine.moment import Moment
-from vseg.engine.outline.appearance import COLOUR_BINS, PRIOR, STRONGEST, TEXTURE_BINS
+from vseg.engine.outline.appearance import PRIOR
 from vseg.engine.outline.motion import Motion
+from vseg.engine.outline.options import APPEARANCE
 from vseg.engine.view import View
 from vseg.engine.window import Window
 from vseg.windows import Box, window
@@ -96,16 +97,16 @@ class _Boxed:
         """Learn colour, texture and motion from the belief so far, and believe anew."""
         view, belief = self._view, sigmoid(self._log_odds - np.log1p(rivalry))
         background = (1 - belief) / (1 + rivalry)
-        cues = self._motion.cues(view, belief, background, np.ones_like(belief), 0 * belief)
+        cues = self._motion.cues(view, belief)
         log_odds = self._prior + MOTION_WEIGHT * (cues.log_odds + cues.gain)
         for weight, widths, features in (
-            (COLOUR_WEIGHT, COLOUR_BINS, view.colour),
-            (TEXTURE_WEIGHT, TEXTURE_BINS, view.texture),
+            (COLOUR_WEIGHT, APPEARANCE.colour_bins, view.colour),
+            (TEXTURE_WEIGHT, APPEARANCE.texture_bins, view.texture),
         ):
             histogram = JointHistogram(widths)
             bins = histogram.locate(features)
             histogram.learn(bins, belief, background)
-            log_odds += weight * histogram.log_odds(bins, PRIOR, STRONGEST)
+            log_odds += weight * histogram.log_odds(bins, PRIOR, APPEARANCE.strongest)
         self._believe(log_odds)
 
     def cut(self, rivalry: Field) -> None:

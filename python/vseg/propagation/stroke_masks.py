@@ -7,8 +7,9 @@ from vseg.arrays import Field, Labels, Mask
 from vseg.engine import barrier_distance, graph_cut, measure_regions
 from vseg.engine.fields import grow, sigmoid
 from vseg.engine.moment import Moment
-from vseg.engine.outline.appearance import COLOUR_BINS, TEXTURE_BINS, Consensus
+from vseg.engine.outline.appearance import Consensus
 from vseg.engine.outline.motion import Motion
+from vseg.engine.outline.options import APPEARANCE
 from vseg.engine.view import View
 from vseg.engine.window import Window
 
@@ -70,11 +71,14 @@ def _nearness(near: Mask, far: Mask) -> Field:
 
 def _refine(view: View, prior: Field) -> Mask:
     """Learn colour, texture and motion from the belief so far, and believe anew."""
-    colour, texture, motion = Consensus(COLOUR_BINS), Consensus(TEXTURE_BINS), Motion()
-    everywhere = np.ones_like(prior)
+    colour, texture, motion = (
+        Consensus(APPEARANCE.colour_bins),
+        Consensus(APPEARANCE.texture_bins),
+        Motion(),
+    )
     belief = sigmoid(prior)
     for _ in range(ROUNDS):
-        cues = motion.cues(view, belief, 1 - belief, everywhere, np.zeros_like(prior))
+        cues = motion.cues(view, belief)
         log_odds = (
             prior
             + COLOUR_WEIGHT * colour.log_odds(view.colour, belief)

@@ -8,7 +8,6 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from vseg._core.labelling import graph_cut
 from vseg.arrays import Labels, Mask
@@ -16,7 +15,8 @@ from vseg.engine.contest import share_out
 from vseg.engine.engine import Proposal
 from vseg.engine.fields import planes, sigmoid
 from vseg.engine.moment import Moment
-from vseg.engine.outline.appearance import COLOUR_BINS, Consensus
+from vseg.engine.outline.appearance import Consensus
+from vseg.engine.outline.options import APPEARANCE
 from vseg.engine.palette import similarity
 from vseg.engine.sighting import Sighting
 from vseg.engine.track import Track
@@ -80,6 +80,8 @@ class BoxMatcher:
     def _match(
         self, moment: Moment, foreground: Mask, detections: Detections, tracks: dict[int, Track]
     ) -> dict[int, tuple[Box, Mask]]:
+        from scipy.optimize import linear_sum_assignment  # SciPy is slow to load.
+
         boxes = [_within(corners, moment) for corners in detections.boxes]
         found = [(number, box) for number, box in enumerate(boxes) if box is not None]
         masks = [mask_in_box(moment, foreground, box) for _, box in found]
@@ -144,7 +146,7 @@ def mask_in_box(moment: Moment, foreground: Mask, box: Box) -> Mask:
     in_box = np.maximum(np.abs(x), np.abs(y)) < 1
     prior = np.where(in_box, 1.5 * (1 - x * x - y * y) + 2 * foreground[around], -20)
     odds = prior = prior.astype(np.float32)
-    colours, features = Consensus(COLOUR_BINS), planes(lab)
+    colours, features = Consensus(APPEARANCE.colour_bins), planes(lab)
     for _ in range(2):
         odds = prior + colours.log_odds(features, sigmoid(odds))
     mask = graph_cut(odds, lab, 2.0)[in_box].reshape(inside.shape)

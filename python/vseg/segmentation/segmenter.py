@@ -26,7 +26,6 @@ from vseg.motion import Step, StepQueue, steps_on
 from vseg.progress import tracked
 from vseg.results import Frame, Results
 from vseg.segmentation.discovery.drafts import Draft
-from vseg.segmentation.hindsight.whole_shot import WholeShot
 from vseg.segmentation.options import SegmentKeywords, SegmentOptions
 from vseg.segmentation.stream import Stream
 from vseg.threads import thread_count
@@ -78,6 +77,8 @@ def _frames(
             steps: Iterator[Step] = steps_on(workers, source, options.flow)
             yield from map(stream.frame_of, _drafts(steps, detections, stream, workers))
             return
+        from vseg.segmentation.hindsight.whole_shot import WholeShot  # It loads SciPy.
+
         with FrameStore(source, source.first) as store:
             frames = store.onward(source.first, keep=True) if source.path is None else source
             steps = tracked(steps_on(workers, frames, options.flow), "finding", source.length_hint)

@@ -8,20 +8,10 @@ import numpy as np
 from vseg._core.features import JointHistogram
 from vseg.arrays import Field, Mask
 from vseg.engine.fields import blur
+from vseg.engine.outline.options import APPEARANCE
 from vseg.engine.view import Picture
 
-# Bin widths: 8-bit Lab, log contrast, and radii of the object.
-COLOUR_BINS = (15, 4.5, 4.5)
-TEXTURE_BINS = (25, 6.5, 6.5, 25, 6.5, 6.5, 0.7)
-PLACE_BINS = (1.1, 1.1)
-NEAR_BINS = (18, 5.5, 5.5, 0.5, 0.5)
-
 PRIOR = 1.0  # Samples on both sides of each bin, so that an unseen look says nothing.
-STRONGEST = 4.0  # Log-odds.
-KEY_WEIGHT, LASTING_WEIGHT, RECENT_WEIGHT = 0.22, 0.42, 0.28  # Under 1 in all: they overlap.
-STRATEGY_WEIGHT = 0.5
-LASTING_KEEP, RECENT_KEEP = 0.99, 0.87  # Per frame.
-LASTING_RATE = 0.3  # What a frame's own mask counts for, beside the user's.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -35,16 +25,17 @@ class Looks:
     @classmethod
     def of(cls, log_odds: Field) -> "Looks":
         """From the log-odds of another model."""
-        bounded = log_odds.clip(-STRONGEST, STRONGEST)
-        return cls(STRATEGY_WEIGHT * bounded, bounded, bounded)
+        bounded = log_odds.clip(-APPEARANCE.strongest, APPEARANCE.strongest)
+        return cls(APPEARANCE.strategy_weight * bounded, bounded, bounded)
 
 
 class Appearance:
     def __init__(self, picture: Picture, position: list[Field], mask: Mask, whole: Picture) -> None:
         """`whole` is the entire key frame, so that look-alikes far off are known as background."""
-        self._key = JointHistogram(TEXTURE_BINS)
-        self._lasting = JointHistogram(COLOUR_BINS + PLACE_BINS)
-        self._recent = JointHistogram(TEXTURE_BINS + PLACE_BINS)
+        place = (APPEARANCE.place_bin,) * 2
+        self._key = JointHistogram(APPEARANCE.texture_bins)
+        self._lasting = JointHistogram(APPEARANCE.colour_bins + place)
+        self._recent = JointHistogram(APPEARANCE.texture_bins + place)
         self._locate(picture, position)
         inside = mask.astype(np.float32)
         self._key.learn(self._key.locate(picture.texture), inside, 1 - inside)
@@ -56,19 +47,23 @@ class Appearance:
 
     def judge(self, picture: Picture, position: list[Field]) -> Looks:
         self._locate(picture, position)
-        key = self._key.log_odds(self._key.locate(picture.texture), PRIOR, STRONGEST)
-        lasting = self._lasting.log_odds(self._lasting_bins, PRIOR, STRONGEST)
-        recent = blur(self._recent.log_odds(self._recent_bins, PRIOR, STRONGEST), 3)
-        weighted = KEY_WEIGHT * key + LASTING_WEIGHT * lasting + RECENT_WEIGHT * recent
+        key = self._key.log_odds(self._key.locate(picture.texture), PRIOR, APPEARANCE.strongest)
+        lasting = self._lasting.log_odds(self._lasting_bins, PRIOR, APPEARANCE.strongest)
+        recent = blur(self._recent.log_odds(self._recent_bins, PRIOR, APPEARANCE.strongest), 3)
+        weighted = (
+            APPEARANCE.key_weight * key
+            + APPEARANCE.lasting_weight * lasting
+            + APPEARANCE.recent_weight * recent
+        )
         return Looks(weighted, key + lasting, key)
 
     def learn(self, mask: Mask, trust: float) -> None:
         """Learn from the picture that `judge` saw last."""
         inside = mask * np.float32(trust)
         outside = ~mask * np.float32(trust)
-        self._recent.learn(self._recent_bins, inside, outside, RECENT_KEEP**trust)
-        inside, outside = LASTING_RATE * inside, LASTING_RATE * outside
-        self._lasting.learn(self._lasting_bins, inside, outside, LASTING_KEEP**trust)
+        self._recent.learn(self._recent_bins, inside, outside, APPEARANCE.recent_keep**trust)
+        inside, outside = APPEARANCE.lasting_rate * inside, APPEARANCE.lasting_rate * outside
+        self._lasting.learn(self._lasting_bins, inside, outside, APPEARANCE.lasting_keep**trust)
 
     def _locate(self, picture: Picture, position: list[Field]) -> None:
         self._lasting_bins = self._lasting.locate([*picture.colour, *position])
@@ -81,7 +76,9 @@ class Consensus:
     def __init__(self, bin_widths: Sequence[float], prior: float = PRIOR) -> None:
         self._histogram, self._prior = JointHistogram(bin_widths), prior
 
-    def log_odds(self, features: list[Field], belief: Field, limit: float = STRONGEST) -> Field:
+    def log_odds(
+        self, features: list[Field], belief: Field, limit: float = APPEARANCE.strongest
+    ) -> Field:
         bins = self._histogram.locate(features)
         self._histogram.learn(bins, belief, 1 - belief, keep=0)
         return self._histogram.log_odds(bins, self._prior, limit)

@@ -9,19 +9,11 @@ import numpy as np
 from vseg.arrays import Field, Labels, Mask
 from vseg.engine.extent import Extent
 from vseg.engine.fields import grow
+from vseg.engine.outline.options import PARTS
 from vseg.engine.window import Window
 
-WIDEST_GAP = 0.3  # Radii between the parts of one body, as where a pole stands before it.
 SMALLEST_BODY = 0.02  # Of the largest with its id in a key mask; smaller ones are stray marks.
 MOST_BODIES = 64  # For one id. Each costs time and memory, and a speckled mask has thousands.
-
-FAMILIAR = 1.2  # The mean familiarity that a part needs if the last mask did not lead to it...
-WITHIN_EXTENT = 0.3  # ...and the share of it that must lie in the extent, unless that is lost.
-CONTENDER = 0.15  # Of the largest body: the area that another needs to be taken for the object.
-LEAST_RETURN = 0.15  # The share of its area that must show for an absent object to be back.
-# The familiarity that any part needs, by the visible share. What little is left of a hidden
-# object is often on the thing that hides it, and would spread over that.
-REMNANT_SHARES, REMNANT_FAMILIARITY = (0.15, 0.55), (0.3, -3.5)
 
 
 def bodies(mask: Mask) -> Iterator[Mask]:
@@ -44,12 +36,15 @@ def own_parts(
         return np.bincount(ids, values[mask], minlength=1)
 
     areas, looks = sums(mask), sums(familiarity)
-    familiar = looks > FAMILIAR * areas
+    familiar = looks > PARTS.familiar * areas
     if not extent.lost:
-        familiar &= sums(window.between(extent.low, extent.high)) > WITHIN_EXTENT * areas
-    least = np.interp(extent.visible, REMNANT_SHARES, REMNANT_FAMILIARITY)
+        familiar &= sums(window.between(extent.low, extent.high)) > areas / 3
+    least = PARTS.remnant_familiarity - 10 * max(extent.visible - PARTS.least_share, 0)
     kept = familiar | ((sums(carried) > 0) & (looks > least * areas))
-    if not carried.any() and areas[kept].sum() * window.step.prod() < LEAST_RETURN * extent.area:
+    if (
+        not carried.any()
+        and areas[kept].sum() * window.step.prod() < PARTS.least_share * extent.area
+    ):
         return np.zeros_like(mask)
     return np.asarray(kept.take(parts))
 
@@ -63,7 +58,7 @@ def one_body(mask: Mask, key_log_odds: Field, radius: float) -> Mask:
     if groups.max() < 2:
         return mask
     areas, support = np.bincount(groups[mask]), np.bincount(groups[mask], key_log_odds[mask])
-    contenders = np.flatnonzero(areas > CONTENDER * areas.max())
+    contenders = np.flatnonzero(areas > PARTS.least_share * areas.max())
     best = contenders[np.argmax(support[contenders] / areas[contenders])]
     return np.asarray(mask & (groups == best))
 
@@ -73,4 +68,4 @@ def _components(mask: Mask) -> Labels:
 
 
 def _groups(mask: Mask, radius: float) -> Labels:
-    return _components(grow(mask, math.ceil(WIDEST_GAP * radius / 2)))
+    return _components(grow(mask, math.ceil(PARTS.widest_gap * radius / 2)))

@@ -10,6 +10,7 @@ from vseg._core.labelling import carry
 from vseg.arrays import Field, Mask, Pixels
 from vseg.engine.extent import Extent
 from vseg.engine.fields import blur
+from vseg.engine.outline.options import REFERENCE
 from vseg.engine.view import Picture
 from vseg.engine.window import Window
 from vseg.frames import PRESETS
@@ -17,20 +18,19 @@ from vseg.motion import dense_flow
 
 MATCHING = replace(PRESETS["default"], finest_level=0, patch_stride=6)
 MARGIN = 0.2  # Of the object's radius.
-SAMPLE_SHARE = 0.5  # Of the samples of the object's own window.
 PATCH = 7  # Samples across the square in which a match is checked.
-HALF_ERROR = 8  # The Lab distance at which a match has half a vote.
-OBJECT_WEIGHT, BACKGROUND_WEIGHT = 4.6, 3.0  # Log-odds of a perfect match with each.
 
 
 class Reference:
     def __init__(self, image: Pixels, picture: Picture, mask: Mask, extent: Extent) -> None:
-        margin, samples = MARGIN * extent.radius, SAMPLE_SHARE * mask.size
+        margin, samples = MARGIN * extent.radius, mask.size / 2
         window = Window.spanning(extent.low - margin, extent.high + margin, image, samples)
         self._window, self._centre, self._radius = window, extent.centre, extent.radius
         self._lab = window.resample(picture.lab, picture.window, cv2.BORDER_REPLICATE)
         self._lightness = self._lab[..., 0].copy()
-        votes = np.where(mask, OBJECT_WEIGHT, -BACKGROUND_WEIGHT).astype(np.float32)
+        votes = np.where(mask, REFERENCE.object_weight, -REFERENCE.background_weight).astype(
+            np.float32
+        )
         self._votes = window.resample(votes, picture.window, cv2.BORDER_REPLICATE)
 
     def log_odds(self, picture: Picture, extent: Extent) -> Field:
@@ -41,5 +41,5 @@ class Reference:
         lab = aligned.resample(picture.lab, picture.window, cv2.BORDER_REPLICATE)
         flow = dense_flow(lab[..., 0].copy(), self._lightness, MATCHING)
         error = blur(mismatches(lab, self._lab, np.zeros(2), [flow])[0], PATCH)
-        votes: Field = carry(self._votes, flow) / (1 + np.square(error / HALF_ERROR))
+        votes: Field = carry(self._votes, flow) / (1 + np.square(error / REFERENCE.half_error))
         return picture.window.resample(votes, aligned)

@@ -6,7 +6,6 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
 
 from vseg._core.labelling import Region
 from vseg.arrays import Flow, Labels
@@ -74,7 +73,7 @@ def move_as_one(small: Track, large: Track, moment: Moment, labels: Labels) -> b
     if _are_alike(*velocities, large.extent.radius) or not moment.neighbours:
         return True
     points = [_points(track, labels) for track in (small, large)]
-    distances = cdist(points[0], points[1])
+    distances = np.square(points[0][:, None] - points[1]).sum(axis=2)
     if not distances.size:
         return False
     nearest = np.unravel_index(distances.argmin(), distances.shape)
