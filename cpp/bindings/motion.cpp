@@ -2,6 +2,7 @@
 
 #include "bindings/points.h"
 #include "motion/background_tracker.h"
+#include "motion/flow_samples.h"
 #include "motion/motion_odds.h"
 #include "motion/plate.h"
 
@@ -34,10 +35,49 @@ auto shown(Image<float, Channels> Owner::* member) {
   };
 }
 
+// Python sees the fields that it sets, or that switch a rule off.
+void bind_options(py::module_ module) {
+  py::class_<CameraOptions>(module, "CameraOptions")
+      .def(py::init())
+      .def_readonly("flow_error", &CameraOptions::flow_error)
+      .def_readwrite("rim_votes", &CameraOptions::rim_votes)
+      .def_readwrite("mover_discount", &CameraOptions::mover_discount)
+      .def_readwrite("flat_votes", &CameraOptions::flat_votes)
+      .def_readwrite("still_share", &CameraOptions::still_share)
+      .def_readwrite("parallax_ratio", &CameraOptions::parallax_ratio)
+      .def_readwrite("mild_parallax", &CameraOptions::mild_parallax);
+  py::class_<CueOptions>(module, "CueOptions")
+      .def(py::init())
+      .def("__copy__", [](const CueOptions& options) { return options; })
+      .def_readwrite("sensitivity", &CueOptions::sensitivity)
+      .def_readwrite("nearby_share", &CueOptions::nearby_share)
+      .def_readwrite("plain_speed", &CueOptions::plain_speed)
+      .def_readwrite("steadiness_weight", &CueOptions::steadiness_weight)
+      .def_readwrite("fade", &CueOptions::fade);
+  py::class_<OddsOptions>(module, "OddsOptions")
+      .def(py::init())
+      .def_readwrite("gain_weight", &OddsOptions::gain_weight)
+      .def_readwrite("consistency_weight", &OddsOptions::consistency_weight)
+      .def_readwrite("barrier_weight", &OddsOptions::barrier_weight)
+      .def_readwrite("slow_travel", &OddsOptions::slow_travel)
+      .def_readwrite("restless_weight", &OddsOptions::restless_weight)
+      .def_readwrite("dynamic_consistency", &OddsOptions::dynamic_consistency)
+      .def_readwrite("rarity_weight", &OddsOptions::rarity_weight);
+  py::class_<PlateOptions>(module, "PlateOptions")
+      .def(py::init())
+      .def_readwrite("travel_speed", &PlateOptions::travel_speed)
+      .def_readwrite("misalignment", &PlateOptions::misalignment)
+      .def_readwrite("full_contrast", &PlateOptions::full_contrast)
+      .def_readwrite("relit_ratio", &PlateOptions::relit_ratio)
+      .def_readwrite("shadow_depth", &PlateOptions::shadow_depth)
+      .def_readwrite("haze_edge", &PlateOptions::haze_edge)
+      .def_readwrite("ghost_contrast", &PlateOptions::ghost_contrast)
+      .def_readwrite("stillness_waiver", &PlateOptions::stillness_waiver);
+}
+
 void bind_background(py::module_ module) {
   py::class_<BackgroundMotion>(module, "BackgroundMotion")
       .def_readonly("speed", &BackgroundMotion::speed)
-      .def_readonly("followed", &BackgroundMotion::followed)
       .def(
           "moved",
           [](const BackgroundMotion& motion, std::pair<float, float> point) {
@@ -48,35 +88,45 @@ void bind_background(py::module_ module) {
           "point"_a);
 
   py::class_<BackgroundTracker>(module, "BackgroundTracker")
-      .def(py::init([](const Bytes& grey, const Bytes& ignored, int most_groups) {
-             const ByteView image = frame_view(grey, "grey"), mask = view_of(ignored, "ignored");
-             require_same_size(image, mask);
-             return BackgroundTracker(image, mask, most_groups);
+      .def(py::init([](const Bytes& grey, int most_groups, const CameraOptions& options) {
+             return BackgroundTracker(frame_view(grey, "grey"), most_groups, options);
            }),
-           "grey"_a, "ignored"_a, "most_groups"_a)
+           "grey"_a, "most_groups"_a, "options"_a)
       .def(
           "advance",
           [](BackgroundTracker& tracker, const Bytes& grey, const Floats& forward,
-             const Floats& backward) {
-            const ByteView image = view_of(grey, "grey");
+             const Floats& backward, const Bytes& ignored) {
+            const ByteView image = view_of(grey, "grey"), mask = view_of(ignored, "ignored");
             const FlowView there = view_of<2>(forward, "forward");
             const FlowView back = view_of<2>(backward, "backward");
             require_same_size(ByteView{nullptr, tracker.height(), tracker.width()}, image, there,
-                              back);
-            return without_gil([&] { return tracker.advance(image, there, back); });
+                              back, mask);
+            return without_gil([&] { return tracker.advance(image, there, back, mask); });
           },
-          "grey"_a, "forward"_a, "backward"_a)
+          "grey"_a, "forward"_a, "backward"_a, "ignored"_a)
       .def_property_readonly("tracks", &BackgroundTracker::tracks)
       .def_property_readonly("grouper", &BackgroundTracker::grouper);
+
+  module.def(
+      "followed_share",
+      [](const Bytes& grey, const Floats& forward, const Floats& backward) {
+        const ByteView image = frame_view(grey, "grey");
+        const FlowView there = view_of<2>(forward, "forward");
+        const FlowView back = view_of<2>(backward, "backward");
+        require_same_size(image, there, back);
+        return without_gil([&] { return FlowSamples(image, there, back).followed; });
+      },
+      "grey"_a, "forward"_a, "backward"_a);
 }
 
 void bind_comparison(py::module_ module) {
   py::class_<Comparison>(module, "Comparison")
+      .def_readonly("unlinked", &Comparison::unlinked)
       .def_readonly("change", &Comparison::change)
       .def_property_readonly("flow", shown(&Comparison::flow))
       .def_property_readonly("relative", shown(&Comparison::relative))
       .def_property_readonly("speed", shown(&Comparison::speed))
-      .def_property_readonly("round_trip", shown(&Comparison::round_trip))
+      .def_property_readonly("background_error", shown(&Comparison::background_error))
       .def_property_readonly("flow_error", shown(&Comparison::flow_error));
   module.def(
       "compare",
@@ -99,34 +149,33 @@ void bind_cues(py::module_ module) {
   module.attr("CUE_COUNT") = int(kCueCount);
   module.def(
       "measure_cues",
-      [](const Comparison& previous, const Comparison& next, float sensitivity) {
+      [](const Comparison& previous, const Comparison& next, const CueOptions& options) {
         require_same_size(previous.speed.view(), next.speed.view());
-        return to_array(without_gil([&] { return measure_cues(previous, next, sensitivity); }));
+        return to_array(without_gil([&] { return measure_cues(previous, next, options); }));
       },
-      "previous"_a, "next"_a, "sensitivity"_a);
+      "previous"_a, "next"_a, "options"_a);
   module.def(
       "add_along_flow",
-      [](const Floats& cues, const Floats& neighbour, const Comparison& link) {
+      [](const Floats& cues, const Floats& neighbour, const Comparison& link,
+         const CueOptions& options) {
         const CueView own = view_of<kCueCount>(cues, "cues");
         const CueView other = view_of<kCueCount>(neighbour, "neighbour");
         require_same_size(own, other, link.flow.view());
-        return to_array(without_gil([&] { return add_along_flow(own, other, link); }));
+        return to_array(without_gil([&] { return add_along_flow(own, other, link, options); }));
       },
-      "cues"_a, "neighbour"_a, "link"_a);
+      "cues"_a, "neighbour"_a, "link"_a, "options"_a);
 
-  py::class_<MotionOdds>(module, "MotionOdds")
-      .def_property_readonly("log_odds", shown(&MotionOdds::log_odds))
-      .def_property_readonly("moving", shown(&MotionOdds::moving))
-      .def_property_readonly("travel", shown(&MotionOdds::travel));
   module.def(
       "motion_odds",
-      [](const Floats& sums, const Bytes& lab) {
+      [](const Floats& sums, const Bytes& lab, float dynamic, const OddsOptions& options) {
         const CueView cues = view_of<kCueCount>(sums, "sums");
         const ColourView colours = frame_view<3>(lab, "lab");
         require_same_size(cues, ByteView{nullptr, colours.height / 2, colours.width / 2});
-        return without_gil([&] { return motion_odds(cues, colours); });
+        MotionOdds odds = without_gil([&] { return motion_odds(cues, colours, dynamic, options); });
+        return py::make_tuple(to_array(std::move(odds.log_odds)), to_array(std::move(odds.moving)),
+                              to_array(std::move(odds.travel)), odds.dynamic);
       },
-      "sums"_a, "lab"_a);
+      "sums"_a, "lab"_a, "dynamic"_a, "options"_a);
 }
 
 void bind_plate(py::module_ module) {
@@ -136,12 +185,26 @@ void bind_plate(py::module_ module) {
     return colours;
   };
   py::class_<Plate>(module, "Plate")
-      .def(py::init([](int height, int width) {
+      .def(py::init([](int height, int width, const PlateOptions& options) {
              if (std::min(height, width) < kShortestSide) throw py::value_error("too small");
-             return Plate(height, width);
+             return Plate(height, width, options);
            }),
-           "height"_a, "width"_a)
-      .def("follow", &Plate::follow, "background"_a, py::call_guard<py::gil_scoped_release>())
+           "height"_a, "width"_a, "options"_a)
+      .def(
+          "follow",
+          [=](Plate& plate, const BackgroundMotion& background, const Bytes& lab) {
+            const ColourView colours = colours_for(plate, lab);
+            without_gil([&] { plate.follow(background, colours); });
+          },
+          "background"_a, "lab"_a)
+      .def(
+          "outliers",
+          [=](const Plate& plate, const Bytes& lab, float deviations) {
+            const ColourView colours = colours_for(plate, lab);
+            return to_array(without_gil([&] { return plate.outliers(colours, deviations); }));
+          },
+          "lab"_a, "deviations"_a)
+      .def("trust", [](const Plate& plate) { return to_array(plate.trust()); })
       .def_property_readonly("blank", &Plate::blank)
       .def("picture", [](const Plate& plate) { return to_array(plate.picture()); })
       .def(
@@ -175,6 +238,7 @@ void bind_plate(py::module_ module) {
 }  // namespace
 
 void bind_motion(py::module_ module) {
+  bind_options(module);
   bind_background(module);
   bind_comparison(module);
   bind_cues(module);

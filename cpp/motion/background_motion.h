@@ -31,6 +31,11 @@ struct Quadratic {
 // Displacement in pixels. It covers any plane under a small motion, and any scene under rotation.
 struct SurfaceMotion {
   Quadratic dx, dy;
+
+  // Small motions add.
+  void operator+=(const SurfaceMotion& other) {
+    for (int i = 0; i < 6; ++i) dx.terms[i] += other.dx.terms[i], dy.terms[i] += other.dy.terms[i];
+  }
 };
 
 // A rigid scene's points off the main surface move along the lines through one epipole. This is
@@ -58,8 +63,7 @@ struct BackgroundMotion {
   Centred frame;
   SurfaceMotion forward, backward;
   Parallax parallax;
-  float speed = 0;     // mean pixels per frame of the main surface
-  float followed = 1;  // share of the frame's texture that flow follows there and back
+  float speed = 0;  // mean pixels per frame of the main surface
 };
 
 }  // namespace vseg

@@ -10,14 +10,8 @@ namespace {
 using Eigen::ArrayXf;
 using Fit = Eigen::Matrix<float, 6, 2>;  // a SurfaceMotion's terms
 
-constexpr int kMostProposals = 5;          // groups, largest first
-constexpr float kLeastTolerance = 0.15f;   // pixels of flow error
-constexpr float kToleranceGrowth = 0.03f;  // share of the displacement that is added to it
-constexpr float kRimWidth = 0.25f;         // share of the side
-constexpr float kRimBonus = 2;             // extra votes at the frame's edge
-constexpr float kStrayedDiscount = 0.9f;   // of the vote of what has moved on its own so far
-constexpr float kStrayedRate = 0.3f;       // weight of the newest frame
-constexpr float kStrayedTolerances = 2;    // residual at which a sample counts as half astray
+constexpr int kMostProposals = 5;     // groups, largest first
+constexpr float kOutlierRate = 0.3f;  // weight of the newest frame
 // Proposals stay nearly affine, or they would bend to cover two surfaces badly.
 constexpr float kProposalStiffness = 0.1f;
 constexpr float kFinalStiffness = 3e-3f;
@@ -56,11 +50,9 @@ SurfaceMotion to_motion(const Fit& fit) {
   return {to_quadratic(fit.col(0)), to_quadratic(fit.col(1))};
 }
 
-float flow_tolerance(const FlowSamples& samples) {
+float median_speed(const FlowSamples& samples) {
   const ArrayXf speeds = samples.flow.rowwise().norm();
-  return kLeastTolerance +
-         kToleranceGrowth *
-             quantile(std::vector(speeds.data(), speeds.data() + speeds.size()), 0.5f);
+  return quantile(std::vector(speeds.data(), speeds.data() + speeds.size()), 0.5f);
 }
 
 Fit elect(const FlowSamples& samples, const std::vector<Fit>& proposals, const ArrayXf& votes,
@@ -75,6 +67,16 @@ Fit elect(const FlowSamples& samples, const std::vector<Fit>& proposals, const A
   return refine(samples, best, votes, 1.5f * tolerance, kFinalStiffness, 3);
 }
 
+// Water can fill most of a fixed camera's view and drift as one, but never precisely.
+bool camera_stands(const FlowSamples& samples, const Fit& rival, const ArrayXf& votes, bool stood,
+                   const CameraOptions& options) {
+  const auto precise_support = [&](const Fit& fit) {
+    return (votes * agreement(samples, fit, options.flow_error / 3).square()).sum();
+  };
+  return (stood ? 3 : 1) * precise_support(Fit::Zero()) >
+         std::max((stood ? 3 : 1.5f) * precise_support(rival), options.still_share * votes.sum());
+}
+
 ArrayXf carried(FloatView grid, const FlowSamples& samples) {
   ArrayXf values = ArrayXf::Zero(samples.size());
   for (int i = 0; i < samples.size() && grid.size() > 0; ++i) {
@@ -86,26 +88,28 @@ ArrayXf carried(FloatView grid, const FlowSamples& samples) {
 
 }  // namespace
 
-BackgroundTracker::BackgroundTracker(ByteView grey, ByteView ignored, int most_groups)
-    : ignored_(ignored), previous_(grey), tracker_({}), grouper_({most_groups}) {
+BackgroundTracker::BackgroundTracker(ByteView grey, int most_groups, const CameraOptions& options)
+    : options_(options), previous_(grey), tracker_({}), grouper_({most_groups}) {
   tracker_.seed(grey);
   grouper_.update(tracks());
 }
 
-BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, FlowView backward) {
+BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, FlowView backward,
+                                            ByteView ignored) {
   tracker_.advance(forward, backward);
   tracker_.seed(grey);
   grouper_.update(tracks());
 
   FlowSamples samples(grey, forward, backward);
   // Before a blank wall, the only flow is the movers'. The camera then keeps its last motion.
-  samples.prefer(samples.terms.lazyProduct(to_fit(last_)), grey, previous_);
+  samples.prefer(samples.terms.lazyProduct(to_fit(last_)), grey, previous_, options_.flat_votes);
   previous_ = Image<std::uint8_t>(grey);
-  samples.ignore(ignored_);
-  ArrayXf strayed = carried(strayed_, samples);
-  const ArrayXf votes = samples.reliability * (1 - kStrayedDiscount * strayed) *
-                        (1 + kRimBonus * (1 - samples.margin / kRimWidth).max(0.f));
-  const float tolerance = flow_tolerance(samples);
+  samples.ignore(ignored);
+  ArrayXf outlying = carried(outlying_, samples);
+  const ArrayXf votes =
+      samples.reliability * (1 - options_.mover_discount * outlying) *
+      (1 + options_.rim_votes * (1 - samples.margin / options_.rim_width).max(0.f));
+  const float tolerance = options_.flow_error + options_.error_growth * median_speed(samples);
 
   std::vector<MotionGroup> groups = grouper_.groups();
   std::stable_sort(groups.begin(), groups.end(), [](auto& a, auto& b) { return a.size > b.size; });
@@ -113,19 +117,23 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
   std::vector<Fit> proposals{to_fit(last_), fit_quadratics(samples.terms, samples.flow, votes, 1)};
   for (const auto& group : groups)
     proposals.push_back(to_fit(group.motion.inverse(), samples.frame));
-  const Fit fit = elect(samples, proposals, votes, tolerance);
+  Fit fit = elect(samples, proposals, votes, tolerance);
+  standing_ = camera_stands(samples, fit, votes, standing_, options_);
+  if (standing_) {
+    fit = refine(samples, Fit::Zero(), votes, options_.flow_error / 3, kFinalStiffness, 1);
+  }
 
-  const ArrayXf astray = 1 - agreement(samples, fit, kStrayedTolerances * tolerance);
-  strayed += kStrayedRate * (astray.square() * samples.reliability - strayed);
-  strayed_ = Image<float>(FloatView{strayed.data(), samples.rows, samples.columns});
+  const ArrayXf misfit = 1 - agreement(samples, fit, 2 * tolerance);
+  outlying += kOutlierRate * (misfit.square() * samples.reliability - outlying);
+  outlying_ = Image<float>(FloatView{outlying.data(), samples.rows, samples.columns});
   last_ = to_motion(fit);
 
   const Vectors moved = samples.terms.lazyProduct(fit);
   const Fit inverse = fit_quadratics(terms_at(samples.frame, samples.positions + moved), -moved,
                                      ArrayXf::Ones(samples.size()), 0);
   const float speed = moved.rowwise().norm().mean();
-  const Parallax parallax = fit_parallax(samples, moved, tolerance);
-  return {samples.frame, to_motion(inverse), last_, parallax, speed, samples.followed};
+  const Parallax parallax = fit_parallax(samples, moved, tolerance, options_);
+  return {samples.frame, to_motion(inverse), last_, parallax, speed};
 }
 
 }  // namespace vseg

@@ -4,6 +4,7 @@
 
 #include "image/image.h"
 #include "motion/background_motion.h"
+#include "motion/options.h"
 #include "trajectories/dense_tracker.h"
 #include "trajectories/online_grouper.h"
 
@@ -13,25 +14,27 @@ namespace vseg {
 // and the one that explains most of the frame, its rim above all, is refined.
 class BackgroundTracker {
  public:
-  // `grey` is the shot's first frame. Sides are 32 pixels or more. Pixels that are
-  // `ignored` have no say in the background's motion.
-  BackgroundTracker(ByteView grey, ByteView ignored, int most_groups);
+  // `grey` is the shot's first frame. Sides are 32 pixels or more.
+  BackgroundTracker(ByteView grey, int most_groups, const CameraOptions& options);
 
-  // Moves on to the frame `grey`; `forward` leads into it and `backward` leads back.
-  BackgroundMotion advance(ByteView grey, FlowView forward, FlowView backward);
+  // Moves on to the frame `grey`; `forward` leads into it and `backward` leads back. Pixels that
+  // are `ignored` have no say in the background's motion.
+  BackgroundMotion advance(ByteView grey, FlowView forward, FlowView backward, ByteView ignored);
 
-  int height() const { return ignored_.height(); }
-  int width() const { return ignored_.width(); }
+  int height() const { return previous_.height(); }
+  int width() const { return previous_.width(); }
   const TrackStore& tracks() const { return tracker_.store(); }
   const OnlineGrouper& grouper() const { return grouper_; }
 
  private:
-  Image<std::uint8_t> ignored_, previous_;
+  CameraOptions options_;
+  Image<std::uint8_t> previous_;
   DenseTracker tracker_;
   OnlineGrouper grouper_;
   SurfaceMotion last_;
+  bool standing_ = false;
   // On the sample grid: how steadily each place has left the background's motion, from 0 to 1.
-  Image<float> strayed_;
+  Image<float> outlying_;
 };
 
 }  // namespace vseg

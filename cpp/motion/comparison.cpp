@@ -45,6 +45,19 @@ float largest_change(ImageView<const Packed> image, ImageView<const Packed> othe
   return highest_patch(distance);
 }
 
+// The share of the change that flow leaves, times the share of it from which flow does not return.
+std::optional<float> unlinked_share(const Comparison& seen) {
+  constexpr float kPlainChange = 20, kLostRoundTrip = 3;
+  float changed = 0, lost = 0, change = 0, left = 0;
+  for (int i = 0; i < seen.speed.size(); ++i) {
+    if (seen.background_error[i] < kPlainChange) continue;
+    changed += 1, lost += seen.round_trip[i] > kLostRoundTrip;
+    change += seen.background_error[i], left += seen.flow_error[i];
+  }
+  if (changed < 0.005f * seen.speed.size()) return std::nullopt;
+  return std::min(left / change, 1.f) * lost / changed;
+}
+
 void subtract_background(const BackgroundMotion background, Neighbour neighbour,
                          Comparison& result) {
   const int height = result.flow.height(), width = result.flow.width();
@@ -102,6 +115,7 @@ Comparison compare(ColourView lab, ColourView other, FlowView flow, FlowView rev
           return std::pair{motion.dx(frame.x(x), frame.y(y)), motion.dy(frame.x(x), frame.y(y))};
         });
   });
+  result.unlinked = unlinked_share(result);
   return result;
 }
 

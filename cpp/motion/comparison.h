@@ -1,6 +1,8 @@
 // Comparing a frame with one neighbour, under its own flow and under the background's motion.
 #pragma once
 
+#include <optional>
+
 #include "image/image.h"
 #include "motion/background_motion.h"
 
@@ -14,7 +16,9 @@ struct Comparison {
   Image<float> round_trip;   // see round_trip_error()
   Image<float> flow_error, background_error;  // Lab distance from the warped neighbour
   float camera_speed = 0;
-  float change = 0;     // the most that any small patch differs in place, in Lab units
+  float change = 0;  // the most that any small patch differs in place, in Lab units
+  // 0 to 1: how badly flow links what has plainly changed. None if next to nothing has.
+  std::optional<float> unlinked;
   Image<float> shared;  // 1 where the neighbour shows the same background; else 0
 };
 

@@ -2,16 +2,17 @@
 #pragma once
 
 #include "motion/comparison.h"
+#include "motion/options.h"
 
 namespace vseg {
 
 enum Cue {
-  kMoving,    // 0 to 1: how clearly the flow leaves the background's
-  kStirring,  // 0 to 1: whether it does so by more than noise, whatever the colours say
-  kGain,      // log of how much better the flow explains the colours than the background does
-  kSolidity,  // log of the speed over the flow's own errors; low on water, smoke and leaves
-  kClean,     // 0 to 1: whether the speed is low, and yet well above those errors
-  kTravelX,   // pixels against the background; swaying cancels in a sum
+  kMoving,       // 0 to 1: how clearly the flow leaves the background's
+  kStirring,     // 0 to 1: whether it does so by more than noise, whatever the colours say
+  kGain,         // log of how much better the flow explains the colours than the background does
+  kConsistency,  // log of the speed over the flow's own errors; low on water, smoke and leaves
+  kSlow,         // 0 to 1: whether the speed is low, and yet well above those errors
+  kTravelX,      // pixels against the background; swaying cancels in a sum
   kTravelY,
   kWeight,  // the number of frames that the sums hold
   kCueCount
@@ -21,10 +22,11 @@ enum Cue {
 using Cues = Image<float, kCueCount>;
 using CueView = ImageView<const float, kCueCount>;
 
-// Give one comparison twice where there is no other. Higher `sensitivity` heeds slower motion.
-Cues measure_cues(const Comparison& previous, const Comparison& next, float sensitivity);
+// Give one comparison twice where there is no other.
+Cues measure_cues(const Comparison& previous, const Comparison& next, const CueOptions& options);
 
 // Adds to `cues` the sums of the neighbour that `link` leads to, faded where the flow is in doubt.
-Cues add_along_flow(CueView cues, CueView neighbour, const Comparison& link);
+Cues add_along_flow(CueView cues, CueView neighbour, const Comparison& link,
+                    const CueOptions& options);
 
 }  // namespace vseg

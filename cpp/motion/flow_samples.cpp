@@ -15,8 +15,6 @@ constexpr float kOtherFlow = 1;  // pixels from a guess
 // A guess matches as well if its error is within this factor and this many grey levels.
 constexpr float kAsGood = 1.3f;
 constexpr float kGreyStep = 0.2f;
-// Enough for a blank wall to outvote one mover, and too little for the sky to outvote the ground.
-constexpr float kGuessReliability = 0.1f;
 
 float texture(ByteView grey, int column, int row) {
   constexpr int kRadius = 3;
@@ -52,7 +50,7 @@ FlowSamples::FlowSamples(ByteView grey, FlowView forward, FlowView backward)
       positions(size(), 2),
       flow(size(), 2),
       reliability(size()),
-      margin(size()) {
+      margin(Eigen::ArrayXf::Zero(size())) {
   float textured = 1, returned = 0;
   for (int i = 0; i < size(); ++i) {
     const int x = (i % columns) * kSpacing + kSpacing / 2;
@@ -60,8 +58,6 @@ FlowSamples::FlowSamples(ByteView grey, FlowView forward, FlowView backward)
     const float dx = backward.pixel(y, x)[0], dy = backward.pixel(y, x)[1];
     positions.row(i) << x, y;
     flow.row(i) << dx, dy;
-    margin[i] = std::min(float(std::min(x, grey.width - x)) / grey.width,
-                         float(std::min(y, grey.height - y)) / grey.height);
 
     const float structure = 1 - 1 / (1 + square(texture(grey, x, y) / kHalfTexture));
     float trust = kUncheckedTrust;
@@ -77,23 +73,34 @@ FlowSamples::FlowSamples(ByteView grey, FlowView forward, FlowView backward)
   terms = terms_at(frame, positions);
 }
 
-void FlowSamples::prefer(const Vectors& guess, ByteView grey, ByteView previous) {
+void FlowSamples::prefer(const Vectors& guess, ByteView grey, ByteView previous,
+                         float guess_reliability) {
   for (int i = 0; i < size(); ++i) {
     const auto error = [&](const Vectors& motion) {
       return patch_error(grey, previous, int(positions(i, 0)), int(positions(i, 1)), motion(i, 0),
                          motion(i, 1));
     };
     const bool differs = (flow.row(i) - guess.row(i)).squaredNorm() > square(kOtherFlow);
-    if ((differs || reliability[i] < kGuessReliability) &&
+    if ((differs || reliability[i] < guess_reliability) &&
         error(guess) <= kAsGood * error(flow) + kGreyStep) {
-      flow.row(i) = guess.row(i), reliability[i] = kGuessReliability;
+      flow.row(i) = guess.row(i), reliability[i] = guess_reliability;
     }
   }
 }
 
 void FlowSamples::ignore(ByteView mask) {
+  Eigen::Array2f first(mask.width, mask.height), last(0, 0);
   for (int i = 0; i < size(); ++i) {
-    if (mask(int(positions(i, 1)), int(positions(i, 0)))) reliability[i] = kLeastReliability;
+    const Eigen::Array2f position = positions.row(i);
+    if (mask(int(position.y()), int(position.x()))) {
+      reliability[i] = kLeastReliability;
+    } else {
+      first = first.min(position - kSpacing / 2), last = last.max(position + kSpacing / 2);
+    }
+  }
+  for (int i = 0; i < size(); ++i) {
+    const Eigen::Array2f position = positions.row(i);
+    margin[i] = ((position - first).min(last - position) / (last - first).abs()).max(0).minCoeff();
   }
 }
 

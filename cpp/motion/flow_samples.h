@@ -16,12 +16,12 @@ struct FlowSamples {
 
   FlowSamples(ByteView grey, FlowView forward, FlowView backward);
 
-  // Takes all reliability from the samples on `mask`.
+  // Takes all reliability from the samples on `mask`, and sets the margins by the rest.
   void ignore(ByteView mask);
 
   // Where `guess` matches the patch to the `previous` frame as well as a quite different or
-  // unreliable flow does, takes the guess, with a little reliability.
-  void prefer(const Vectors& guess, ByteView grey, ByteView previous);
+  // unreliable flow does, takes the guess, with `guess_reliability`.
+  void prefer(const Vectors& guess, ByteView grey, ByteView previous, float guess_reliability);
 
   int size() const { return rows * columns; }
 
@@ -31,7 +31,7 @@ struct FlowSamples {
   Terms terms;
   Eigen::ArrayXf reliability;  // 0 to 1, from texture and the round trip
   Eigen::ArrayXf margin;       // distance from the nearest edge, as a share of that side
-  float followed;              // see BackgroundMotion
+  float followed;              // share of the frame's texture that flow follows there and back
 };
 
 Terms terms_at(const Centred& frame, const Vectors& positions);

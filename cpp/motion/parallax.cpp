@@ -11,12 +11,8 @@ constexpr float kRimMargin = 0.1f;     // share of the side that counts as the r
 constexpr float kRimShare = 0.8f;      // parallax must show on the rest of the rim
 constexpr float kRangeShare = 0.9f;    // of the rim, on either side, that the range holds
 constexpr float kRangeSlack = 1.2f;    // the interior has depths that the rim lacks
-constexpr float kLeastRatio = 5;       // of flow along the lines to flow across; noise gives 3
-constexpr float kLeastSpeed = 0.15f;   // pixels: a fixed camera sees no parallax
 constexpr float kLeastAcross = 0.02f;  // pixels: the flow's best precision
-// Something a little nearer than the main surface moves the same way, a little faster. That is
-// common, and no followed object does it, so a small part of the rim is proof enough.
-constexpr float kMildShare = 0.6f;  // of the main surface's speed
+// No followed object moves like mild parallax, so a small part of the rim is proof enough.
 constexpr float kMildRangeShare = 0.97f;
 
 using Weighted = std::vector<std::pair<float, float>>;  // value and weight
@@ -53,9 +49,10 @@ Parallax fit_epipole(const FlowSamples& samples, const Eigen::MatrixXf& moments,
 
 }  // namespace
 
-Parallax fit_parallax(const FlowSamples& samples, const Vectors& moved, float tolerance) {
+Parallax fit_parallax(const FlowSamples& samples, const Vectors& moved, float tolerance,
+                      const CameraOptions& options) {
   const float speed = moved.rowwise().norm().mean();
-  if (speed < kLeastSpeed) return {};
+  if (speed < options.flow_error) return {};
   const Vectors rest = samples.flow - moved;
   const auto x = samples.terms.col(1).array(), y = samples.terms.col(2).array();
   Eigen::MatrixXf moments(samples.size(), 3);
@@ -85,7 +82,7 @@ Parallax fit_parallax(const FlowSamples& samples, const Vectors& moved, float to
   };
   const float ratio =
       on_rim(squared.sqrt(), kRimShare) / (on_rim(across.abs(), kRimShare) + kLeastAcross);
-  const float presence = kRangeSlack * ramp(ratio, kLeastRatio, 2 * kLeastRatio);
+  const float presence = kRangeSlack * ramp(ratio / options.parallax_ratio, 1, 2);
   parallax.least = presence * std::min(on_rim(along, 1 - kRangeShare), 0.f);
   parallax.most = presence * std::max(on_rim(along, kRangeShare), 0.f);
 
@@ -93,7 +90,7 @@ Parallax fit_parallax(const FlowSamples& samples, const Vectors& moved, float to
   for (int i = 0; i < samples.size(); ++i) {
     with_surface += parallax.split(x[i], y[i], moved(i, 0), moved(i, 1)).along / samples.size();
   }
-  const float mild = kMildShare * with_surface;
+  const float mild = options.mild_parallax * with_surface;
   parallax.least =
       std::min(parallax.least, std::max(kRangeSlack * on_rim(along, 1 - kMildRangeShare), mild));
   parallax.most =

@@ -1,49 +1,58 @@
 #include "motion/plate.h"
 
+#include <utility>
+
 #include "image/filters.h"
 #include "image/simd.h"
 #include "image/warp.h"
 
 namespace vseg {
-namespace {
 
-// The camera, in pixels a frame.
-constexpr float kStillSpeed = 0.06f;  // within the flow's error
-constexpr float kHalfKeptSpeed = 3;   // resampling blurs the plate, and parallax outdates it
-constexpr float kTravelSpeed = 0.6f;  // of its recent velocity, at which the plate is given up
-constexpr float kDriftRate = 0.3f;    // weight of the newest frame in that velocity
-
-constexpr float kMostFrames = 40;  // the memory of the running means
-constexpr float kHalfTrustFrames = 4;
-constexpr float kFirstVariance = 20;  // squared Lab units
-constexpr int kCoverMargin = 2;       // pixels around an object that hold some of its colour
-// A part of an object that the mask misses must not become background at once, so a colour this
-// many variances off is learned more slowly, by up to kMostDoubt times its excess.
-constexpr float kSurprise = 16;
-constexpr float kMostDoubt = 4;
-
-// The share of motion's odds against a pixel that is waived where it plainly differs.
-constexpr float kStillnessDiscount = 0.7f;
-
-}  // namespace
-
-Plate::Plate(int height, int width) : frames_(height, width) {
+Plate::Plate(int height, int width, const PlateOptions& options)
+    : options_(options), scaled_(options), frames_(height, width) {
   colours_.mean.fill(frames_);
   colours_.variance = frames_;
 }
 
-void Plate::follow(const BackgroundMotion& background) {
+void Plate::follow(const BackgroundMotion& background, ColourView lab) {
+  constexpr float kDriftRate = 0.3f;   // weight of the newest frame
+  constexpr float kHalfKeptSpeed = 3;  // pixels a frame; parallax outdates the plate
   drift_[0] += kDriftRate * (background.backward.dx(0, 0) - drift_[0]);
   drift_[1] += kDriftRate * (background.backward.dy(0, 0) - drift_[1]);
-  travelling_ = std::hypot(drift_[0], drift_[1]) > kTravelSpeed;
-  if (travelling_ && !blank_) frames_ = {height(), width()}, blank_ = true;
-  if (blank_ || background.speed < kStillSpeed) return;
+  travelling_ = std::hypot(drift_[0], drift_[1]) > options_.travel_speed;
+  if (travelling_ && !blank_) frames_ = {height(), width()}, pending_ = {}, blank_ = true;
+  if (blank_) return;
 
+  // Resampling blurs the plate, so motion adds up until following it plainly fits the frame better.
+  pending_ += background.backward;
+  const float in_place = mismatch(lab, background.frame, {});
+  const float moved = mismatch(lab, background.frame, pending_);
+  if (moved > in_place) pending_ = {};
+  if (moved >= 0.95f * in_place) return;
+  resample(background.frame, std::exchange(pending_, {}),
+           1 / (1 + square(background.speed / kHalfKeptSpeed)));
+}
+
+float Plate::mismatch(ColourView lab, const Centred& frame, const SurfaceMotion& motion) const {
+  constexpr int kStep = 5;
+  float sum = 0;
+  for (int y = kStep; y < height() - kStep; y += kStep) {
+    for (int x = kStep; x < width() - kStep; x += kStep) {
+      if (frames_(y, x) < 1) continue;
+      const float u = frame.x(x), v = frame.y(y);
+      const float known =
+          sample(colours_.mean[0].view(), x + motion.dx(u, v), y + motion.dy(u, v))[0];
+      sum += std::min(std::abs(lab.pixel(y, x)[0] - known), 4 * options_.least_distance);
+    }
+  }
+  return sum;
+}
+
+void Plate::resample(const Centred& frame, const SurfaceMotion& motion, float kept) {
   const Plate before = *this;
-  const float kept = 1 / (1 + square(background.speed / kHalfKeptSpeed));
   RowWarp warp(height(), width());
   std::vector<float> flow(2 * width());
-  vectorised([&, frame = background.frame, motion = background.backward, width = width()] {
+  vectorised([&, frame, motion, width = width()] {
     for (int y = 0; y < height(); ++y) {
       for (int x = 0; x < width; ++x) {
         flow[2 * x] = motion.dx(frame.x(x), frame.y(y));
@@ -60,8 +69,9 @@ void Plate::follow(const BackgroundMotion& background) {
   });
 }
 
-// Exposure scales lightness, and white balance shifts the hue, over the whole frame at once.
-void Plate::match_exposure(ColourView lab) {
+// Exposure scales lightness, and white balance shifts the hue, over the whole frame at once. Any
+// other change of most pixels, such as a switch to infrared, leaves nothing to keep.
+void Plate::match_lighting(ColourView lab) {
   constexpr int kStep = 97, kFewestSamples = 20;
   constexpr float kBlackLevel = 41;  // 8-bit lightness plus this is a power of luminance
   auto& mean = colours_.mean;
@@ -79,22 +89,54 @@ void Plate::match_exposure(ColourView lab) {
     const float shift = quantile(changes[c], 0.5f);
     for (float& value : mean[c].view()) value += shift;
   }
+
+  std::vector<float> ratios;
+  for (int i = 0; i < lab.size(); i += kStep) {
+    if (frames_[i] < 1) continue;
+    const auto gap = [&](int c) { return lab.pixel(i)[c] - mean[c][i]; };
+    ratios.push_back(squared_distance(gap(0), gap(1), gap(2)) /
+                     (colours_.variance[i] + options_.least_variance));
+  }
+  if (quantile(ratios, 0.4f) > options_.relit_ratio) frames_ = {height(), width()};
+}
+
+Image<float> Plate::trust() const {
+  Image<float> trust = frames_;
+  const float half = options_.half_trust;
+  for (float& value : trust.view()) value = 1 - 1 / (1 + square(value / half));
+  return trust;
+}
+
+Image<std::uint8_t> Plate::outliers(ColourView lab, float deviations) const {
+  Image<std::uint8_t> outliers(height(), width());
+  vectorised([&, lab, o = scaled_] {
+    const Image<float> variance = expected_variance(colours_, o);
+    const float *lightness = &colours_.mean[0][0], *a = &colours_.mean[1][0];
+    const float *b = &colours_.mean[2][0], *frames = &frames_[0];
+    std::uint8_t* out = &outliers[0];
+    VSEG_INDEPENDENT
+    for (int i = 0; i < lab.size(); ++i) {
+      const float distance = squared_distance(lab.pixel(i)[0] - lightness[i],
+                                              lab.pixel(i)[1] - a[i], lab.pixel(i)[2] - b[i]);
+      out[i] = (frames[i] >= 1) & (distance > square(deviations) * variance[i]);
+    }
+  });
+  return outliers;
 }
 
 Image<float> Plate::weigh(ColourView lab, FloatView log_odds) {
   Image<float> revised(log_odds);
   if (blank_) return revised;
-  vectorised([&, lab] {
-    match_exposure(lab);
-    const Image<float> differs = difference_odds(colours_, lab);
-    const Image<std::uint8_t> ghosts = find_ghosts(colours_, lab, differs);
-    float* frames = &frames_[0];
+  scaled_ = scaled_to_contrast(options_, lab);
+  vectorised([&, lab, o = scaled_] {
+    match_lighting(lab);
+    const Image<float> differs = difference_odds(colours_, lab, o);
+    forget(find_ghosts(colours_, lab, differs, o));
+    const Image<float> trusted = trust();
     VSEG_INDEPENDENT
     for (int i = 0; i < lab.size(); ++i) {
-      frames[i] *= 1 - ghosts[i];
-      const float trust = 1 - 1 / (1 + square(frames[i] / kHalfTrustFrames));
-      const float waived = kStillnessDiscount * ramp(differs[i], 0, kPlainlyOther);
-      revised[i] += trust * (differs[i] - waived * std::min(revised[i], 0.f));
+      const float waived = o.stillness_waiver * ramp(differs[i], 0, o.other_odds);
+      revised[i] += trusted[i] * (differs[i] - waived * std::min(revised[i], 0.f));
     }
   });
   return revised;
@@ -103,10 +145,11 @@ Image<float> Plate::weigh(ColourView lab, FloatView log_odds) {
 void Plate::learn(ColourView lab, ByteView covered) {
   if (travelling_) return;
   blank_ = false;
-  vectorised([&, lab] {
+  vectorised([&, lab, o = scaled_] {
     Image<float> cover(height(), width());
     std::copy(covered.begin(), covered.end(), &cover[0]);
-    const Image<float> near_cover = box_max(cover, kCoverMargin);
+    // The pixels around an object hold some of its colour.
+    const Image<float> near_cover = box_max(cover, 2);
     float *lightness = &colours_.mean[0][0], *a = &colours_.mean[1][0], *b = &colours_.mean[2][0];
     float *variance = &colours_.variance[0], *frames = &frames_[0];
     VSEG_INDEPENDENT
@@ -114,11 +157,12 @@ void Plate::learn(ColourView lab, ByteView covered) {
       const float dl = lab.pixel(i)[0] - lightness[i];
       const float da = lab.pixel(i)[1] - a[i], db = lab.pixel(i)[2] - b[i];
       const float distance = squared_distance(dl, da, db);
-      const float surprise = distance / (kSurprise * (variance[i] + kLeastVariance));
-      const float doubt = std::max(surprise * frames[i] / kMostFrames, 1.f);
-      const float clear = 1 - near_cover[i], count = std::min(frames[i] + clear, kMostFrames);
-      const float rate = clear / (std::max(count, 1.f) * doubt * std::min(doubt, kMostDoubt));
-      variance[i] += rate * ((frames[i] < 1 ? kFirstVariance : distance) - variance[i]);
+      // A part of an object that the mask misses must not become background at once.
+      const float surprise = distance / (3 * o.unsure_ratio * (variance[i] + o.least_variance));
+      const float doubt = std::max(surprise * frames[i] / o.memory, 1.f);
+      const float clear = 1 - near_cover[i], count = std::min(frames[i] + clear, o.memory);
+      const float rate = clear / (std::max(count, 1.f) * doubt * std::min(doubt, 4.f));
+      variance[i] += rate * ((frames[i] < 1 ? 3 * o.least_variance : distance) - variance[i]);
       lightness[i] += rate * dl, a[i] += rate * da, b[i] += rate * db;
       frames[i] = count;
     }
@@ -135,7 +179,9 @@ Image<std::uint8_t, 3> Plate::picture() const {
 }
 
 void Plate::forget(ByteView mask) {
-  for (int i = 0; i < mask.size(); ++i) frames_[i] *= !mask[i];
+  float* frames = &frames_[0];
+  VSEG_INDEPENDENT
+  for (int i = 0; i < mask.size(); ++i) frames[i] *= !mask[i];
 }
 
 }  // namespace vseg

@@ -5,18 +5,18 @@
 
 namespace vseg {
 
-// What the background looks like where nothing covers it. The plate follows a camera that shakes,
-// and is given up while the camera travels.
+// What the background looks like where nothing covers it. The plate follows a camera that shakes
+// or zooms, and is given up while the camera travels.
 // For each frame: follow(), unless it is the first, then weigh(), then learn().
 class Plate {
  public:
-  Plate(int height, int width);
+  Plate(int height, int width, const PlateOptions& options);
 
   int height() const { return frames_.height(); }
   int width() const { return frames_.width(); }
 
-  // Moves the plate into the next frame.
-  void follow(const BackgroundMotion& background);
+  // Moves the plate into the next frame, `lab`.
+  void follow(const BackgroundMotion& background, ColourView lab);
 
   // Revises the log-odds from motion by how each pixel of `lab` differs from the plate.
   Image<float> weigh(ColourView lab, FloatView log_odds);
@@ -24,16 +24,26 @@ class Plate {
   // Takes in the pixels that lie clear of `covered`.
   void learn(ColourView lab, ByteView covered);
 
+  // 1 on the known pixels that lie more than `deviations` from the plate, however faintly.
+  Image<std::uint8_t> outliers(ColourView lab, float deviations) const;
+
+  // From 0 to 1: how well each pixel of the background is known.
+  Image<float> trust() const;
+
   // The mean colours, and dropping those on `mask` as untrue.
   Image<std::uint8_t, 3> picture() const;
   void forget(ByteView mask);
   bool blank() const { return blank_; }
 
  private:
-  void match_exposure(ColourView lab);
+  float mismatch(ColourView lab, const Centred& frame, const SurfaceMotion& motion) const;
+  void resample(const Centred& frame, const SurfaceMotion& motion, float kept);
+  void match_lighting(ColourView lab);
 
+  PlateOptions options_, scaled_;  // as given, and for the last frame's contrast
   PlateColours colours_;
   Image<float> frames_;           // that have shown each pixel
+  SurfaceMotion pending_;         // the camera's motion that the plate has not yet followed
   std::array<float, 2> drift_{};  // the camera's recent velocity; shake cancels in it
   bool blank_ = true, travelling_ = false;
 };

@@ -8,34 +8,13 @@
 namespace vseg {
 namespace {
 
-// Squared distances over the variance: surely the same, undecided, and surely different.
-constexpr float kSameRatio = 1;
-constexpr float kUnsureRatio = 5;
-constexpr float kOtherRatio = 20;
-// Lab distances between which a difference starts to count, however steady the pixel is.
-constexpr float kLeastDistance = 8;
-constexpr float kFullDistance = 20;
-constexpr float kPlainlySame = 4;  // log-odds against an object
-
-// A shadow keeps this share of the lightness or more, and about the same hue.
-constexpr float kDeepestShadow = 0.5f;
-constexpr float kShadowShare = 0.22f;  // of its loss of lightness, that counts as a difference
-constexpr float kLikelyShadow = 1;     // log-odds against an object
-
-// Lab distance gained over two pixels: at the edge of smoke, and at that of an object.
-constexpr float kSoftRise = 8;
-constexpr float kSharpRise = 20;
-
-constexpr int kOutlineSpan = 4;      // pixels across an outline, and the side of a voting block
-constexpr float kGhostContrast = 3;  // of its outline in the plate over that in the frame
-constexpr float kGhostVotes = 8;     // Lab distance in favour, in the mean block around
+constexpr int kOutlineSpan = 4;  // pixels across an outline, and the side of a voting block
 
 // The steepest rise of `distance` on the straight way to each pixel from the last one that is
-// plainly background, for the gentlest of four directions.
-Image<float> gentlest_approach(FloatView distance, FloatView odds) {
+// below the odds `background`, for the gentlest of four directions.
+Image<float> gentlest_approach(FloatView distance, FloatView odds, float background) {
   constexpr float kUnreached = 255;
   const int height = odds.height, width = odds.width;
-  const float background = -kPlainlySame / 2;
   Image<float> gentlest(height, width, kUnreached);
   const auto approach = [=, least = &gentlest[0]](float rise, int i, int from) {
     const float steepest = std::max(rise, distance[i] - distance[from]);
@@ -65,37 +44,70 @@ Image<float> gentlest_approach(FloatView distance, FloatView odds) {
 
 }  // namespace
 
-Image<float> difference_odds(const PlateColours& plate, ColourView lab) {
+PlateOptions scaled_to_contrast(PlateOptions options, ColourView lab) {
+  constexpr int kStep = 29, kSpan = 3;
+  std::vector<float> edges, chromas;
+  for (int i = 0; i + kSpan < lab.size(); i += kStep) {
+    if (i % lab.width + kSpan >= lab.width) continue;
+    const std::uint8_t *p = lab.pixel(i), *q = lab.pixel(i + kSpan);
+    edges.push_back(squared_distance(p[0] - q[0], p[1] - q[1], p[2] - q[2]));
+    chromas.push_back(std::abs(p[1] - 128) + std::abs(p[2] - 128));
+  }
+  const float contrast = std::sqrt(quantile(edges, 0.995f)) / options.full_contrast;
+  const float scale = clamp(square(contrast), 0.25f, 1);
+  options.least_distance *= scale, options.haze_edge *= scale;
+  options.least_variance *= scale, options.shadow_depth *= scale;
+  // Without colour, keeping its hue does not mark a shadow.
+  if (quantile(chromas, 0.95f) < options.least_distance / 2) options.shadow_share *= 3;
+  return options;
+}
+
+Image<float> expected_variance(const PlateColours& plate, const PlateOptions& options) {
+  Image<float> variance = plate.variance;
+  const float* lightness = &plate.mean[0][0];
+  const int down = variance.width(), size = variance.size();
+  const float least = options.least_variance, shift = options.misalignment / 2;
+  for (float& value : variance.view()) value += least;
+  VSEG_INDEPENDENT
+  for (int i = down; i < size - down; ++i) {
+    variance[i] += squared_distance(shift * (lightness[i + 1] - lightness[i - 1]), 0, 0) +
+                   squared_distance(shift * (lightness[i + down] - lightness[i - down]), 0, 0);
+  }
+  return variance;
+}
+
+Image<float> difference_odds(const PlateColours& plate, ColourView lab,
+                             const PlateOptions& options) {
   Image<float> odds(lab.height, lab.width), distance(lab.height, lab.width);
-  vectorised([&, lab] {
+  vectorised([&, lab, o = options] {
     const float *lightness = &plate.mean[0][0], *a = &plate.mean[1][0], *b = &plate.mean[2][0];
-    const float* variance = &plate.variance[0];
+    const Image<float> variance = expected_variance(plate, o);
     VSEG_INDEPENDENT
     for (int i = 0; i < lab.size(); ++i) {
       const float dl = lab.pixel(i)[0] - lightness[i];
       const float da = lab.pixel(i)[1] - a[i], db = lab.pixel(i)[2] - b[i];
-      const float darker = (dl < 0) & (dl > (kDeepestShadow - 1) * lightness[i]) ? 1.f : 0.f;
+      const float darker = (dl < 0) & (dl > -o.shadow_depth * lightness[i]) ? 1.f : 0.f;
       const float whole = squared_distance(dl, da, db);
-      const float unshaded = squared_distance(dl * (1 + darker * (kShadowShare - 1)), da, db);
-      const float scale = 1 / (variance[i] + kLeastVariance);
+      const float unshaded = squared_distance(dl * (1 + darker * (o.shadow_share - 1)), da, db);
+      const float scale = 1 / variance[i];
 
-      const float same = 1 - ramp(whole * scale, kSameRatio, kUnsureRatio);
-      const float shadow =
-          darker * (1 - same) * (1 - ramp(unshaded * scale, kSameRatio, kUnsureRatio));
-      const float other = ramp(unshaded * scale, kUnsureRatio, kOtherRatio) *
-                          ramp(std::sqrt(unshaded), kLeastDistance, kFullDistance);
-      odds[i] = kPlainlyOther * other - kPlainlySame * same - kLikelyShadow * shadow;
+      const float same = 1 - ramp(whole * scale, 1, o.unsure_ratio);
+      const float shadow = darker * (1 - same) * (1 - ramp(unshaded * scale, 1, o.unsure_ratio));
+      const float other = ramp(unshaded * scale / o.unsure_ratio, 1, 4) *
+                          ramp(std::sqrt(unshaded) / o.least_distance, 1, 2.5f);
+      odds[i] = o.other_odds * other - o.same_odds * same - shadow;
       distance[i] = std::sqrt(whole);
     }
-    const Image<float> rise = gentlest_approach(distance, odds);
+    const Image<float> rise = gentlest_approach(distance, odds, -o.same_odds / 2);
     for (int i = 0; i < lab.size(); ++i) {
-      odds[i] = std::min(odds[i], kPlainlyOther * ramp(rise[i], kSoftRise, kSharpRise));
+      odds[i] = std::min(odds[i], o.other_odds * ramp(rise[i] / o.haze_edge, 1, 2.5f));
     }
   });
   return odds;
 }
 
-Image<std::uint8_t> find_ghosts(const PlateColours& plate, ColourView lab, FloatView odds) {
+Image<std::uint8_t> find_ghosts(const PlateColours& plate, ColourView lab, FloatView odds,
+                                const PlateOptions& options) {
   const auto contrast = [](const auto& colour, int here, int there) {
     const auto step = [&](int c) { return float(colour(here, c) - colour(there, c)); };
     return std::sqrt(squared_distance(step(0), step(1), step(2)));
@@ -109,15 +121,17 @@ Image<std::uint8_t> find_ghosts(const PlateColours& plate, ColourView lab, Float
       for (const int there : {here + kOutlineSpan, here + kOutlineSpan * lab.width}) {
         if ((odds[here] > 0) == (odds[there] > 0)) continue;
         votes(y / kOutlineSpan, x / kOutlineSpan) +=
-            contrast(in_plate, here, there) - kGhostContrast * contrast(in_frame, here, there);
+            contrast(in_plate, here, there) -
+            options.ghost_contrast * contrast(in_frame, here, there);
       }
     }
   }
   const Image<float> verdicts = enlarge(box_mean(votes, 2), kOutlineSpan, lab.height, lab.width);
   Image<std::uint8_t> ghosts(lab.height, lab.width);
-  std::transform(
-      odds.begin(), odds.end(), &verdicts[0], &ghosts[0],
-      [](float differs, float verdict) { return (differs > 0) & (verdict > kGhostVotes); });
+  std::transform(odds.begin(), odds.end(), &verdicts[0], &ghosts[0],
+                 [least = options.least_distance](float differs, float verdict) {
+                   return (differs > 0) & (verdict > least);
+                 });
   return ghosts;
 }
 

@@ -5,6 +5,7 @@
 
 #include "image/fast_math.h"
 #include "image/image.h"
+#include "motion/options.h"
 
 namespace vseg {
 
@@ -13,21 +14,24 @@ struct PlateColours {
   Image<float> variance;             // of squared_distance() from the mean
 };
 
-// Squared Lab units: compression alone gives this much.
-inline constexpr float kLeastVariance = 6;
-// The most that difference_odds() gives.
-inline constexpr float kPlainlyOther = 6;
-
 // 8-bit Lab stretches lightness, so it counts half.
 inline float squared_distance(float lightness, float a, float b) {
   return square(lightness / 2) + square(a) + square(b);
 }
 
+// The options for a frame that may be dull or grey: fog and darkness shrink every difference.
+PlateOptions scaled_to_contrast(PlateOptions options, ColourView lab);
+
+// The measured variance, with that of compression and of the plate's slight misalignment.
+Image<float> expected_variance(const PlateColours& plate, const PlateOptions& options);
+
 // Log-odds that something covers the background. Shadows, and haze with no sharp edge, get none.
-Image<float> difference_odds(const PlateColours& plate, ColourView lab);
+Image<float> difference_odds(const PlateColours& plate, ColourView lab,
+                             const PlateOptions& options);
 
 // 1 on the pixels that differ, by `odds`, because an object has left its picture in the plate.
 // The outline of such a ghost shows in the plate and not in the frame.
-Image<std::uint8_t> find_ghosts(const PlateColours& plate, ColourView lab, FloatView odds);
+Image<std::uint8_t> find_ghosts(const PlateColours& plate, ColourView lab, FloatView odds,
+                                const PlateOptions& options);
 
 }  // namespace vseg

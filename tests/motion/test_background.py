@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from vseg._core.motion import BackgroundTracker, Plate, compare
+from vseg._core.motion import BackgroundTracker, CameraOptions, Plate, PlateOptions, compare
 from vseg.demo import Scene
 
 SHAPE = (120, 200)
@@ -16,8 +16,8 @@ def measured(backward):
     """The background's motion, and each pixel's unexplained speed at half size."""
     backward = np.float32(backward)
     later = cv2.remap(GREY, np.dstack([X, Y]) + backward, None, cv2.INTER_LINEAR)
-    background = BackgroundTracker(GREY, np.zeros(SHAPE, bool), most_groups=8).advance(
-        later, -backward, backward
+    background = BackgroundTracker(GREY, 8, CameraOptions()).advance(
+        later, -backward, backward, np.zeros(SHAPE, bool)
     )
     return background, compare(IMAGE, IMAGE, -backward, backward, background)[1].speed
 
@@ -41,7 +41,7 @@ def test_parallax_is_explained_and_a_mover_amid_it_is_not():
 
 
 def test_the_plate_tells_an_object_from_a_shadow_and_from_exposure():
-    plate, undecided = Plate(*SHAPE), np.zeros(SHAPE, np.float32)
+    plate, undecided = Plate(*SHAPE, PlateOptions()), np.zeros(SHAPE, np.float32)
     for _ in range(30):
         plate.learn(IMAGE, np.zeros(SHAPE, bool))
     frame = IMAGE.copy()

@@ -7,9 +7,44 @@ from .trajectories import OnlineGrouper, TrackStore
 
 CUE_COUNT: int
 
+class CameraOptions:
+    flow_error: float
+    rim_votes: float
+    mover_discount: float
+    flat_votes: float
+    still_share: float
+    parallax_ratio: float
+    mild_parallax: float
+
+class CueOptions:
+    def __copy__(self) -> CueOptions: ...
+    sensitivity: float
+    nearby_share: float
+    plain_speed: float
+    steadiness_weight: float
+    fade: float
+
+class OddsOptions:
+    gain_weight: float
+    consistency_weight: float
+    barrier_weight: float
+    slow_travel: float
+    restless_weight: float
+    dynamic_consistency: float
+    rarity_weight: float
+
+class PlateOptions:
+    travel_speed: float
+    misalignment: float
+    full_contrast: float
+    relit_ratio: float
+    shadow_depth: float
+    haze_edge: float
+    ghost_contrast: float
+    stillness_waiver: float
+
 class BackgroundMotion:
     speed: float
-    followed: float
     def moved(self, point: tuple[float, float]) -> tuple[float, float]: ...
 
 def fit_background(
@@ -17,8 +52,10 @@ def fit_background(
 ) -> tuple[Flow, float]: ...
 
 class BackgroundTracker:
-    def __init__(self, grey: Pixels, ignored: Mask, most_groups: int) -> None: ...
-    def advance(self, grey: Pixels, forward: Flow, backward: Flow) -> BackgroundMotion: ...
+    def __init__(self, grey: Pixels, most_groups: int, options: CameraOptions) -> None: ...
+    def advance(
+        self, grey: Pixels, forward: Flow, backward: Flow, ignored: Mask
+    ) -> BackgroundMotion: ...
     @property
     def tracks(self) -> TrackStore: ...
     @property
@@ -26,20 +63,18 @@ class BackgroundTracker:
 
 class Comparison:
     change: float
+    unlinked: float | None
     flow: Flow
     relative: Flow
     speed: Field
-    round_trip: Field
+    background_error: Field
     flow_error: Field
 
-class MotionOdds:
-    log_odds: Field
-    moving: Field
-    travel: Field
-
 class Plate:
-    def __init__(self, height: int, width: int) -> None: ...
-    def follow(self, background: BackgroundMotion) -> None: ...
+    def __init__(self, height: int, width: int, options: PlateOptions) -> None: ...
+    def follow(self, background: BackgroundMotion, lab: Pixels) -> None: ...
+    def outliers(self, lab: Pixels, deviations: float) -> Pixels: ...
+    def trust(self) -> Field: ...
     blank: bool
     def picture(self) -> Pixels: ...
     def forget(self, mask: Mask) -> None: ...
@@ -50,9 +85,12 @@ def compare(
     earlier: Pixels, later: Pixels, forward: Flow, backward: Flow, background: BackgroundMotion
 ) -> tuple[Comparison, Comparison]: ...
 def measure_cues(
-    previous: Comparison, next: Comparison, sensitivity: float
+    previous: Comparison, next: Comparison, options: CueOptions
 ) -> NDArray[np.float32]: ...
 def add_along_flow(
-    cues: NDArray[np.float32], neighbour: NDArray[np.float32], link: Comparison
+    cues: NDArray[np.float32], neighbour: NDArray[np.float32], link: Comparison, options: CueOptions
 ) -> NDArray[np.float32]: ...
-def motion_odds(sums: NDArray[np.float32], lab: Pixels) -> MotionOdds: ...
+def motion_odds(
+    sums: NDArray[np.float32], lab: Pixels, dynamic: float, options: OddsOptions
+) -> tuple[Field, Field, Field, float]: ...
+def followed_share(grey: Pixels, forward: Flow, backward: Flow) -> float: ...

@@ -2,6 +2,7 @@
 
 from vseg._core.motion import Plate
 from vseg.motion.dis import dense_flow
+from vseg.motion.shots import ShotDetector
 from vseg.motion.steps import Link, Step, StepQueue, flow_steps, steps_on
 from vseg.motion.transitions import TrackPaths, Transition, TransitionMeter
 from vseg.motion.window import EvidenceWindow, Observation
@@ -11,6 +12,7 @@ __all__ = [
     "Link",
     "Observation",
     "Plate",
+    "ShotDetector",
     "Step",
     "StepQueue",
     "TrackPaths",

@@ -1,15 +1,22 @@
 """What happens between one frame and the next: the background's motion, a repeat, or a cut."""
 
-from collections import deque
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg._core.motion import BackgroundMotion, BackgroundTracker, Comparison, compare
+from vseg._core.motion import (
+    BackgroundMotion,
+    BackgroundTracker,
+    CameraOptions,
+    Comparison,
+    compare,
+)
 from vseg.arrays import Mask
 from vseg.frames import WorkingImage
+from vseg.motion.overlays import Bars, Captions
+from vseg.motion.restoration import Restorer
+from vseg.motion.shots import ShotDetector
 from vseg.motion.steps import Link, Step
 
 MOST_GROUPS = 8
@@ -17,14 +24,7 @@ MOST_GROUPS = 8
 PATH_FRAMES = 6
 """Long enough for two objects to draw apart, and for most tracks on a limb to end."""
 
-BLANK_RANGE = 12
-"""A frame shows nothing if its smoothed grey levels span less than this."""
-CUT_ERROR = 0.1
-"""Across a cut, flow leaves a Lab error above this share of the frame's contrast..."""
-CUT_ERROR_PER_FOLLOWED = 2.0
-"""...plus this times the share of the texture that it follows there and back..."""
-CUT_JUMP = 2.2
-"""...and this many times the least error of the last few frames, which noise does not."""
+CAMERA = CameraOptions()
 
 REPEAT_SHARE = 0.15
 """A frame repeats the last if it changes by less than this share of the recent change."""
@@ -49,6 +49,9 @@ class Transition:
     """From one frame to the next of the same shot."""
 
     link: Link
+    earlier: WorkingImage
+    later: WorkingImage
+    """Both with their Lab colours restored."""
     background: BackgroundMotion
     onward: Comparison
     """Of the earlier frame with the later."""
@@ -64,42 +67,38 @@ class TransitionMeter:
 
     def __init__(self, ignored: Mask) -> None:
         self._ignored = ignored
-        self._shot: tuple[WorkingImage, BackgroundTracker] | None = None
+        self._shots, self._captions = ShotDetector(), Captions(ignored.shape)
+        self._shot: tuple[Restorer, BackgroundTracker] | None = None
         self._recent_change = 0.0
         self._repeats = 0
-        self._errors: deque[float] = deque(maxlen=2)
+
+    @property
+    def ignored(self) -> Mask:
+        """The pixels that were to be ignored, and the captions that are known by now."""
+        return self._ignored | self._captions.mask
 
     def measure(self, step: Step) -> Transition | None:
         """The transition into this step's frame; None if the frame starts a shot."""
-        image, shot = step.image, self._shot
-        darkest, lightest, _, _ = cv2.minMaxLoc(cv2.blur(image.grey, (5, 5)))
-        blank = lightest - darkest < BLANK_RANGE
-        if shot is not None and step.link is not None and not blank:
-            previous, tracker = shot
-            link = step.link
-            background = tracker.advance(image.grey, link.forward, link.backward)
-            onward, back = compare(previous.lab, image.lab, link.forward, link.backward, background)
-            if not self._is_cut(background, back, image):
-                self._shot = image, tracker
-                repeats = self._is_repeat(back.change)
-                return Transition(link, background, onward, back, _paths(tracker), repeats)
-        self._shot = None
-        if not blank:
-            self._shot = image, BackgroundTracker(image.grey, self._ignored, MOST_GROUPS)
-        self._recent_change = 0.0
-        return None
+        image, link = step.image, step.link
+        if self._shots.starts_shot(step) or self._shot is None or link is None:
+            self._shot = Restorer(image), BackgroundTracker(image.grey, MOST_GROUPS, CAMERA)
+            self._recent_change = 0.0
+            return None
+        restorer, tracker = self._shot
+        earlier, later = restorer.restore(image, link.backward)
+        bars = Bars.of(image.grey)
+        ignored = self.ignored | bars.outside(bars.clear)
+        background = tracker.advance(image.grey, link.forward, link.backward, ignored)
+        onward, back = compare(earlier.lab, later.lab, link.forward, link.backward, background)
+        if background.speed > CAMERA.flow_error:
+            self._captions.update(earlier.grey, later.grey, back)
+        repeats = self._is_repeat(back.change)
+        return Transition(link, earlier, later, background, onward, back, _paths(tracker), repeats)
 
     def _is_repeat(self, change: float) -> bool:
         self._repeats = self._repeats + 1 if change < REPEAT_SHARE * self._recent_change else 0
         self._recent_change = max(change, CHANGE_FADE * self._recent_change)
         return 0 < self._repeats <= MOST_REPEATS
-
-    def _is_cut(self, background: BackgroundMotion, back: Comparison, image: WorkingImage) -> bool:
-        error, usual = cv2.mean(back.flow_error)[0], min(self._errors, default=0.0)
-        self._errors.append(error)
-        contrast = float(cv2.meanStdDev(image.grey)[1][0, 0])
-        bar = contrast * (CUT_ERROR + CUT_ERROR_PER_FOLLOWED * background.followed)
-        return error > max(bar, CUT_JUMP * usual)
 
 
 def _paths(tracker: BackgroundTracker) -> TrackPaths:

@@ -1,23 +1,51 @@
 """Pooling each pixel's cues along the flow, over the past and a bounded look-ahead."""
 
 from collections import deque
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
+from statistics import fmean
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg._core.motion import CUE_COUNT, MotionOdds, add_along_flow, measure_cues, motion_odds
-from vseg.arrays import Mask
+from vseg._core.motion import (
+    CUE_COUNT,
+    CueOptions,
+    OddsOptions,
+    add_along_flow,
+    measure_cues,
+    motion_odds,
+)
+from vseg.arrays import Field, Mask, Pixels
+from vseg.motion.overlays import Area, Bars
 from vseg.motion.steps import Step
 from vseg.motion.transitions import Transition, TransitionMeter
 
 Cues: TypeAlias = NDArray[np.float32]
 """(H / 2, W / 2, CUE_COUNT)."""
 
+CUES, ODDS = CueOptions(), OddsOptions()
+SCENE_FRAMES = 50
+"""The kind of scene is judged over this many frames, so that a passing close-up has no say."""
+WHIP_SPEED = 8.0
+"""Working pixels a frame."""
 FRAMES_PER_REFRESH = 3
 """The sums over later frames are redone once for this many frames of look-ahead; they age well."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class MotionOdds:
+    log_odds: Field
+    """That a pixel belongs to a solid, moving object."""
+    moving: Field
+    """At half size, from 0 to 1: how clearly the flow leaves the background's."""
+    travel: Field
+    """At half size: how far a pixel gets from its place in the frames around."""
+    dynamic: float
+    """From 0 to 1: how surely the whole background is water, smoke or the like."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -30,6 +58,8 @@ class Observation:
     after: Transition | None
     """Out of this frame; None at the end of a shot."""
     motion: MotionOdds
+    bars: Mask
+    """Black bars around the picture."""
 
 
 @dataclass(slots=True, eq=False)
@@ -47,12 +77,13 @@ class EvidenceWindow:
 
     def __init__(self, lookahead: int, sensitivity: float, ignored: Mask) -> None:
         self._lookahead = lookahead
-        self._sensitivity = sensitivity
+        self._options = copy(CUES)
+        self._options.sensitivity = sensitivity
         self._meter = TransitionMeter(ignored)
         self._shape = ignored.shape[0] // 2, ignored.shape[1] // 2
-        self._ignored = np.nonzero(ignored[1::2, 1::2])
         self._newest: tuple[Step, Transition | None] | None = None
         self._entries: deque[_Entry] = deque()
+        self._dynamic: deque[float] = deque(maxlen=SCENE_FRAMES)
         self._fresh = 0  # Entries whose sums ahead will do.
         self._behind: Cues | None = None
 
@@ -71,11 +102,14 @@ class EvidenceWindow:
         if self._newest is None:
             return
         step, before = self._newest
+        step = replace(
+            step, image=after.earlier if after else before.later if before else step.image
+        )
         comparisons = [before.back] if before and not before.repeats else []
         comparisons += [after.onward] if after and not after.repeats else []
         if comparisons:
-            cues = measure_cues(comparisons[0], comparisons[-1], self._sensitivity)
-            cues[self._ignored] = 0
+            cues = measure_cues(comparisons[0], comparisons[-1], self._options)
+            cues[self._meter.ignored[1::2, 1::2]] = 0
         else:
             cues = np.zeros((*self._shape, CUE_COUNT), np.float32)
         self._entries.append(_Entry(step, before, after, cues, cues))
@@ -84,15 +118,42 @@ class EvidenceWindow:
         if self._fresh == 0:
             for later, entry in pairwise(reversed(self._entries)):
                 if entry.after is not None:
-                    entry.ahead = add_along_flow(entry.cues, later.ahead, entry.after.onward)
+                    entry.ahead = add_along_flow(entry.cues, later.ahead, entry.after.onward, CUES)
             self._fresh = max(1, len(self._entries) // FRAMES_PER_REFRESH)
         self._fresh -= 1
 
         entry = self._entries.popleft()
         sums, behind = entry.ahead, entry.cues
         if entry.before is not None and self._behind is not None:
-            sums = add_along_flow(sums, self._behind, entry.before.back)
-            behind = add_along_flow(behind, self._behind, entry.before.back)
+            sums = add_along_flow(sums, self._behind, entry.before.back, CUES)
+            behind = add_along_flow(behind, self._behind, entry.before.back, CUES)
         self._behind = behind
-        motion = motion_odds(sums, entry.step.image.lab)
-        return Observation(entry.step, entry.before, entry.after, motion)
+        # A caption is known only some frames after it appears.
+        sums[self._meter.ignored[1::2, 1::2]] = 0
+        bars = Bars.of(entry.step.image.grey)
+        weigh = partial(_odds_within, bars.clear, sums, entry.step.image.lab)
+        if entry.before is None:
+            self._dynamic.clear()
+            self._dynamic.append(weigh(0.0).dynamic)
+        dynamic = float(np.clip(3 * fmean(self._dynamic) - 1, 0, 1))
+        motion = weigh(dynamic)
+        # Under a whip pan the flow fails on solid ground too.
+        is_whip = entry.before is not None and entry.before.background.speed > WHIP_SPEED
+        self._dynamic.append(0.0 if is_whip else motion.dynamic)
+        motion = replace(motion, dynamic=dynamic)
+        return Observation(
+            entry.step, entry.before, entry.after, motion, bars.outside(bars.picture)
+        )
+
+
+def _odds_within(picture: Area, sums: Cues, lab: Pixels, dynamic: float) -> MotionOdds:
+    """Bars are cut off, so that the picture's own edge is the rim."""
+    half = tuple(slice(side.start // 2, side.stop // 2) for side in picture)
+    log_odds, moving, travel, dynamic = motion_odds(sums[half], lab[picture], dynamic, ODDS)
+
+    def padded(field: Field, area: tuple[slice, ...], shape: tuple[int, ...]) -> Field:
+        margins = [(side.start, size - side.stop) for side, size in zip(area, shape, strict=False)]
+        return field if field.shape == shape[:2] else np.pad(field, margins, mode="edge")
+
+    moving, travel = (padded(field, half, sums.shape) for field in (moving, travel))
+    return MotionOdds(padded(log_odds, picture, lab.shape), moving, travel, dynamic)

@@ -1,45 +1,47 @@
 """Cutting out all that moves or has moved in one shot, without telling objects apart."""
 
 import math
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from vseg._core.motion import PlateOptions
 from vseg.arrays import Field, Mask, Pixels
 from vseg.engine import ColourGrid, graph_cut, sigmoid
 from vseg.motion import Observation, Plate
 
-# Weights and bounds in log-odds, tuned on the DAVIS clips, whole, cropped and composed.
-MOTION_WEIGHT = 0.8
-LEAST_MOTION = -3.0
-"""A part that is still for now can be won back by its colour."""
-LOCAL_WEIGHT = 1.0
-LOCAL_BIAS = 1.0
-GLOBAL_WEIGHT = 1.4
-GLOBAL_BIAS = 1.3
-LEAST_COLOUR = -3.0
-MOST_COLOUR = 4.0
-SMOOTHNESS = 22.0
-IGNORED_ODDS = -100.0
 
-LEARNING_BIAS = 1.0
-LEARNING_SLOPE = 1.5
-"""These turn motion's log-odds into the weights with which colours are learned."""
-USUAL_SHARE = 0.1
-RARITY_WEIGHT = 0.5
-"""Where objects fill less of the frame than the usual share, fewer pixels vouch for a colour."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ForegroundOptions:
+    """Weights and bounds in log-odds."""
+
+    motion_weight: float = 0.8
+    least_odds: float = -3.0
+    """Of each term: a part that is still for now can be won back by its colour."""
+    most_colour: float = 4.0
+    local_weight: float = 1.0
+    local_cell: int = 40
+    """Working pixels."""
+    global_weight: float = 1.4
+    global_fade: float = 0.95
+    """The share of the colour counts that each frame keeps. The local ones keep half."""
+    rarity_weight: float = 0.5
+    """Where objects fill little of the frame, fewer pixels vouch for a colour."""
+    camouflage_odds: float = 2.0
+    """Colour gives what plainly moves this much on average, even if the background shares it."""
+    plate_discount: float = 0.7
+    """The share of colour's odds against a pixel that is waived where the plate is known."""
+    smoothness: float = 22.0
+    audit_odds: float = -0.5
+    """Under an object, a plate of so likely a colour shows the object itself before it moved."""
+    learning_period: int = 20
+    """What may be moving enters the plate only once in this many frames."""
+
+
+OPTIONS, PLATE = ForegroundOptions(), PlateOptions()
 COLOUR_PRIORS = (0.05, 0.5)
 """Pixels of object and of background that every colour starts with."""
-LOCAL_CELL = 40
-"""Working pixels."""
-LOCAL_FADE = 0.5
-GLOBAL_FADE = 0.95
-"""The share of the colour counts that each frame keeps."""
-
-OBJECT_COLOUR = -0.5
-"""Log-odds. Under an object, a plate of such a colour shows the object itself before it moved."""
-AUDIT_PERIOD = 4
-"""Frames between searches for those."""
 
 
 class Foreground:
@@ -47,42 +49,60 @@ class Foreground:
 
     def __init__(self, ignored: Mask) -> None:
         height, width = ignored.shape
-        self._ignored = np.nonzero(ignored)
-        self._local = ColourGrid(height, width, LOCAL_CELL)
+        self._ignored = ignored
+        self._local = ColourGrid(height, width, OPTIONS.local_cell)
         self._global = ColourGrid(height, width, 100 * max(height, width))
-        self._plate = Plate(height, width)
-        self._frames = 0
+        self._plate = Plate(height, width, PLATE)
+        self._frames, self._camera_speed = 0, 1.0
 
     def cut(self, observation: Observation, motion: Field) -> tuple[Mask, Field]:
         """From motion's log-odds, the foreground and each pixel's probability of lying in it."""
         lab = observation.step.image.lab
         if observation.before is not None:
-            self._plate.follow(observation.before.background)
-        motion = self._plate.weigh(lab, motion)
-        odds = self._colour_odds(lab, motion)
-        odds += MOTION_WEIGHT * np.maximum(motion, LEAST_MOTION)
-        odds[self._ignored] = IGNORED_ODDS
-        return graph_cut(odds, lab, SMOOTHNESS, quick=True), sigmoid(odds)
+            self._plate.follow(observation.before.background, lab)
+            speed = observation.before.background.speed
+            self._camera_speed += (speed - self._camera_speed) / 30
+        # Over water or smoke the plate is in doubt until the camera has long been still.
+        calm = 1 - observation.motion.dynamic * min(max(10 * self._camera_speed - 0.5, 0), 1)
+        if not self._plate.blank:
+            revised = self._plate.weigh(lab, motion)
+            motion = revised if calm == 1 else motion + np.float32(calm) * (revised - motion)
+        excluded = self._ignored | observation.bars
+        motion = np.where(excluded, np.float32(-100), motion)
+
+        odds, smoothness = self._colour_odds(lab, motion), OPTIONS.smoothness
+        if not self._plate.blank:
+            # The plate tells pixels apart that colour cannot, and needs less smoothing.
+            waived = np.float32(calm * OPTIONS.plate_discount) * self._plate.trust()
+            if (plain := motion > 1).any():
+                shortfall = OPTIONS.camouflage_odds - cv2.mean(odds, plain.view(np.uint8))[0]
+                odds += np.float32(calm * max(shortfall, 0)) * (motion > -1)
+            odds -= waived * np.minimum(odds, 0)
+            smoothness *= 1 - cv2.mean(waived)[0] / 2
+        odds += OPTIONS.motion_weight * np.maximum(motion, OPTIONS.least_odds)
+        odds[excluded] = -100
+        return graph_cut(odds, lab, smoothness, quick=True), sigmoid(odds)
 
     def learn(self, observation: Observation, covered: Mask) -> None:
         """Take in the background that shows around `covered`."""
-        self._plate.learn(observation.step.image.lab, covered)
         self._frames += 1
-        if self._frames % AUDIT_PERIOD == 0 and not self._plate.blank and covered.any():
-            likeness = self._global.log_odds(self._plate.picture(), *COLOUR_PRIORS)
-            self._plate.forget(covered & (likeness > OBJECT_COLOUR))
+        doubtful = self._frames % OPTIONS.learning_period and observation.motion.log_odds > -1
+        self._plate.learn(observation.step.image.lab, covered | (doubtful > 0))
+        if self._frames % 2 == 0 and not self._plate.blank and covered.any():
+            odds = self._global.log_odds(self._plate.picture(), *COLOUR_PRIORS)
+            self._plate.forget(covered & (odds > OPTIONS.audit_odds))
 
     def _colour_odds(self, lab: Pixels, motion: Field) -> Field:
-        inside = sigmoid(np.float32(LEARNING_SLOPE) * (motion + np.float32(LEARNING_BIAS)))
+        inside = sigmoid(np.float32(1.5) * (motion + np.float32(1)))
         outside = np.float32(1) - inside
-        rarity = RARITY_WEIGHT * math.log(USUAL_SHARE / cv2.mean(inside)[0])
+        rarity = -OPTIONS.rarity_weight * math.log(cv2.mean(inside)[0] + 1e-6)
         odds = np.zeros_like(motion)
         for grid, fade, weight, bias in (
-            (self._local, LOCAL_FADE, LOCAL_WEIGHT, LOCAL_BIAS),
-            (self._global, GLOBAL_FADE, GLOBAL_WEIGHT, GLOBAL_BIAS + rarity),
+            (self._local, 0.5, OPTIONS.local_weight, 1.0),
+            (self._global, OPTIONS.global_fade, OPTIONS.global_weight, 0.15 + rarity),
         ):
             grid.fade(fade)
             grid.learn(lab, inside, outside)
             likelihood = grid.log_odds(lab, *COLOUR_PRIORS) + bias
-            odds += weight * likelihood.clip(LEAST_COLOUR, MOST_COLOUR)
+            odds += weight * likelihood.clip(OPTIONS.least_odds, OPTIONS.most_colour)
         return odds

@@ -1,0 +1,76 @@
+// The tuned numbers of each stage. Lengths are working pixels, and colours are 8-bit Lab units.
+// `python -m bench.ablations` measures what each rule is worth.
+#pragma once
+
+namespace vseg {
+
+struct CameraOptions {
+  float flow_error = 0.15f;     // of good flow at rest...
+  float error_growth = 0.03f;   // ...plus this share of the displacement
+  float rim_width = 0.25f;      // share of the side
+  float rim_votes = 2;          // extra, at the frame's edge
+  float mover_discount = 0.9f;  // of the vote of what has moved on its own so far
+  // Of flat patches that the last motion fits: enough for a blank wall to outvote one mover, and
+  // too little for the sky to outvote the ground.
+  float flat_votes = 0.1f;
+  // The camera stands if this share of the votes is exactly still, whatever flows past the rest.
+  float still_share = 0.08f;
+  float parallax_ratio = 5;  // of flow along epipolar lines to flow across them; noise gives 3
+  // Something a little nearer than the main surface moves the same way, faster by up to this share.
+  float mild_parallax = 0.6f;
+};
+
+struct CueOptions {
+  float sensitivity = 1;
+  float flow_precision = 0.1f;
+  float half_explained = 2;     // colour that flow must explain for its speed to count half
+  float noise_multiple = 2.5f;  // of the frame's median speed: half way to moving
+  // Flow spills over an object's edge, so the bar rises to this share of the speed nearby.
+  float nearby_share = 0.3f;
+  float plain_speed = 0.7f;        // the frame's fastest movers raise the bar up to this
+  float steadiness_weight = 0.5f;  // in the consistency, beside the round trip
+  float slow_speed = 1.2f;         // up to which precise flow is a cue of its own
+  float parallax_left = 0.06f;     // share of the camera's speed that may pass for such flow
+  float fade = 0.93f;              // of the sums, a frame
+  float half_round_trip = 2;       // at which half of a neighbour's sums pass
+};
+
+// Weights are in log-odds.
+struct OddsOptions {
+  float bias = 1.6f;
+  float moving_weight = 0.7f;
+  float gain_weight = 2;
+  float consistency_weight = 1;
+  float least_best_consistency = 1.3f;  // each pixel is held to the frame's best, or to this
+  float barrier_weight = 1.6f;
+  float full_barrier = 100;
+  float slow_odds = 2.5f;    // of slow, precise flow...
+  float slow_travel = 2.5f;  // ...that gets this far
+  float restless_weight = 7;
+
+  // A dynamic background is one whose rim has this consistency: it flows, but with no one motion.
+  float dynamic_consistency = 0.3f;
+  float rarity_weight = 4;
+  float background_odds = -3.5f;  // the most that is left to four fifths of such a frame
+};
+
+struct PlateOptions {
+  float travel_speed = 0.6f;  // of the camera, at which the plate is given up
+  float memory = 40;          // frames
+  float half_trust = 4;       // frames
+  float least_variance = 6;   // compression alone gives this much
+  float misalignment = 0.3f;
+  float full_contrast = 40;    // of a frame's strongest edges; below it, thresholds shrink in step
+  float unsure_ratio = 5;      // of squared distance to variance
+  float least_distance = 8;    // that counts as a difference, or as the edge of an object
+  float same_odds = 4;         // against an object
+  float other_odds = 6;        // for one
+  float relit_ratio = 2;       // like unsure_ratio; if most pixels pass it, the plate starts anew
+  float shadow_depth = 0.5f;   // the most of the lightness that a shadow takes
+  float shadow_share = 0.22f;  // of that loss, which counts as a difference
+  float haze_edge = 8;         // an outline that rises less than this in two pixels is smoke's
+  float ghost_contrast = 3;    // of a ghost's outline in the plate over that in the frame
+  float stillness_waiver = 0.7f;  // share of motion's odds against a pixel that plainly differs
+};
+
+}  // namespace vseg
