@@ -46,9 +46,7 @@ class KeyFrameFollower:
         for label in regions:
             for mask in bodies(labels == label):
                 track = Track(label, Sighting.of(moment, everywhere, mask, lab))
-                track.outline = Outline(
-                    moment, mask, track.extent, whole, samples, own_looks=appearance is None
-                )
+                track.outline = Outline(moment, mask, track.extent, whole, samples)
                 self._engine.tracks[next(keys)] = track
 
     def advance(self, moment: Moment, before: Neighbour) -> Estimate:

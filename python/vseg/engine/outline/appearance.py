@@ -22,12 +22,6 @@ class Looks:
     by_key: Field
     """Those of the key frame alone."""
 
-    @classmethod
-    def of(cls, log_odds: Field) -> "Looks":
-        """From the log-odds of another model."""
-        bounded = log_odds.clip(-APPEARANCE.strongest, APPEARANCE.strongest)
-        return cls(APPEARANCE.strategy_weight * bounded, bounded, bounded)
-
 
 class Appearance:
     def __init__(self, picture: Picture, position: list[Field], mask: Mask, whole: Picture) -> None:
@@ -47,7 +41,7 @@ class Appearance:
 
     def judge(self, picture: Picture, position: list[Field]) -> Looks:
         self._locate(picture, position)
-        key = self._key.log_odds(self._key.locate(picture.texture), PRIOR, APPEARANCE.strongest)
+        key = self._by_key(picture)
         lasting = self._lasting.log_odds(self._lasting_bins, PRIOR, APPEARANCE.strongest)
         recent = blur(self._recent.log_odds(self._recent_bins, PRIOR, APPEARANCE.strongest), 3)
         weighted = (
@@ -57,6 +51,15 @@ class Appearance:
         )
         return Looks(weighted, key + lasting, key)
 
+    def judge_with(self, picture: Picture, strategy: Field) -> Looks:
+        """With the log-odds of another model in place of those that are learned as frames go by."""
+        key, given = (
+            self._by_key(picture),
+            strategy.clip(-APPEARANCE.strongest, APPEARANCE.strongest),
+        )
+        mixed = (2 * key + given) / 3
+        return Looks(APPEARANCE.strategy_weight * mixed, 2 * mixed, key)
+
     def learn(self, mask: Mask, trust: float) -> None:
         """Learn from the picture that `judge` saw last."""
         inside = mask * np.float32(trust)
@@ -64,6 +67,9 @@ class Appearance:
         self._recent.learn(self._recent_bins, inside, outside, APPEARANCE.recent_keep**trust)
         inside, outside = APPEARANCE.lasting_rate * inside, APPEARANCE.lasting_rate * outside
         self._lasting.learn(self._lasting_bins, inside, outside, APPEARANCE.lasting_keep**trust)
+
+    def _by_key(self, picture: Picture) -> Field:
+        return self._key.log_odds(self._key.locate(picture.texture), PRIOR, APPEARANCE.strongest)
 
     def _locate(self, picture: Picture, position: list[Field]) -> None:
         self._lasting_bins = self._lasting.locate([*picture.colour, *position])

@@ -9,7 +9,7 @@ from vseg.arrays import Field, Mask
 from vseg.engine.extent import Extent
 from vseg.engine.fields import expected_overlap, sigmoid
 from vseg.engine.moment import Moment
-from vseg.engine.outline.appearance import Appearance, Consensus, Looks
+from vseg.engine.outline.appearance import Appearance, Consensus
 from vseg.engine.outline.motion import Motion
 from vseg.engine.outline.options import APPEARANCE, MOTION, OUTLINE, SEARCH
 from vseg.engine.outline.parts import one_body, own_parts
@@ -33,7 +33,6 @@ class Outline:
         *,
         match_key: bool = True,
         search: bool = True,
-        own_looks: bool = True,
     ) -> None:
         """Learn from a key frame.
 
@@ -45,14 +44,14 @@ class Outline:
             samples: The most that the object's window may have.
             match_key: Match each frame with the key frame, which does not drift.
             search: Look for the object elsewhere when it is lost.
-            own_looks: Learn its looks. If not, `cut` must be given them.
         """
         self._samples, self._age = samples, 0
         self.view = view = self._view(moment, extent)
         self.mask = view.window.cut_mask(mask)
         self.log_odds: Field = np.zeros(self.mask.shape, np.float32)
         position = extent.position(view.window)
-        self._appearance = Appearance(view, position, self.mask, whole) if own_looks else None
+        self._appearance = Appearance(view, position, self.mask, whole)
+        self._learns_looks = True
         self._reference = Reference(moment.image, view, self.mask, extent) if match_key else None
         self.shed = np.zeros_like(self.mask)
         """A body that was cut out with it, but has come loose."""
@@ -83,11 +82,11 @@ class Outline:
         carried, past_gain = view.window.pull([last_mask, self._gain], last, back.flow)
         (covered,) = view.window.pull([last_mask], last, back.background)
 
-        if self._appearance is not None:
+        self._learns_looks = appearance is None
+        if appearance is None:
             looks = self._appearance.judge(view, position)
         else:
-            assert appearance is not None
-            looks = Looks.of(view.from_working(appearance))
+            looks = self._appearance.judge_with(view, view.from_working(appearance))
         given = np.zeros_like(carried) if prior is None else view.from_working(prior)
         if self._reference is not None:
             given += self._reference.log_odds(view, extent)
@@ -107,7 +106,7 @@ class Outline:
     def learn(self, whole: Callable[[], Picture], extent: Extent) -> float:
         """Update the models to the settled mask, and return the confidence in it."""
         self._age += 1
-        if self._appearance is not None:
+        if self._learns_looks:
             self._appearance.learn(self.mask, trust=extent.visible**2)
         if self._age % SEARCH.interval == 0:
             self._teach_search(whole, extent)
