@@ -71,7 +71,7 @@ JointHistogram::Bins bins_of(const Array<std::uint16_t>& array) {
 
 void bind_histogram(py::module_& module) {
   py::class_<JointHistogram>(module, "JointHistogram")
-      .def(py::init<std::vector<float>>(), "bin_widths"_a)
+      .def(py::init<std::vector<float>, int>(), "bin_widths"_a, "samples"_a = 1 << 15)
       .def(
           "locate",
           [](const JointHistogram& histogram, const std::vector<Array<float>>& features) {

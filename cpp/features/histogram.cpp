@@ -7,7 +7,7 @@ namespace vseg {
 namespace {
 
 // A window fills a few thousand bins, so that collisions are rare and the tables stay in cache.
-constexpr int kTableSize = 1 << 15;
+constexpr int kLargestTable = 1 << 15;
 // Steps of a shift on either side of zero. Adding it makes truncation round down.
 constexpr float kReach = 16384;
 // Each histogram learns from its own share of the pixels.
@@ -27,12 +27,18 @@ std::uint16_t multiplier(int shift, int feature) {
   return std::uint16_t(mixed >> 16 | 1);
 }
 
-int slot(std::uint16_t bin) { return 2 * (bin % kTableSize); }
+int table_size_for(int samples) {
+  int size = kLargestTable / 8;
+  while (size < std::min(samples, kLargestTable)) size *= 2;
+  return size;
+}
 
 }  // namespace
 
-JointHistogram::JointHistogram(std::vector<float> bin_widths)
-    : bin_widths_(std::move(bin_widths)), counts_(2 * kShifts * kTableSize) {}
+JointHistogram::JointHistogram(std::vector<float> bin_widths, int samples)
+    : bin_widths_(std::move(bin_widths)),
+      table_size_(table_size_for(samples)),
+      counts_(2 * kShifts * table_size_) {}
 
 Image<std::uint16_t> JointHistogram::locate(const std::vector<FloatView>& features) const {
   const int size = features.front().size();
@@ -65,13 +71,14 @@ void JointHistogram::learn(Bins bins, FloatView object, FloatView background, fl
   vectorised([&] {
     if (keep != 1) {
       float *counts = counts_.data(), kept = keep;
+      const int count = int(counts_.size());
 #pragma omp simd
-      for (int i = 0; i < 2 * kShifts * kTableSize; ++i) {
+      for (int i = 0; i < count; ++i) {
         counts[i] = counts[i] > kLeastCount ? kept * counts[i] : 0;
       }
     }
     for (int shift = 0; shift < kShifts; ++shift) {
-      float* table = &counts_[2 * shift * kTableSize];
+      float* table = &counts_[2 * shift * table_size_];
       for (int i = shift % kLearningStep; i < size; i += kLearningStep) {
         float* pair = table + slot(bins[shift * size + i]);
         const float in = pair[0] + kLearningStep * object[i];
@@ -92,7 +99,7 @@ Image<float> JointHistogram::log_odds(Bins bins, float prior, float limit) const
         float in = kShifts * prior, out = in;
         for (int shift = 0; shift < kShifts; ++shift) {
           const float* pair =
-              &counts_[2 * shift * kTableSize + slot(bins[shift * size + y * width + x])];
+              &counts_[2 * shift * table_size_ + slot(bins[shift * size + y * width + x])];
           in += pair[0], out += pair[1];
         }
         sums[2 * x] = in, sums[2 * x + 1] = out;

@@ -52,7 +52,7 @@ class Engine:
         tracks, whole = list(self.tracks.values()), cache(partial(whole_picture, moment))
         for track in tracks:
             if (outline := track.outline) is not None:
-                outline.redetect(whole, track.extent, [each.extent for each in tracks])
+                outline.redetect(whole, track.extent, (each.extent for each in tracks))
                 prior, looks = proposal.priors, proposal.appearances
                 outline.cut(moment, track.extent, prior.get(track.label), looks.get(track.label))
         settle(tracks)

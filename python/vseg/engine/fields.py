@@ -44,8 +44,13 @@ def scattered(mask: Mask, count: int = MEDIAN_POINTS) -> NDArray[np.intp]:
 def median(values: Field | Flow, mask: Mask) -> NDArray[np.float64]:
     """Of each channel within the mask; 0 for an empty mask."""
     rows = values.reshape(mask.size, -1)
-    chosen = np.sort(rows[scattered(mask)], axis=0)
-    return np.asarray(chosen[len(chosen) // 2], float) if len(chosen) else np.zeros(rows.shape[1])
+    chosen = rows[scattered(mask)]
+    return np.asarray(middle(chosen), float) if len(chosen) else np.zeros(rows.shape[1])
+
+
+def middle(rows: Array) -> Array:
+    """The median of each column. For a few hundred rows, `np.median` takes ten times as long."""
+    return cast(Array, np.sort(rows, axis=0)[len(rows) // 2])
 
 
 def spread(flow: Flow, weights: Field, cell: int) -> Flow:

@@ -1,6 +1,5 @@
 """Objects that come from a key frame's labels."""
 
-import math
 from collections.abc import Callable, Mapping
 from itertools import count
 
@@ -21,8 +20,8 @@ from vseg.engine.window import Window
 from vseg.frames import Preset
 
 COARSER_FLOW = 0.35  # The share of the samples that is kept for each level of coarser flow.
-FEWEST_SAMPLES = 8_000
-FEW_OBJECTS = 4  # Up to so many, each gets all the samples of a lone object.
+FEWEST_SAMPLES = 2_000
+FEW_OBJECTS = 4  # Up to so many, each gets the samples of a lone object. More share theirs.
 
 AppearanceStrategy = Callable[[Moment, Labels], Mapping[int, Field]]
 """From a frame and the labels of the one before, each object's log-odds at the working size."""
@@ -40,7 +39,7 @@ class KeyFrameFollower:
         self._engine, self._appearance, self._labels = Engine(), appearance, labels
         regions, keys, whole = measure_regions(labels), count(), whole_picture(moment)
         budget = OUTLINE.samples * COARSER_FLOW**preset.finest_level
-        samples = max(budget / math.sqrt(max(len(regions) / FEW_OBJECTS, 1)), FEWEST_SAMPLES)
+        samples = max(round(budget / max(len(regions) / FEW_OBJECTS, 1)), FEWEST_SAMPLES)
         everywhere = Window.whole(moment.image, (labels.shape[0], labels.shape[1]))
         lab = to_lab(moment.image)
         for label in regions:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from vseg._core.motion import fit_background
 from vseg.arrays import Flow, Labels, Mask, Pixels
+from vseg.engine.fields import middle
 from vseg.engine.window import Point, size_of
 from vseg.frames import WorkingImage
 
@@ -73,9 +74,9 @@ class Moment:
         nearest, scale = self.neighbours[-1], self._scale()
         columns, rows = (points / scale).astype(np.intp).T
         flow = nearest.flow[rows, columns]
-        both = np.sort(np.hstack([flow, flow - nearest.background[rows, columns]]), axis=0)
-        middle = both[len(both) // 2] * (1 if nearest is self.after else -1)
-        return middle[:2] * scale, middle[2:] * scale
+        both = middle(np.hstack([flow, flow - nearest.background[rows, columns]]))
+        both = both * (1 if nearest is self.after else -1)
+        return both[:2] * scale, both[2:] * scale
 
     def camera_shift(self, point: Point) -> Point:
         """How far the background near a point of the image has moved since the frame before."""

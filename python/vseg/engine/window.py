@@ -50,14 +50,19 @@ class Window:
         """Pixels of the input between samples."""
         return self.size / self.shape[::-1]
 
-    @property
+    @cached_property
     def slices(self) -> tuple[slice, slice]:
         (left, top), (right, bottom) = self.corner, self.corner + self.size
         return slice(int(top), int(bottom)), slice(int(left), int(right))
 
     def overlaps(self, other: "Window") -> bool:
-        ends = np.minimum(self.corner + self.size, other.corner + other.size)
-        return bool((np.maximum(self.corner, other.corner) < ends).all())
+        (rows, columns), (other_rows, other_columns) = self.slices, other.slices
+        return (
+            rows.start < other_rows.stop
+            and other_rows.start < rows.stop
+            and columns.start < other_columns.stop
+            and other_columns.start < columns.stop
+        )
 
     def shifted(self, offset: Point, image: Pixels) -> Self:
         """Moved by about `offset`, as far as `image` reaches."""

@@ -8,7 +8,7 @@ import numpy as np
 from vseg._core.features import JointHistogram
 from vseg.arrays import Field, Mask
 from vseg.engine.fields import blur
-from vseg.engine.outline.options import APPEARANCE
+from vseg.engine.outline.options import APPEARANCE, OUTLINE
 from vseg.engine.view import Picture
 
 PRIOR = 1.0  # Samples on both sides of each bin, so that an unseen look says nothing.
@@ -24,12 +24,14 @@ class Looks:
 
 
 class Appearance:
-    def __init__(self, picture: Picture, position: list[Field], mask: Mask, whole: Picture) -> None:
+    def __init__(
+        self, picture: Picture, position: list[Field], mask: Mask, whole: Picture, samples: int
+    ) -> None:
         """`whole` is the entire key frame, so that look-alikes far off are known as background."""
         place = (APPEARANCE.place_bin,) * 2
-        self._key = JointHistogram(APPEARANCE.texture_bins)
-        self._lasting = JointHistogram(APPEARANCE.colour_bins + place)
-        self._recent = JointHistogram(APPEARANCE.texture_bins + place)
+        self._key = JointHistogram(APPEARANCE.texture_bins, samples)
+        self._lasting = JointHistogram(APPEARANCE.colour_bins + place, samples)
+        self._recent = JointHistogram(APPEARANCE.texture_bins + place, samples)
         self._locate(picture, position)
         inside = mask.astype(np.float32)
         self._key.learn(self._key.locate(picture.texture), inside, 1 - inside)
@@ -79,8 +81,10 @@ class Appearance:
 class Consensus:
     """Lets samples that are alike within one frame vote on each other's labels."""
 
-    def __init__(self, bin_widths: Sequence[float], prior: float = PRIOR) -> None:
-        self._histogram, self._prior = JointHistogram(bin_widths), prior
+    def __init__(
+        self, bin_widths: Sequence[float], prior: float = PRIOR, samples: int = OUTLINE.samples
+    ) -> None:
+        self._histogram, self._prior = JointHistogram(bin_widths, samples), prior
 
     def log_odds(
         self, features: list[Field], belief: Field, limit: float = APPEARANCE.strongest

@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 
 from vseg.arrays import Field, Flow, Mask
-from vseg.engine.fields import blur, grow, length, median, scattered, spread
+from vseg.engine.fields import blur, grow, length, median, middle, scattered, spread
 from vseg.engine.outline.appearance import Consensus
 from vseg.engine.outline.options import APPEARANCE, MOTION
 from vseg.engine.view import View
@@ -26,7 +26,7 @@ class MotionCues:
 
 class Motion:
     def __init__(self) -> None:
-        self._by_speed = Consensus([0.5], prior=20)  # Over the logarithm of the speed.
+        self._by_speed = Consensus([0.5], prior=20, samples=0)  # Over the speed's logarithm.
         self._sway = 0.0
 
     def cues(self, view: View, belief: Field, covered: Field | float = 0) -> MotionCues:
@@ -76,9 +76,7 @@ class Motion:
 def _sway(flow: Flow, inside: Mask) -> float:
     """How far the flow within an object typically lies from its median; near 0 if it is rigid."""
     points = flow.reshape(-1, 2)[scattered(inside)]
-    if not len(points):
-        return 0.0
-    return float(np.median(np.hypot(*(points - np.median(points, axis=0)).T)))
+    return float(middle(length(points - middle(points)))) if len(points) else 0.0
 
 
 def _error(mismatches: Iterable[Field]) -> Field:

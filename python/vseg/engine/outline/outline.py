@@ -1,6 +1,6 @@
 """One object's mask, cut in a window that moves and scales with it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class Outline:
         mask: Mask,
         extent: Extent,
         whole: Picture,
-        samples: float,
+        samples: int,
         *,
         match_key: bool = True,
         search: bool = True,
@@ -50,22 +50,28 @@ class Outline:
         self.mask = view.window.cut_mask(mask)
         self.log_odds: Field = np.zeros(self.mask.shape, np.float32)
         position = extent.position(view.window)
-        self._appearance = Appearance(view, position, self.mask, whole)
+        self._appearance = Appearance(view, position, self.mask, whole, samples)
         self._learns_looks = True
         self._reference = Reference(moment.image, view, self.mask, extent) if match_key else None
         self.shed = np.zeros_like(self.mask)
         """A body that was cut out with it, but has come loose."""
         self._motion = Motion()
-        self._consensus = Consensus([*APPEARANCE.colour_bins, *[APPEARANCE.place_bin / 2] * 2])
+        self._consensus = Consensus(
+            [*APPEARANCE.colour_bins, *[APPEARANCE.place_bin / 2] * 2], samples=samples
+        )
         self._gain = np.zeros_like(self.log_odds)
         """`MotionCues.gain`, averaged along the flow."""
-        self._search = Search() if search else None
+        self._search = Search(samples) if search else None
         self._teach_search(lambda: whole, extent)
 
-    def redetect(self, whole: Callable[[], Picture], extent: Extent, all: Sequence[Extent]) -> None:
+    def redetect(
+        self, whole: Callable[[], Picture], extent: Extent, others: Iterable[Extent]
+    ) -> None:
         """Move a lost object to where it shows in the frame, if it does."""
         if self._search is not None and extent.lost and self._age % 2:
-            offset = self._search.offset(whole(), extent, [each for each in all if not each.lost])
+            offset = self._search.offset(
+                whole(), extent, [each for each in others if not each.lost]
+            )
             if offset is not None:
                 extent.velocity = extent.shift = np.zeros(2)
                 extent.move(offset)

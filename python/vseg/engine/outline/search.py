@@ -17,8 +17,8 @@ LEAST_SCORE = 0.05  # Mean positive log-odds in a square of the object's area; l
 class Search:
     """Learns against the whole frame, so that nothing seen beside the object passes for it."""
 
-    def __init__(self) -> None:
-        self._histogram = JointHistogram(APPEARANCE.texture_bins)
+    def __init__(self, samples: int) -> None:
+        self._histogram = JointHistogram(APPEARANCE.texture_bins, samples)
         self._usual_score: float | None = None
 
     def learn(self, whole: Picture, inside: Field, extent: Extent) -> None:
