@@ -57,7 +57,7 @@ class Window:
 
     def overlaps(self, other: "Window") -> bool:
         (rows, columns), (other_rows, other_columns) = self.slices, other.slices
-        return (
+        return bool(
             rows.start < other_rows.stop
             and other_rows.start < rows.stop
             and columns.start < other_columns.stop
