@@ -53,6 +53,15 @@ def test_an_object_that_leaves_the_frame_leaves_nothing_and_may_come_back():
     assert scores[-1] > 0.85
 
 
+def test_a_look_alike_that_passes_over_an_object_gives_it_back():
+    resting = Mover(glide((110, 70)), size=(30, 30), look=1)
+    passing = Mover(glide((40, 65), (5, 0)), size=(64, 60), look=1)
+    scene = replace(SMALL, movers=[resting, passing], size=(260, 130), length=36)
+    truths = list(scene.truths())
+    *_, last = vseg.propagate(scene, {0: truths[0]})
+    assert min(jaccard(last.labels == id, truths[-1] == id) for id in (1, 2)) > 0.85
+
+
 def test_separate_things_with_one_id_are_all_followed():
     movers = [Mover(glide((70, 35), (-3, 0))), Mover(glide((130, 100), (3, 0)), size=(24, 24))]
     assert min(follow(replace(SMALL, movers=movers, length=10), (1, 2))[1]) > 0.9

@@ -1,4 +1,5 @@
 import tempfile
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -8,6 +9,7 @@ import vseg
 from vseg.demo import Mover, Scene, glide
 from vseg.errors import DamagedInputError, VsegError
 from vseg.evaluation import jaccard
+from vseg.propagation import find_trouble
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +44,15 @@ def test_motion_points_forward_in_time_and_a_stopped_object_is_not_moving(scene,
     assert frames[2].objects[0].motion == pytest.approx((3, 1), abs=0.5)
     assert [obj.moving for obj in frames[2].objects] == [True, True]
     assert [obj.moving for obj in frames[6].objects] == [True, False]
+
+
+@pytest.mark.parametrize("key", [2, 10])
+def test_objects_stop_at_a_cut_in_either_direction(scene, truths, key):
+    images = [*scene, *replace(scene, seed=5)]
+    frames = list(vseg.propagate(images, {key: truths[2]}))
+    assert [bool(frame.objects) for frame in frames] == [key < 8] * 8 + [key >= 8] * 8
+    assert all(trouble.lost for trouble in find_trouble(frames, [key]))
+    assert {trouble.id for trouble in find_trouble(frames, [key])} == {1, 2}
 
 
 def test_ids_are_kept_and_a_two_valued_mask_is_object_one(scene, truths):

@@ -22,7 +22,7 @@ def test_a_lost_object_and_a_doubtful_one_are_reported_with_their_frames():
     frames = results(
         one=[1] + [0.9] * 19 + [None] * 20, two=[1] + [0.9] * 9 + [0.2] * 10 + [0.9] * 20
     )
-    assert find_trouble(frames, [0]) == [Trouble(2, 10, 19, False), Trouble(1, 19, 39, True)]
+    assert find_trouble(frames, [0]) == [Trouble(2, 11, 18, False), Trouble(1, 20, 39, True)]
 
 
 def test_a_flicker_is_no_trouble():

@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Field, Flow, Labels, Mask
+from vseg.engine.extent import Extent
 from vseg.engine.fields import blur, planes
 from vseg.engine.moment import Moment
-from vseg.engine.options import CONTEST
+from vseg.engine.options import CONTEST, EXTENT
 from vseg.engine.outline.outline import Outline
 from vseg.engine.palette import BANDS, Bins, bands_at, colour_bins
 from vseg.engine.track import Track
@@ -63,7 +64,7 @@ def settle(tracks: Sequence[Track]) -> None:
     outlines = [track.outline for track in tracks if track.outline is not None]
     for track in tracks:
         if track.outline is not None and track.extent.lost:
-            _take_back(track.outline, outlines)
+            _take_back(track.outline, track.extent, outlines)
     claims = [each.mask * (np.maximum(each.log_odds, 0) + 1) for each in outlines]
     for outline, claim in zip(outlines, claims, strict=True):
         here = outline.view.window
@@ -72,12 +73,15 @@ def settle(tracks: Sequence[Track]) -> None:
                 outline.mask &= claim >= here.resample(rival_claim, rival.view.window)
 
 
-def _take_back(lost: Outline, others: Sequence[Outline]) -> None:
+def _take_back(lost: Outline, extent: Extent, others: Sequence[Outline]) -> None:
     """A look-alike that has swallowed an object lets go of it as they part."""
-    here = lost.view.window
     for other in others:
-        if other is not lost and other.shed.any() and here.overlaps(other.view.window):
-            lost.mask |= here.resample(other.shed.view(np.uint8), other.view.window).view(bool)
+        there = other.view.window
+        fits = EXTENT.lost < there.area(other.shed) / extent.area < 1 / EXTENT.lost
+        if other is not lost and fits and lost.view.window.overlaps(there):
+            extent.move(there.centroid(other.shed) - extent.centre)
+            lost.take_shed(other)
+            return
 
 
 def _affinity(track: Track, carried: Field, bins: Bins, velocity: Flow, y: Field) -> Field:

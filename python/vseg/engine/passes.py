@@ -16,6 +16,7 @@ from vseg.errors import VsegError
 from vseg.frames import PRESETS, Preset
 from vseg.io import SourceFrame
 from vseg.motion import Step, flow_steps
+from vseg.motion.shots import ShotDetector, is_blank
 from vseg.results import Frame
 from vseg.threads import serial_opencv, thread_count
 
@@ -52,12 +53,12 @@ def follow(
 ) -> Generator[Frame, None, None]:
     """Follow the objects of each anchor to the next, through two or more frames.
 
-    Frames before the first anchor get no objects.
+    Frames before the first anchor get no objects, nor do those after a cut.
     """
     follower: Follower | None = None
     objects: Mask | None = None
     with closing(flow_steps(frames, options.flow, thread_count(options.threads))) as steps:
-        for previous, step, following in _with_neighbours(steps):
+        for previous, step, following in _with_neighbours(_unlinked_at_cuts(steps)):
             with serial_opencv():
                 moment = _moment(previous, step, following, objects)
                 if (anchor := anchors.get(step.frame.index)) is not None:
@@ -66,12 +67,24 @@ def follow(
                 elif follower and moment.before:
                     estimate = follower.advance(moment, moment.before)
                 else:
+                    follower = None
                     estimate = Estimate(np.zeros(moment.image.shape[:2], np.int32), {})
                 small = shrink_labels(estimate.labels, moment.small.shape)
                 objects = small > 0
                 states = object_states(moment, small, estimate.confidence, backward=backward)
                 result = finish_frame(step.frame, step.image.rgb, estimate.labels, states)
             yield result
+
+
+def _unlinked_at_cuts(steps: Iterable[Step]) -> Iterator[Step]:
+    """A blank frame is no cut: it may be a dropout, after which the objects are sought again."""
+    detector, last = ShotDetector(), None
+    for step in steps:
+        with serial_opencv():
+            is_cut = detector.starts_shot(step) and last is not None
+            is_cut = is_cut and not any(is_blank(each.image.grey) for each in (last, step) if each)
+        yield replace(step, link=None) if is_cut else step
+        last = step
 
 
 def _with_neighbours(steps: Iterator[Step]) -> Iterator[tuple[Step | None, Step, Step | None]]:
@@ -101,4 +114,7 @@ def _moment(
         after = Neighbour.fitted(
             following.frame.image, link.forward, link.backward, step.image.grey, objects
         )
+    if before is None and after is None:  # Cuts on both sides: it is its own neighbour.
+        still = np.zeros((*step.image.shape, 2), np.float32)
+        after = Neighbour(step.frame.image, still, still, still, 0.0)
     return Moment(step.frame.image, step.image, before, after)

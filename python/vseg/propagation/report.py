@@ -9,7 +9,7 @@ from scipy.ndimage import find_objects, label, uniform_filter1d
 
 from vseg.results import VideoObject
 
-UNSURE = 0.55
+UNSURE = 0.5
 """A mask with less confidence than this, over `SMOOTHING` frames, is more wrong than right."""
 SMOOTHING = 7
 

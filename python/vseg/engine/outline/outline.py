@@ -109,6 +109,12 @@ class Outline:
         self.mask = one_body(parts, looks.by_key + given, radius)
         self.shed = parts & ~self.mask
 
+    def take_shed(self, other: "Outline") -> None:
+        """After `cut`: take the body that has come loose from another, and its window too."""
+        self.view, self.log_odds, self._gain = other.view, other.log_odds, other._gain
+        self.mask, self.shed = other.shed, np.zeros_like(other.shed)
+        other.shed, self._learns_looks = self.shed, False
+
     def learn(self, whole: Callable[[], Picture], extent: Extent) -> float:
         """Update the models to the settled mask, and return the confidence in it."""
         self._age += 1
