@@ -1,6 +1,7 @@
 """Names for the objects that the user has marked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -23,5 +24,10 @@ def read_names(names: Names | None, ids: set[int]) -> dict[int, str]:
     return given
 
 
-def with_names(frame: Frame, names: Mapping[int, str]) -> Frame:
-    return replace(frame, objects=tuple(replace(o, name=names.get(o.id)) for o in frame.objects))
+def with_names(
+    frames: Generator[Frame, None, None], names: Mapping[int, str]
+) -> Generator[Frame, None, None]:
+    with closing(frames):
+        for frame in frames:
+            objects = (replace(obj, name=names.get(obj.id)) for obj in frame.objects)
+            yield replace(frame, objects=tuple(objects))

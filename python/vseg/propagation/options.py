@@ -7,19 +7,24 @@ from vseg.engine.passes import PassOptions
 from vseg.errors import VsegError
 from vseg.frames import PresetName, preset_named
 from vseg.models import Model, model_named
+from vseg.propagation.names import Names
+from vseg.refinement import RefineOptions
 from vseg.threads import thread_count
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class PropagateOptions:
+class PropagateOptions(RefineOptions):
     model: str | Model = "combined"
     """A name from `vseg.models.NAMED_MODELS`, or a model composed from `vseg.models`."""
+    names: Names | None = None
+    """Each object's `name`, by id. A list names the ids 1, 2 and so on."""
     preset: PresetName = "default"
     """"fast" gives up some accuracy for speed."""
     threads: int | None = None
     """The most threads to use; None is one for each CPU. The masks do not depend on it."""
 
     def __post_init__(self) -> None:
+        RefineOptions.__post_init__(self)
         if not isinstance(self.chosen_model, Model) or isinstance(self.model, type):
             raise VsegError(f"model must be a name or a model of vseg.models, not {self.model!r}")
         preset_named(self.preset)
@@ -37,4 +42,4 @@ class PropagateOptions:
     def as_json(self) -> dict[str, Any]:
         model = self.model if isinstance(self.model, str) else repr(self.model)
         threads = None if self.threads is None else int(self.threads)
-        return {"model": model, "preset": self.preset, "threads": threads}
+        return {"model": model, "preset": self.preset, "threads": threads, **self.network_json()}

@@ -9,7 +9,10 @@ from vseg.frames.store import FrameStore
 from vseg.io import Input, Position, Source, open_source
 from vseg.propagation.keys import KeyFrame, read_keys
 from vseg.propagation.marks import Key
+from vseg.propagation.names import read_names, with_names
 from vseg.propagation.options import PropagateOptions
+from vseg.propagation.refined import refined_frames
+from vseg.refinement import Network, load_network
 from vseg.results import Frame, Results
 
 
@@ -27,8 +30,8 @@ def propagate(
 
     Args:
         input: A video file, a folder of frames, or an iterable of (H, W, 3) uint8 RGB arrays.
-        keys: By frame index from 0: a mask (a file, an image or an array), `Boxes` or
-            `Scribbles`. Each marks every object that is wanted in its frame.
+        keys: By frame index from 0: a mask (a file, an image or an array), `Boxes`,
+            `Scribbles` or `Clicks`. Each marks every object that is wanted in its frame.
         first: The first frame to read: its index from 0, or a time such as "1:30".
         last: The last frame to read, included; None reads to the end.
         fps: Frames a second, for arrays and folders. The default is 25.
@@ -49,13 +52,16 @@ def propagate(
     """
     settings = PropagateOptions(**options)
     source = open_source(input, first=first, last=last, fps=fps, bgr=bgr)
-    key_frames = read_keys(keys, source)
+    key_frames = read_keys(keys, source, refined=settings.refine is not None)
+    names = read_names(settings.names, {id for key in key_frames.values() for id in key.ids})
+    network = None if settings.refine is None else load_network(settings, settings.threads)
     recorded = {**settings.as_json(), "key_frames": list(key_frames)}
-    return Results(_frames(source, key_frames, settings), source, "propagate", recorded)
+    frames = with_names(_frames(source, key_frames, network, settings), names)
+    return Results(frames, source, "propagate", recorded)
 
 
 def _frames(
-    source: Source, keys: Mapping[int, KeyFrame], options: PropagateOptions
+    source: Source, keys: Mapping[int, KeyFrame], network: Network | None, options: PropagateOptions
 ) -> Generator[Frame, None, None]:
     with FrameStore(source, source.first) as store:
         height, width = store[source.first].image.shape[:2]
@@ -63,8 +69,11 @@ def _frames(
             key.check_size(height, width)
         if (last := store.reach(max(keys))) < max(keys):
             _check_reached(store, keys, last, source.name)
-        anchors = {index: key.labels for index, key in keys.items()}
-        yield from solve_interval(store, anchors, options.passes, first=source.first)
+        if network is None:
+            anchors = {index: key.labels for index, key in keys.items()}
+            yield from solve_interval(store, anchors, options.passes, first=source.first)
+        else:
+            yield from refined_frames(store, keys, network, options.passes)
 
 
 def _check_reached(store: FrameStore, keys: Collection[int], last: int, name: str) -> None:

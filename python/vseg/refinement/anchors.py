@@ -1,38 +1,76 @@
-"""From the network's tracks to the labels between which the engine fills in."""
+"""From the network's tracks to every frame: they are the anchors between which the engine works."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from vseg.arrays import Labels
+from vseg.engine.interval import solve_interval
+from vseg.engine.moment import Moment
+from vseg.engine.passes import PassOptions
+from vseg.frames.store import FrameStore
+from vseg.io import SourceFrame
+from vseg.motion import ShotDetector, flow_steps
+from vseg.progress import tracked
 from vseg.refinement.tracks import Track
+from vseg.results import Frame
+from vseg.threads import serial_opencv, thread_count
 
 
-class Anchors(Mapping[int, Labels]):
-    """Labels by frame, in order. Each is put together when it is asked for."""
+def find_shots(store: FrameStore, options: PassOptions) -> list[range]:
+    """The stretches between cuts, up to the end of the clip or to damage in it."""
 
-    def __init__(
-        self, tracks: Sequence[Track], frames: Sequence[int], shape: tuple[int, ...]
-    ) -> None:
-        self.tracks, self._frames, self._shape = tracks, dict.fromkeys(frames), shape[:2]
+    def frames() -> Generator[SourceFrame, None, None]:
+        index = store.first
+        while store.reach(index) == index:
+            yield store[index]
+            index += 1
 
-    def __getitem__(self, index: int) -> Labels:
-        """A pixel that several objects claim goes to the likeliest."""
-        if index not in self._frames:
-            raise KeyError(index)
-        labels, best = np.zeros(self._shape, np.int32), np.zeros(self._shape, np.float32)
-        for track in self.tracks:
-            if seen := track.looks.get(index):
-                log_odds = seen.log_odds()
-                labels[seen.crop][log_odds > best[seen.crop]] = track.id
-                np.maximum(best[seen.crop], log_odds, out=best[seen.crop])
-        return labels
+    detector, starts, stop = ShotDetector(), [], store.first
+    with closing(flow_steps(frames(), options.preset, thread_count(options.threads))) as steps:
+        for step in tracked(steps, "finding cuts", None):
+            with serial_opencv():
+                if detector.starts_shot(step):
+                    starts.append(step.frame.index)
+            stop = step.frame.index + 1
+    return [range(*ends) for ends in pairwise([*starts, stop])]
 
-    def __contains__(self, index: object) -> bool:
-        return index in self._frames
 
-    def __iter__(self) -> Iterator[int]:
-        return iter(self._frames)
+def solve_between(
+    store: FrameStore, tracks: Sequence[Track], frames: Sequence[int], options: PassOptions
+) -> Generator[Frame, None, None]:
+    """Every frame from the first of `frames` to the last, which are those the network has seen.
 
-    def __len__(self) -> int:
-        return len(self._frames)
+    No object is more confident than the network was of it in the anchors on either side.
+    """
+    anchors = {index: partial(_labels, tracks, index) for index in frames}
+    solved = solve_interval(store, anchors, options, first=frames[0], last=frames[-1])
+    with closing(solved):
+        for frame in solved:
+            sides = frames[
+                bisect_right(frames, frame.index) - 1 : bisect_left(frames, frame.index) + 1
+            ]
+            limits = {obj.id: obj.confidence for obj in frame.objects}
+            for track in tracks:
+                if track.id in limits:
+                    qualities = (seen.quality for i in sides if (seen := track.looks.get(i)))
+                    limits[track.id] = min([limits[track.id], *qualities])
+            objects = (replace(obj, confidence=limits[obj.id]) for obj in frame.objects)
+            yield replace(frame, objects=tuple(objects))
+
+
+def _labels(tracks: Sequence[Track], index: int, moment: Moment) -> Labels:
+    """A pixel that several objects claim goes to the likeliest."""
+    labels = np.zeros(moment.image.shape[:2], np.int32)
+    best = np.zeros(labels.shape, np.float32)
+    for track in tracks:
+        if seen := track.looks.get(index):
+            log_odds = seen.log_odds()
+            labels[seen.crop][log_odds > best[seen.crop]] = track.id
+            np.maximum(best[seen.crop], log_odds, out=best[seen.crop])
+    return labels

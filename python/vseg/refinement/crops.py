@@ -26,10 +26,6 @@ def origin_of(crop: Crop) -> NDArray[np.float64]:
     return np.array([crop[1].start, crop[0].start], float)
 
 
-def whole_frame(shape: tuple[int, ...]) -> Crop:
-    return slice(0, shape[0]), slice(0, shape[1])
-
-
 def crop_around(box: Corners, shape: tuple[int, ...], margin: float = MARGIN) -> Crop:
     """It is never empty, even if the box has left the frame."""
     size = np.array([shape[1], shape[0]])
@@ -44,6 +40,10 @@ def is_cut_off(box: Corners, crop: Crop, shape: tuple[int, ...]) -> bool:
     low, high = origin_of(crop), np.array([crop[1].stop, crop[0].stop])
     beyond = (high < (shape[1], shape[0])) & (box[1] >= high - 1)
     return bool((beyond | ((low > 0) & (box[0] <= low + 1))).any())
+
+
+def is_at_edge(box: Corners, shape: tuple[int, ...]) -> bool:
+    return bool((box[0] <= 1).any() or (box[1] >= (shape[1] - 1, shape[0] - 1)).any())
 
 
 def pasted(mask: Mask, crop: Crop, shape: tuple[int, ...]) -> Mask:

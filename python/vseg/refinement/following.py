@@ -1,12 +1,13 @@
 """Follow objects with the network, on as few frames as their changes allow."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count, pairwise
-from pathlib import Path
+from itertools import pairwise
+from typing import Any, Self
 
 import numpy as np
 
 from vseg.arrays import Mask, Pixels
+from vseg.frames.spool import Spool
 from vseg.refinement.crops import (
     MARGIN,
     Corners,
@@ -23,7 +24,7 @@ STRIDE = 8  # Frames between the looks that are always taken.
 LEAST_GAP = 2  # Frames. A shorter gap is not halved.
 FIRST_STEP = 4  # Frames.
 TOLERATED_CHANGE = 1.5  # Frames times the share of the outline that changed over them.
-RECENT = 2  # Memories beside the key frame's.
+RECENT = 4  # Memories beside the key frame's. With 2, a turning dog shrinks to its head.
 SURE = 0.6  # The quality under which a look is in doubt.
 AREA_JUMP = 2.0  # The ratio of areas between two looks above which the second is in doubt.
 GIVEN = np.float32(16)  # The log-odds of a key mask, which no answer of the network outbids.
@@ -35,16 +36,22 @@ def regular_frames(span: range) -> list[int]:
 
 
 class Follower:
-    """Runs the network on the frames that `images` gives, and keeps its findings in `folder`."""
+    """Runs the network on the frames that `images` gives, and keeps its findings on disk."""
 
-    def __init__(self, network: Network, images: Callable[[int], Pixels], folder: Path) -> None:
-        self._network, self._images = network, images
-        self._paths = (folder / f"sighting-{serial}" for serial in count())
+    def __init__(self, network: Network, images: Callable[[int], Pixels]) -> None:
+        self.network, self.images = network, images
+        self._spool: Spool[Any] = Spool()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._spool.close()
 
     def start(self, id: int, index: int, mask: Mask, span: range) -> Track:
         """Learn an object from its mask in a key frame."""
         crop = crop_around(corners_of(mask), mask.shape)
-        features = self._network.encode(self._images(index)[crop])
+        features = self.network.encode(self.images(index)[crop])
         outline = Outline(np.where(mask[crop], GIVEN, -GIVEN), 1.0)
         return Track(id, index, span, {index: self._sighting(crop, features, outline)})
 
@@ -95,28 +102,28 @@ class Follower:
         return sorted(chosen)
 
     def _look(self, track: Track, index: int) -> Sighting | None:
-        image, key = self._images(index), track.looks[track.key]
+        image, key = self.images(index), track.looks[track.key]
         assert key is not None
         nearest = track.nearest(index, RECENT)
         memories = key.memory(), [seen.memory() for _, seen in nearest if seen is not key]
         # The longer it has been out of sight, the further it may have gone.
         missed = max(abs(index - nearest[0][0]) / STRIDE, 1)
-        crop = crop_around(_expected_box(nearest, index), image.shape, MARGIN * missed**2)
-        features = self._network.encode(image[crop])
-        outline = self._network.follow(features, *memories)
+        crop = crop_around(_expected_box(nearest[:2], index), image.shape, MARGIN * missed**3)
+        features = self.network.encode(image[crop])
+        outline = self.network.follow(features, *memories)
         if outline.mask.any():
             box = corners_of(outline.mask) + origin_of(crop)
             if missed > 1 or is_cut_off(box, crop, image.shape):
                 crop = crop_around(box, image.shape)
-                features = self._network.encode(image[crop])
-                outline = self._network.follow(features, *memories)
+                features = self.network.encode(image[crop])
+                outline = self.network.follow(features, *memories)
         if not outline.mask.any() or (missed > 1 and outline.quality < SURE):
             return None
         return self._sighting(crop, features, outline)
 
     def _sighting(self, crop: Crop, features: Features, outline: Outline) -> Sighting:
-        memory = self._network.remember(features, outline)
-        return Sighting(crop, outline, memory, next(self._paths))
+        memory = self.network.remember(features, outline)
+        return Sighting(crop, outline, memory, self._spool)
 
 
 def _expected_box(nearest: Sequence[tuple[int, Sighting]], index: int) -> Corners:

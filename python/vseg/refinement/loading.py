@@ -14,6 +14,13 @@ def require_extra(purpose: str) -> None:
         raise VsegError(f"{purpose} needs the sam extra: pip install torch transformers")
 
 
+def prepare(options: RefineOptions) -> None:
+    """Check and download once, before several processes load the network."""
+    if options.refine is not None:
+        require_extra("--refine sam2")
+        weights_folder(options.weights)
+
+
 def load_network(options: RefineOptions, threads: int | None = None) -> Network:
     """Load the network, downloading its weights on first use.
 

@@ -5,11 +5,12 @@ from os import PathLike
 from typing import Literal, TypeAlias, get_args
 
 from vseg.errors import VsegError
+from vseg.refinement.weights import model_name
 
 NetworkName: TypeAlias = Literal["sam2"]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class RefineOptions:
     refine: NetworkName | None = None
     """A pretrained network that outlines the objects on a few frames. It needs the `sam` extra."""
@@ -26,3 +27,8 @@ class RefineOptions:
             raise VsegError(f"refine must be 'sam2', not {self.refine!r}")
         if not isinstance(self.weights, str | PathLike | None):
             raise VsegError(f"weights must be a name or a folder, not {self.weights!r}")
+
+    def network_json(self) -> dict[str, str | None]:
+        """For `run.json`, with the model's full name."""
+        weights = None if self.refine is None else model_name(self.weights)
+        return {"refine": self.refine, "weights": weights, "device": self.device}

@@ -11,6 +11,7 @@ from vseg.refinement.network import XY, Features, Network, Outline, Prompt
 from vseg.windows import Box, window
 
 LENIENT = -2.0  # Log-odds. A click leaves the far parts of a thing in doubt, and they are wanted.
+MOST_SHARE = 0.5  # Of the image. More, if the network is in doubt, is the ground.
 STROKE_POINTS = 6  # Clicks that stand for an object's strokes.
 ZOOMS = 2  # Times that a clicked object's crop is drawn anew around what has been found.
 DECISIVENESS = 8  # The power of an answer's merit by which it is weighed.
@@ -115,7 +116,10 @@ def overlap(first: Mask, second: Mask) -> float:
 
 def _extent(network: Network, features: Features, prompt: Prompt) -> Mask:
     """How far the clicked object may reach. It holds the clicks, so it is never empty."""
-    extent = _widest(network, features, prompt).log_odds > LENIENT
+    answer = widest(network, features, prompt)
+    extent = answer.log_odds > LENIENT
+    if extent.mean() > MOST_SHARE:
+        extent = answer.mask
     columns, rows = np.array(prompt.include, int).reshape(-1, 2).T
     extent[rows, columns] = True
     parts = cv2.connectedComponents(extent.view(np.uint8))[1]
@@ -125,12 +129,17 @@ def _extent(network: Network, features: Features, prompt: Prompt) -> Mask:
 def _within(network: Network, features: Features, clicks: Prompt, extent: Mask) -> Mask:
     """A box says "all of it", which a click cannot."""
     prompt = Prompt(include=clicks.include, exclude=clicks.exclude, corners=corners_of(extent))
-    return _widest(network, features, prompt).mask
+    return widest(network, features, prompt).mask
 
 
-def _widest(network: Network, features: Features, prompt: Prompt) -> Outline:
-    answers = network.outline(features, prompt)
-    return max(answers, key=lambda each: (_obeyed(each.mask, prompt), each.mask.sum()))
+def widest(network: Network, features: Features, prompt: Prompt) -> Outline:
+    """A low quality is usual for the whole of a thing, but with most of the image it is ground."""
+
+    def rank(answer: Outline) -> tuple[bool, int, float]:
+        share = float(answer.mask.mean())
+        return share < MOST_SHARE or answer.quality > 0.5, _obeyed(answer.mask, prompt), share
+
+    return max(network.outline(features, prompt), key=rank)
 
 
 def _obeyed(mask: Mask, prompt: Prompt) -> int:

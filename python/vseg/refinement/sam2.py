@@ -13,6 +13,7 @@ from typing import Any
 import cv2
 import numpy as np
 import torch
+from safetensors import SafetensorError
 from torch import Tensor
 from transformers import AttentionInterface, Sam2VideoConfig, Sam2VideoModel
 from transformers.models.sam2_video.modeling_sam2_video import get_1d_sine_pe
@@ -27,6 +28,7 @@ SIDE = 448
 """Pixels. The encoder's windows of 14 tokens tile it, where 512 is padded to 672."""
 MEAN, DEVIATION = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)  # ImageNet's, in RGB.
 CERTAIN = 10.0  # The log-odds of a given mask, as in training.
+WHOLENESS = 0.15  # Quality for each factor e of area: a part is easier to be sure of than a whole.
 EXCLUDE, INCLUDE, TOP_LEFT, BOTTOM_RIGHT, PADDING = 0, 1, 2, 3, -1  # Kinds of point.
 
 
@@ -52,11 +54,11 @@ class _Memory:
 class Sam2:
     """Fills `Network`."""
 
-    def __init__(self, folder: Path, device: torch.device, threads: int, side: int = SIDE) -> None:
-        self._device, self._threads, self._side = device, threads, side
+    def __init__(self, folder: Path, device: torch.device, threads: int) -> None:
+        self._device, self._threads = device, threads
         self._dtype = torch.bfloat16 if _has_bfloat16(device) else torch.float32
         with self._computing():
-            self._model = model = _load(folder, side).to(device)
+            self._model = model = load_model(folder, SIDE).to(device)
             # Whatever encodes a position keeps float32: bfloat16 would blur it by pixels.
             attention = model.memory_attention
             heavy = model.vision_encoder, model.memory_encoder, attention.layers
@@ -67,13 +69,13 @@ class Sam2:
                 with _quiet():
                     model.set_attn_implementation("vseg_matmul")
             self._decoder_position = model.get_image_wide_positional_embeddings()
-            shape = torch.Size((1, model.mem_dim, side // 16, side // 16))
+            shape = torch.Size((1, model.mem_dim, SIDE // 16, SIDE // 16))
             position = model.memory_encoder.position_encoding(shape, device, torch.float32)
             self._memory_position = _as_tokens(position)
 
     def encode(self, image: Pixels) -> _Features:
         with self._computing():
-            square = self._tensor(resize(image, self._side, self._side))
+            square = self._tensor(resize(image, SIDE, SIDE))
             pixels = (square - self._tensor(MEAN)) / self._tensor(DEVIATION)
             encoded = self._model.vision_encoder(pixels[None].permute(0, 3, 1, 2).to(self._dtype))
             quarter, eighth, coarse = (each.float() for each in encoded.fpn_hidden_states)
@@ -97,14 +99,15 @@ class Sam2:
             masks, qualities, tokens, visible = self._decode(features, conditioned, Prompt())
             if not visible:
                 return Outline(np.full(features.shape, -CERTAIN, np.float32), 0.0)
-            best = int(qualities.argmax())
+            areas = (masks > 0).sum(dim=(1, 2)).clamp(min=1)
+            best = int((qualities + WHOLENESS * areas.log()).argmax())
             log_odds = _enlarged(masks[best], features.shape)
             return Outline(log_odds, float(qualities[best]), tokens[best])
 
     def remember(self, features: _Features, outline: Outline) -> _Memory:
         with self._computing():
             model, token = self._model, outline.token
-            inside = self._square(outline.mask.astype(np.float32), self._side)
+            inside = self._square(outline.mask.astype(np.float32), SIDE)
             if token is None:
                 _, qualities, tokens, _ = self._decode(
                     features, features.coarse, Prompt(rough=outline.mask)
@@ -147,11 +150,11 @@ class Sam2:
             *((point, EXCLUDE) for point in prompt.exclude),
         ] or [((0, 0), PADDING)]
         places = self._tensor([place for place, _ in points])
-        places *= self._side / self._tensor(features.shape[::-1])
+        places *= SIDE / self._tensor(features.shape[::-1])
         kinds = self._tensor([kind for _, kind in points]).int()
         rough = None
         if prompt.rough is not None:
-            inside = self._square(prompt.rough.astype(np.float32), self._side // 4)
+            inside = self._square(prompt.rough.astype(np.float32), SIDE // 4)
             rough = CERTAIN * (2 * inside - 1)
         sparse, dense = self._model.prompt_encoder(
             places[None, None], kinds[None, None], None, rough
@@ -200,17 +203,26 @@ def device_named(name: str | None) -> torch.device:
     return torch.device(name or names[0])
 
 
-def _load(folder: Path, side: int) -> Any:
+def load_model(folder: Path, side: int) -> Any:
     """The model, set up for images of `side` pixels."""
-    with _quiet():
-        config: Any = Sam2VideoConfig.from_pretrained(folder)
-        config.image_size = config.prompt_encoder_config.image_size = side
-        config.memory_attention_rope_feat_sizes = [side // 16] * 2
-        model, report = Sam2VideoModel.from_pretrained(
-            folder, config=config, use_safetensors=True, output_loading_info=True
-        )
-    if report["missing_keys"]:
-        raise VsegError(f"{folder}: these are not the weights of a SAM 2 video model")
+    unusable = f"{folder}: the weights cannot be read as SAM 2's video model"
+    try:
+        with _quiet():
+            config: Any = Sam2VideoConfig.from_pretrained(folder)
+            config.image_size = config.prompt_encoder_config.image_size = side
+            config.memory_attention_rope_feat_sizes = [side // 16] * 2
+            config.vision_config.backbone_feature_sizes = [[side // n] * 2 for n in (4, 8, 16)]
+            model, report = Sam2VideoModel.from_pretrained(
+                folder,
+                config=config,
+                use_safetensors=True,
+                ignore_mismatched_sizes=True,
+                output_loading_info=True,
+            )
+    except (OSError, ValueError, SafetensorError) as error:
+        raise VsegError(f"{unusable}; download them again ({error})") from error
+    if report["missing_keys"] or report["mismatched_keys"]:
+        raise VsegError(f"{unusable}; use one of the models facebook/sam2.1-hiera-*")
     return model.eval()
 
 

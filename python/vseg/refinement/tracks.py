@@ -1,14 +1,13 @@
 """What the network has seen of each object. Masks and memories wait on disk."""
 
-import pickle
 import zlib
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from vseg.arrays import Field, Mask
-from vseg.io.atomic import writing
+from vseg.frames.spool import Spool
 from vseg.refinement.crops import Corners, Crop, corners_of, origin_of, pasted
 from vseg.refinement.network import Memory, Outline
 
@@ -18,21 +17,20 @@ STEPS_PER_UNIT = 8  # Of the stored log-odds, which fill a byte.
 class Sighting:
     """One object in one frame."""
 
-    __slots__ = ("_path", "area", "box", "crop", "quality")
+    __slots__ = ("_place", "_spool", "area", "box", "crop", "quality")
 
-    def __init__(self, crop: Crop, outline: Outline, memory: Memory, path: Path) -> None:
-        self.crop, self.quality, self._path = crop, outline.quality, path
+    def __init__(self, crop: Crop, outline: Outline, memory: Memory, spool: Spool[Any]) -> None:
+        self.crop, self.quality, self._spool = crop, outline.quality, spool
         self.box: Corners = corners_of(outline.mask) + origin_of(crop)
         self.area = int(np.count_nonzero(outline.mask))
         steps = np.ceil(outline.log_odds * STEPS_PER_UNIT).clip(-127, 127).astype(np.int8)
-        with writing(path.parent), path.open("wb") as file:
-            pickle.dump(zlib.compress(steps.tobytes(), level=1), file)
-            pickle.dump(memory, file)
+        self._place = spool.size  # It only grows, so this key and the next are new.
+        spool[self._place] = zlib.compress(steps.tobytes(), level=1)
+        spool[self._place + 1] = memory
 
     def log_odds(self) -> Field:
         """On the crop."""
-        with self._path.open("rb") as file:
-            steps = np.frombuffer(zlib.decompress(pickle.load(file)), np.int8)
+        steps = np.frombuffer(zlib.decompress(self._spool[self._place]), np.int8)
         rows = self.crop[0].stop - self.crop[0].start
         return np.divide(steps.reshape(rows, -1), STEPS_PER_UNIT, dtype=np.float32)
 
@@ -40,9 +38,7 @@ class Sighting:
         return pasted(self.log_odds() > 0, self.crop, shape)
 
     def memory(self) -> Memory:
-        with self._path.open("rb") as file:
-            pickle.load(file)
-            return pickle.load(file)
+        return self._spool[self._place + 1]
 
 
 @dataclass(eq=False)
@@ -55,6 +51,9 @@ class Track:
     """The frames in which it may be."""
     looks: dict[int, Sighting | None] = field(default_factory=dict)
     """By frame. None where the network looked and did not find it."""
+
+    def coincides_with(self, other: "Track") -> bool:
+        return any(seen and other.looks.get(index) for index, seen in self.looks.items())
 
     def nearest(self, index: int, count: int) -> list[tuple[int, Sighting]]:
         """The sightings closest in time to a frame, the closest first."""

@@ -12,6 +12,7 @@ from vseg.errors import VsegError
 from vseg.frames import Preset, PresetName, preset_named
 from vseg.io.detections import DetectionInput
 from vseg.recognition import Model, ModelInput
+from vseg.refinement.options import NetworkName, RefineOptions
 from vseg.threads import thread_count
 
 Region: TypeAlias = str | PathLike[str] | NDArray[Any]
@@ -38,10 +39,13 @@ class SegmentKeywords(TypedDict, total=False):
     debug_video: str | PathLike[str] | None
     preset: PresetName
     threads: int | None
+    refine: NetworkName | None
+    weights: str | PathLike[str] | None
+    device: str | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class SegmentOptions:
+class SegmentOptions(RefineOptions):
     lookahead: int | Literal["all"] = LOOKAHEAD
     """Frames that are seen before a frame is decided. "all" is best, and 1 suits live use."""
     count: int | None = None
@@ -64,6 +68,7 @@ class SegmentOptions:
     """The most threads to use. None means one for each CPU. It does not change the result."""
 
     def __post_init__(self) -> None:
+        RefineOptions.__post_init__(self)
         if not self.whole_shot and not _is_within(self.lookahead, Integral, 1, MOST_LOOKAHEAD):
             raise VsegError(
                 f"lookahead must be 'all' or 1 to {MOST_LOOKAHEAD} frames, not {self.lookahead!r}"
@@ -74,6 +79,8 @@ class SegmentOptions:
             raise VsegError(f"sensitivity must be from 0.01 to 100, not {self.sensitivity!r}")
         if self.min_area is not None and not _is_within(self.min_area, Integral, 0, math.inf):
             raise VsegError(f"min_area must be 0 or more pixels, not {self.min_area!r}")
+        if self.refine is not None:  # The network waits for the whole clip anyway.
+            object.__setattr__(self, "lookahead", "all")
         preset_named(self.preset)
         thread_count(self.threads)
 
@@ -93,7 +100,8 @@ class SegmentOptions:
 
     def as_json(self) -> dict[str, Any]:
         """The options as `run.json` records them."""
-        return {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
+        values = {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
+        return values | self.network_json()
 
 
 def _is_within(value: Any, kind: type, least: float, most: float) -> bool:

@@ -24,9 +24,11 @@ from vseg.io.clip import numbered_stem
 from vseg.io.detections import ClipDetections, as_detections, open_detections
 from vseg.motion import Step, StepQueue, steps_on
 from vseg.progress import tracked
+from vseg.refinement import load_network
 from vseg.results import Frame, Results
 from vseg.segmentation.discovery.drafts import Draft
 from vseg.segmentation.options import SegmentKeywords, SegmentOptions
+from vseg.segmentation.refined import refined_frames
 from vseg.segmentation.stream import Stream
 from vseg.threads import thread_count
 from vseg.workers import Workers
@@ -66,6 +68,8 @@ def segment(
     source = open_source(input, first=first, last=last, fps=fps, bgr=bgr)
     detections = None if chosen.detections is None else open_detections(chosen.detections, source)
     frames = _frames(source, detections, Stream(chosen, source.fps, source.fit_mask), chosen)
+    if chosen.refine is not None:
+        frames = refined_frames(frames, source, load_network(chosen, chosen.threads), chosen)
     return Results(frames, source, "segment", chosen.as_json())
 
 
@@ -121,6 +125,8 @@ class Segmenter:
         self, *, fps: float = DEFAULT_FPS, bgr: bool = False, **options: Unpack[SegmentKeywords]
     ) -> None:
         self.options = SegmentOptions(**options)
+        if self.options.refine is not None:
+            raise VsegError("the network needs the whole clip; use vseg.segment with refine")
         if self.options.whole_shot:
             raise VsegError("a live stream has no whole shot to see; give lookahead in frames")
         if self.options.detections is not None:

@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from vseg.cli import marking, options
+from vseg.cli import marking, options, refining
+
+MOST_TROUBLES = 10
 
 
 def command(
@@ -18,17 +20,23 @@ def command(
     click: marking.Click = None,
     scribbles: marking.Scribbles = None,
     background: marking.Background = None,
+    name: marking.Name = None,
     model: Annotated[
         str | None,
         typer.Option(
             metavar="NAME",
             help="'combined' (the default, and the most accurate), or from Thirde's thesis: "
-            "'kernel', 'mixture', 'regions' or 'hierarchy'.",
+            "'kernel', 'mixture', 'regions' or 'hierarchy', which with '-map' added use the "
+            "plain MAP rule.",
         ),
     ] = None,
+    refine: refining.Refine = None,
+    weights: refining.Weights = None,
+    device: refining.Device = None,
     preset: options.Preset = None,
     first: options.First = 0,
     last: options.Last = None,
+    fps: options.Fps = None,
     threads: options.Threads = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -38,10 +46,10 @@ def command(
     """
     from vseg.cli.saving import save_and_report
     from vseg.io import open_source
-    from vseg.propagation import PromptWarning, propagate, suggest_key_frames
+    from vseg.propagation import PromptWarning, find_trouble, propagate, suggest_key_frames
 
     keys = marking.read_marks(
-        open_source(input, first=first).first,
+        open_source(input, first=first, fps=fps).first,
         mask=mask,
         box=box,
         box_xyxy=box_xyxy,
@@ -49,14 +57,28 @@ def command(
         scribbles=scribbles,
         background=background,
     )
-    chosen = options.given(model=model, preset=preset, threads=threads)
+    chosen = options.given(
+        fps=fps,
+        names=marking.read_names(name),
+        model=model,
+        refine=refine,
+        weights=weights,
+        device=device,
+        preset=preset,
+        threads=threads,
+    )
     results = propagate(input, keys, first=first, last=last, **chosen)
     with warnings.catch_warnings(record=True) as notes:
         warnings.simplefilter("always", PromptWarning)
         run = save_and_report(results, output, overwrite=overwrite)
     for note in dict.fromkeys(str(each.message) for each in notes):
         print("warning:", note, file=sys.stderr)
+    troubles = find_trouble(run, keys)
+    for trouble in troubles[:MOST_TROUBLES]:
+        print(trouble)
+    if len(troubles) > MOST_TROUBLES:
+        print(f"...and {len(troubles) - MOST_TROUBLES} more")
     if suggested := suggest_key_frames(run, keys):
         print("Another key frame would help most at frame", ", then ".join(map(str, suggested)))
-    elif not notes:
+    elif not notes and not troubles:
         print("No frame looks in need of another key frame")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from vseg.cli import options
+from vseg.cli import options, refining
 
 Detections = Annotated[
     Path | None,
@@ -35,6 +35,9 @@ def command(
     names: options.Names = None,
     debug_video: DebugVideo = None,
     lookahead: options.Lookahead = "all",
+    refine: refining.Refine = None,
+    weights: refining.Weights = None,
+    device: refining.Device = None,
     preset: options.Preset = None,
     threads: options.Threads = None,
 ) -> None:
@@ -52,6 +55,9 @@ def command(
         names=names,
         debug_video=debug_video,
         lookahead=lookahead,
+        refine=refine,
+        weights=weights,
+        device=device,
         preset=preset,
         threads=threads,
     )

@@ -1,0 +1,63 @@
+"""From a region that moves to the network's outline of one object in it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vseg.arrays import Mask, Pixels
+from vseg.refinement.crops import corners_of, crop_around, pasted
+from vseg.refinement.network import Features, Network, Outline, Prompt
+from vseg.refinement.prompting import innermost, overlap, widest
+
+LEAST_QUALITY = 0.7  # Spray, smoke and shadows get outlines too, but the network is unsure of them.
+LEAST_OVERLAP = 0.4  # With the motion.
+WHOLE = 0.75  # The quality from which the widest answer to a click is a whole thing.
+LEAST_PART = 0.25  # Of a group's area: the smallest member.
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Seed:
+    index: int
+    mask: Mask
+    merit: float
+    """The network's quality times its overlap with the motion."""
+    parted: bool
+    """Whether it is one member of a group."""
+
+
+def seed_in(
+    network: Network, image: Pixels, index: int, moving: Mask, taken: Mask, may_part: bool
+) -> Seed | None:
+    """The answer that is most like the `moving` region, less what other objects have `taken`."""
+    crop = crop_around(corners_of(moving), image.shape)
+    features, moving, free = network.encode(image[crop]), moving[crop], ~taken[crop]
+    click = Prompt(include=[innermost(moving)])
+    answers = [
+        *network.outline(features, Prompt(corners=corners_of(moving), include=click.include)),
+        *network.outline(features, click),
+    ]
+    offers = [
+        (each.quality * agreement, each)
+        for each in answers
+        if each.quality >= LEAST_QUALITY
+        and (agreement := overlap(each.mask, moving)) >= LEAST_OVERLAP
+    ]
+    if not offers:
+        return None
+    merit, best = max(offers, key=lambda offer: offer[0])
+    member = _member(network, features, best.mask & free) if may_part else None
+    mask = (member or best).mask & free
+    return Seed(index, pasted(mask, crop, image.shape), merit, member is not None)
+
+
+def _member(network: Network, features: Features, group: Mask) -> Outline | None:
+    """One of several whole things that make up the mask, if clicks on it find such."""
+    members, rest, least = [], group, LEAST_PART * np.count_nonzero(group)
+    for _ in range(2):
+        answer = widest(network, features, Prompt(include=[innermost(rest)]))
+        own = np.count_nonzero(answer.mask & rest)
+        if answer.quality < WHOLE or own < max(least, 0.8 * np.count_nonzero(answer.mask)):
+            return None
+        members.append(answer)
+        rest = rest & ~answer.mask
+    return members[0]

@@ -1,0 +1,120 @@
+"""`segment` with a network, which outlines and follows what motion has found."""
+
+from collections import deque
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from vseg.arrays import Labels, Mask
+from vseg.engine import ObjectState, finish_frame
+from vseg.engine.passes import PassOptions
+from vseg.errors import DamagedInputError
+from vseg.frames import preset_named
+from vseg.frames.spool import PackedLabels, Spool
+from vseg.frames.store import FrameStore
+from vseg.io import Source, SourceFrame, read_mask
+from vseg.io.palette import VOID_ID
+from vseg.refinement import Network
+from vseg.refinement.anchors import find_shots, solve_between
+from vseg.refinement.discovery import Discovery, Findings
+from vseg.refinement.following import Follower, regular_frames
+from vseg.results import Frame, VideoObject
+from vseg.segmentation.options import SegmentOptions
+
+EXPLAINED = 0.2  # The share of a moving object that the network's masks cover if they include it.
+
+
+def refined_frames(
+    moving: Generator[Frame, None, None], source: Source, network: Network, options: SegmentOptions
+) -> Generator[Frame, None, None]:
+    """`moving` are the frames that `segment` gives without the network."""
+    passes = PassOptions(preset=preset_named(options.preset), threads=options.threads)
+    ignored = None if options.ignore is None else source.fit_mask(read_mask(options.ignore)) > 0
+    ids_are_final = options.count is not None or options.detections is not None
+    with (
+        closing(moving),
+        closing(_Motion()) as motion,
+        FrameStore(source if source.path else motion.record(moving), source.first) as store,
+        Follower(network, lambda index: store[index].image) as follower,
+    ):
+        if source.path:
+            with suppress(DamagedInputError):  # The store meets the damage too.
+                deque(motion.record(moving), maxlen=0)
+        shots = find_shots(store, passes)
+        new_ids = (id for id in count(max(motion.latest, default=0) + 1) if id != VOID_ID)
+        found, frames = Findings(), []
+        for shot in shots:
+            own = Discovery(follower, motion.labels, shot, None if ids_are_final else new_ids).run()
+            frames += follower.fill(own.tracks, regular_frames(shot))
+            found.tracks += own.tracks
+            found.origins |= own.origins
+            found.dismissed |= own.dismissed
+        with closing(solve_between(store, found.tracks, frames, passes)) as solved:
+            for frame in solved:
+                labels, objects = _with_missed(frame, motion, found, ids_are_final)
+                yield _finished(frame, labels, objects, ignored, options.min_area or 0)
+        if store.damage is not None:
+            raise store.damage
+
+
+class _Motion:
+    """What motion found, on disk."""
+
+    def __init__(self) -> None:
+        self._spool: Spool[tuple[PackedLabels, tuple[VideoObject, ...]]] = Spool()
+        self.latest: dict[int, VideoObject] = {}
+        """Each object as it was last seen, by when its name is surest."""
+
+    def record(self, frames: Iterable[Frame]) -> Generator[SourceFrame, None, None]:
+        for frame in frames:
+            self._spool[frame.index] = PackedLabels.of(frame.labels), frame.objects
+            self.latest.update((obj.id, obj) for obj in frame.objects)
+            yield SourceFrame(frame.index, frame.time, frame.stem, frame.image)
+
+    def labels(self, index: int) -> Labels:
+        return self._spool[index][0].unpacked()
+
+    def objects(self, index: int) -> tuple[VideoObject, ...]:
+        return self._spool[index][1]
+
+    def close(self) -> None:
+        self._spool.close()
+
+
+def _with_missed(
+    frame: Frame, motion: _Motion, found: Findings, ids_are_final: bool
+) -> tuple[Labels, dict[int, VideoObject]]:
+    """Where the network has lost an object or could not outline it, motion's mask stands."""
+    labels, moving, objects = frame.labels.copy(), motion.labels(frame.index), {}
+    for obj in frame.objects:
+        origin = motion.latest[found.origins[obj.id]]
+        objects[obj.id] = replace(obj, name=origin.name, score=origin.score)
+    for obj in motion.objects(frame.index):
+        if obj.id not in objects and obj.id not in found.dismissed:
+            mask = moving == obj.id
+            if ids_are_final or np.count_nonzero(frame.labels[mask]) < EXPLAINED * obj.area:
+                labels[mask if ids_are_final else mask & (labels == 0)] = obj.id
+                objects[obj.id] = obj
+    return labels, objects
+
+
+def _finished(
+    frame: Frame,
+    labels: Labels,
+    objects: Mapping[int, VideoObject],
+    ignored: Mask | None,
+    min_area: int,
+) -> Frame:
+    if ignored is not None:
+        labels[ignored] = 0
+    if min_area:
+        labels[np.bincount(labels.ravel())[labels] < min_area] = 0
+    states = {
+        id: ObjectState(obj.motion, obj.moving, obj.confidence, obj.name, obj.score)
+        for id, obj in objects.items()
+    }
+    source = SourceFrame(frame.index, frame.time, frame.stem, frame.image)
+    return finish_frame(source, frame.image, labels, states)

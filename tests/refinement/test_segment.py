@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+import vseg
+from vseg.errors import VsegError
+from vseg.evaluation import jaccard
+
+
+def labels_of(images, **options):
+    return [frame.labels for frame in vseg.segment(images, threads=1, **options)]
+
+
+def one(index):
+    return {1: (30 + 3 * index, 40, 16, 14)}
+
+
+def test_what_moves_with_an_object_but_is_no_thing_leaves_its_mask(by_colour, paint):
+    images, truths = paint(17, one)
+    for image, truth in zip(images, truths, strict=True):
+        trail = np.roll(truth > 0, 12, axis=0) & (truth == 0)
+        image[trail] = np.roll(image[..., :1], 12, axis=0)[trail]
+    scores = [
+        np.mean([jaccard(a > 0, b > 0) for a, b in zip(found, truths, strict=True)])
+        for found in (labels_of(images, lookahead="all"), labels_of(images, refine="sam2"))
+    ]
+    assert scores[0] < 0.8 < 0.9 < scores[1]
+
+
+def test_things_that_move_together_are_parted(by_colour, paint):
+    images, _ = paint(17, lambda i: {1: (30 + 3 * i, 36, 16, 14), 2: (30 + 3 * i, 60, 16, 14)})
+    labels = labels_of(images, refine="sam2")
+    ids = [{int(labels[i][y, 30 + 3 * i]) for i in range(17)} for y in (36, 60)]
+    assert len(ids[0]) == len(ids[1]) == 1 and len(ids[0] | ids[1] | {0}) == 3
+    assert len(np.unique(labels_of(images, refine="sam2", count=1))) == 2
+
+
+def test_an_object_that_comes_later_is_picked_up(by_colour, paint):
+    images, truths = paint(25, lambda i: one(i) | {2: (210 - 5 * i, 75, 14, 12)})
+    labels = labels_of(images, refine="sam2")
+    assert len(np.unique(labels[4])) == 2
+    assert jaccard(labels[20] == labels[20][75, 110], truths[20] == 2) > 0.9
+
+
+def test_an_unsure_network_leaves_the_masks_as_they_were(by_colour, paint):
+    images, _ = paint(10, one)
+    by_colour.quality = 0.3
+    plain = labels_of(images, lookahead="all")
+    assert plain[5].any() and np.array_equal(labels_of(images, refine="sam2"), plain)
+
+
+def test_the_ignored_region_stays_empty(by_colour, paint):
+    images, _ = paint(10, one)
+    ignore = np.zeros((96, 160), bool)
+    ignore[:32] = True
+    labels = np.array(labels_of(images, refine="sam2", ignore=ignore))
+    assert labels.any(axis=(1, 2)).all() and not labels[:, :32].any()
+
+
+def test_a_live_stream_cannot_be_refined():
+    with pytest.raises(VsegError, match="whole clip"):
+        vseg.Segmenter(refine="sam2")
