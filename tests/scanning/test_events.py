@@ -75,6 +75,15 @@ def test_zones_and_a_scan_alone(images, tmp_path):
     assert '"\'=low"' in (tmp_path / "events.csv").read_text()
 
 
+def test_what_is_too_fast_for_flow_is_an_event_and_a_flickering_lamp_is_not():
+    dart = Mover(through({8: (-20, 60), 14: (340, 60)}), size=(30, 20))
+    (event,) = vseg.events(Scene([dart], size=(320, 120), length=24), fps=8, threads=1)
+    assert (event.start, event.end, event.objects) == pytest.approx((1.1, 1.9, 1), abs=0.2)
+    lamp = np.array(list(replace(SCENE, movers=[], length=24)))
+    lamp[8:16:2, 40:50, 60:70] = 255
+    assert not vseg.events(lamp, fps=8, threads=1)
+
+
 def test_the_events_before_damage_are_kept(images, tmp_path):
     video = encode(tmp_path / "in.mkv", images)
     video.write_bytes(video.read_bytes()[: video.stat().st_size * 2 // 5])

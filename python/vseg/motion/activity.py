@@ -26,17 +26,20 @@ class ActivityGate:
         self._watched = None if watched is None else _cells(255 * watched.view(np.uint8)) > 0
         self._reference: Field | None = None
         self._age = 0
+        self.changed: Mask | None = None
+        """Where the last frame was active, at half the working size; None if it was idle."""
 
     def is_active(self, grey: Pixels) -> bool:
         """Take the next frame, at the working size. The first is idle."""
         cells = _cells(grey)
-        active = self._reference is not None and self._differs(cells, self._reference)
+        self.changed = None if self._reference is None else self._changes(cells, self._reference)
+        active = self.changed is not None
         self._age += 1
         if active or self._reference is None or self._age >= REFERENCE_FRAMES:
             self._reference, self._age = cells, 0
         return active
 
-    def _differs(self, cells: Field, reference: Field) -> bool:
+    def _changes(self, cells: Field, reference: Field) -> Mask | None:
         light = [cv2.blur(each, (LIGHT_SIDE, LIGHT_SIDE)) + 1 for each in (cells, reference)]
         change = np.abs(cells + 1 - (reference + 1) * light[0] / light[1])
         noise = float(np.median(change[::3, ::3]))
@@ -45,7 +48,7 @@ class ActivityGate:
         )
         if self._watched is not None:
             changed &= self._watched
-        return bool(np.count_nonzero(changed) >= LEAST_CELLS)
+        return changed if np.count_nonzero(changed) >= LEAST_CELLS else None
 
 
 def _cells(grey: Pixels) -> Field:

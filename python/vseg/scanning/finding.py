@@ -11,7 +11,6 @@ from vseg.exporting.selection import Watcher
 from vseg.io import Input, Position, open_source
 from vseg.io.folders import output_path
 from vseg.io.manifest import staged_folder
-from vseg.measuring.shapes import read_zones
 from vseg.measuring.tables import write_table
 from vseg.runs import Run, open_run
 from vseg.runs.record import RECORD_FILE
@@ -103,7 +102,6 @@ def events(
 
 def _of_run(run: Run, options: EventOptions, watch: Watcher) -> Generator[Moment, None, None]:
     shape = run[0].labels.shape
-    lookout = Lookout(read_zones(options.zones, shape), shape, shape)
+    lookout = Lookout(options, shape, shape)
     for frame in watch(run):
-        objects = (obj for obj in frame.objects if obj.area >= (options.min_area or 0))
-        yield lookout.moment(frame.index, frame.time, objects)
+        yield lookout.moment(frame.index, frame.time, frame.objects)

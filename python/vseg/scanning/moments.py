@@ -1,14 +1,15 @@
 """The moments at which an object moves in a watched part of the picture."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 
 from vseg.arrays import Mask
-from vseg.measuring.shapes import Zone
+from vseg.measuring.shapes import read_zones
 from vseg.results import VideoObject
+from vseg.scanning.options import EventOptions
 from vseg.windows import window
 
 
@@ -27,11 +28,14 @@ class Moment:
 
 
 class Lookout:
-    """Zones, drawn on the input, as masks of `shape`. Without any, everything is watched."""
+    """Picks the objects that count, in pictures of `shape`. Without zones, all is watched."""
 
     def __init__(
-        self, zones: Iterable[Zone], input_shape: tuple[int, ...], shape: tuple[int, ...]
+        self, options: EventOptions, input_shape: tuple[int, ...], shape: tuple[int, ...]
     ) -> None:
+        zones = read_zones(options.zones, input_shape)
+        shrinkage = shape[0] * shape[1] / (input_shape[0] * input_shape[1])
+        self.min_area = None if options.min_area is None else round(shrinkage * options.min_area)
         self._masks = {zone.name: zone.mask(input_shape, shape) for zone in zones}
         self._shape = shape
 
@@ -42,8 +46,10 @@ class Lookout:
     def moment(
         self, index: int, time: float, objects: Iterable[VideoObject], stretch: int = 0
     ) -> Moment:
-        touched = {obj: self._zones_of(obj) for obj in objects if obj.moving}
-        seen = [obj for obj, zones in touched.items() if zones or not self._masks]
+        movers = (obj for obj in objects if obj.moving and obj.area >= (self.min_area or 0))
+        touched = {obj: self._zones_of(obj) for obj in movers}
+        # The copies hold no mask, so that a moment is small enough to keep.
+        seen = [replace(obj) for obj, zones in touched.items() if zones or not self._masks]
         zones = frozenset(chain.from_iterable(touched.values()))
         return Moment(index, time, seen, self._shape, zones, stretch)
 

@@ -6,17 +6,19 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, groupby
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from vseg.arrays import Mask
 from vseg.errors import DamagedInputError
 from vseg.exporting.selection import Watcher
 from vseg.frames import PRESETS
 from vseg.io import Source, SourceFrame
-from vseg.measuring.shapes import read_zones
 from vseg.motion.activity import ActivityGate
 from vseg.results import Frame
+from vseg.scanning.glimpses import glimpsed, travels
 from vseg.scanning.moments import Lookout, Moment
 from vseg.scanning.options import EventOptions
 from vseg.segmentation import Segmenter
@@ -26,6 +28,7 @@ SCAN_RATE = 9.0  # Frames a second, at most. More would cost time, and place no 
 RUN_UP = 3  # Scanned frames before the gate opens that the engine sees too.
 RUN_OUT = 5  # Idle scanned frames after which it rests.
 CONFIRM = 5  # Scanned frames within which a second change must follow. A clock's tick has none.
+MOST_GLIMPSES = 500  # Scanned frames. What changes for longer and is no object is scenery.
 
 
 @dataclass(frozen=True)
@@ -42,62 +45,76 @@ class _Expected:
         return self.count
 
 
+class _Scanned(NamedTuple):
+    frame: SourceFrame
+    changed: Mask | None
+    is_open: bool
+    """Whether the engine is to see it."""
+
+
 def scan(source: Source, options: EventOptions, watch: Watcher) -> Generator[Moment, None, None]:
     """A moment for each scanned frame."""
     with closing(iter(source)) as originals:
         shape = next(originals).image.shape
-    zones, area = read_zones(options.zones, shape), PRESETS["default"].working_area
     stride = math.ceil(source.fps / SCAN_RATE)  # Whole, since the engine expects even steps.
-    threads, expected = thread_count(options.threads), (source.length_hint or 0) // stride
-    previews = source.previews(rate=source.fps / stride, area=area, threads=threads)
-    with closing(previews):
-        frames = iter(watch(_Expected(previews, expected)))
+    threads, area = thread_count(options.threads), PRESETS["default"].working_area
+    with closing(source.previews(rate=source.fps / stride, area=area, threads=threads)) as previews:
+        frames = iter(watch(_Expected(previews, (source.length_hint or 0) // stride)))
         first = next(frames)
-        lookout = Lookout(zones, shape, first.image.shape)
-        gate = ActivityGate(options.sensitivity, lookout.watched)
-        shrinkage = first.image[..., 0].size / (shape[0] * shape[1])
-        stretches = groupby(_gated(chain([first], frames), gate), lambda each: each[1])
-        for stretch, (active, group) in enumerate(stretches):
-            if not active:
-                yield from (lookout.moment(frame.index, frame.time, ()) for frame, _ in group)
-                continue
-            for index, found in _segmented((frame for frame, _ in group), options, shrinkage):
-                yield lookout.moment(index, found.time, found.objects, stretch)
+        lookout = Lookout(options, shape, first.image.shape)
+        gated = _gated(chain([first], frames), ActivityGate(options.sensitivity, lookout.watched))
+        for stretch, (is_open, group) in enumerate(groupby(gated, lambda each: each.is_open)):
+            if is_open:
+                yield from _examined(_segmented(group, options, lookout.min_area), lookout, stretch)
+            else:
+                yield from (lookout.moment(frame.index, frame.time, ()) for frame, _, _ in group)
 
 
-def _gated(frames: Iterable[SourceFrame], gate: ActivityGate) -> Iterator[tuple[SourceFrame, bool]]:
-    """Each frame, and whether the engine is to see it."""
-    held: deque[SourceFrame] = deque()
+def _gated(frames: Iterable[SourceFrame], gate: ActivityGate) -> Iterator[_Scanned]:
+    held: deque[tuple[SourceFrame, Mask | None]] = deque()
     idle, is_open = CONFIRM, False
     for frame in frames:
         with serial_opencv():
             active = gate.is_active(np.asarray(cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY)))
         is_open = is_open or (active and idle < CONFIRM)
         idle = 0 if active else idle + 1
-        held.append(frame)
+        held.append((frame, gate.changed))
         while len(held) > (0 if is_open else RUN_UP):
-            yield held.popleft(), is_open
+            yield _Scanned(*held.popleft(), is_open)
         is_open = is_open and idle < RUN_OUT
-    yield from ((frame, False) for frame in held)
+    yield from (_Scanned(*each, False) for each in held)
 
 
 def _segmented(
-    frames: Iterable[SourceFrame], options: EventOptions, shrinkage: float
-) -> Iterator[tuple[int, Frame]]:
-    """The engine's frames, each with its index in the input."""
-    indices: deque[int] = deque()
+    stretch: Iterable[_Scanned], options: EventOptions, min_area: int | None
+) -> Iterator[tuple[_Scanned, Frame]]:
+    waiting: deque[_Scanned] = deque()
     with Segmenter(
-        sensitivity=options.sensitivity,
-        min_area=None if options.min_area is None else round(shrinkage * options.min_area),
-        preset="fast",
-        threads=options.threads,
+        sensitivity=options.sensitivity, min_area=min_area, preset="fast", threads=options.threads
     ) as segmenter:
         try:
-            for frame in frames:
-                indices.append(frame.index)
-                for found in segmenter.push(frame.image, frame.time):
-                    yield indices.popleft(), found
+            for scanned in stretch:
+                waiting.append(scanned)
+                for found in segmenter.push(scanned.frame.image, scanned.frame.time):
+                    yield waiting.popleft(), found
         except DamagedInputError:
-            yield from zip(indices, segmenter.finish(), strict=True)
+            yield from zip(waiting, segmenter.finish(), strict=True)
             raise
-        yield from zip(indices, segmenter.finish(), strict=True)
+        yield from zip(waiting, segmenter.finish(), strict=True)
+
+
+def _examined(
+    segmented: Iterable[tuple[_Scanned, Frame]], lookout: Lookout, stretch: int
+) -> Iterator[Moment]:
+    """The engine's objects or, if it finds none in the whole stretch, a change that travels."""
+    glimpses: list[Moment] | None = []
+    for (frame, changed, _), found in segmented:
+        moment = lookout.moment(frame.index, frame.time, found.objects, stretch)
+        if glimpses is None or moment.objects or len(glimpses) == MOST_GLIMPSES:
+            glimpses = None
+            yield moment
+        else:
+            objects = () if changed is None else glimpsed(frame, changed)
+            glimpses.append(lookout.moment(frame.index, frame.time, objects, stretch))
+    if glimpses and travels(glimpses):
+        yield from glimpses
