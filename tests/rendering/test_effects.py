@@ -135,6 +135,12 @@ def test_a_trail_stays_on_the_ground(run, rendered):
     assert np.flatnonzero(red)[0] == pytest.approx(30 - 13 * 1.5, abs=3)
 
 
+def test_a_run_of_still_pictures_is_refused(perfect, frame_folder, tmp_path):
+    stills = vseg.save(perfect(frame_folder, stills=True), tmp_path / "run")
+    with pytest.raises(VsegError, match="unrelated pictures"):
+        vseg.render(stills, "trails", tmp_path / "out.mp4")
+
+
 def test_bad_requests_are_named_and_leave_nothing(run, tmp_path):
     for effect, name, options, message in [
         ("sepia", "a.mp4", {}, "choose from blur"),

@@ -25,7 +25,8 @@ from vseg.measuring.scene import SceneMap, fixed_scene, map_scene
 from vseg.measuring.shapes import Line, Shapes, Zone, read_lines, read_zones
 from vseg.measuring.summary import ObjectSummary, PathRow
 from vseg.measuring.tables import write_table
-from vseg.runs import Run, open_run
+from vseg.runs import Run
+from vseg.runs.footage import open_footage_run
 from vseg.threads import serial_opencv
 
 FILES = ("paths.csv", "summary.csv", "crossings.csv", "zones.csv", "paths.png", "heatmap.png")
@@ -83,8 +84,7 @@ def measure(
         raise VsegError(f"scale must be the length of a pixel, above 0, not {scale!r}")
     if anchor not in get_args(Anchor):
         raise VsegError(f"anchor must be {' or '.join(get_args(Anchor))}, not {anchor!r}")
-    run = run if isinstance(run, Run) else open_run(run)
-    run.check_complete()
+    run = open_footage_run(run)
     selection = Selection(run, None if ids is None else frozenset(ids), False, 0, input, watch)
     shape = run[0].labels.shape
     tally = _Tally(read_lines(lines, shape), read_zones(zones, shape), scale, anchor)

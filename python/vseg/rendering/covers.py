@@ -117,7 +117,7 @@ def _cover(
         reach.share * (size + EXTRA_SIZE * min(shape)) if reach.margin is None else reach.margin
     )
     feather = margin / 2 if reach.feather is None else reach.feather
-    border = math.ceil(margin + feather) + 1
+    border = min(math.ceil(margin + feather) + 1, max(shape))
     corners = np.array([corner for _, corner in placed])
     ends = corners + [sighting.mask.shape[::-1] for sighting, _ in placed]
     (left, top), (right, bottom) = corners.min(axis=0) - border, ends.max(axis=0) + border

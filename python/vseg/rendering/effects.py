@@ -16,7 +16,8 @@ from vseg.io.video_writer import FinishedVideoWriter
 from vseg.rendering import compositing, obscuring, removal
 from vseg.rendering.options import Backdrop, Effect, RenderJob
 from vseg.rendering.trails import trails
-from vseg.runs import Run, open_run
+from vseg.runs import Run
+from vseg.runs.footage import open_footage_run
 from vseg.threads import serial_opencv
 
 VIDEO_EFFECTS: dict[str, Effect] = {
@@ -82,8 +83,7 @@ def render(
     """
     given = {"ids": ids, "margin": margin, "feather": feather, "background": background}
     _check_options(effect, given | {"invert": invert or None})
-    run = run if isinstance(run, Run) else open_run(run)
-    run.check_complete()
+    run = open_footage_run(run)
     if isinstance(input, Iterator) and effect == "remove":
         raise VsegError("remove reads the frames twice; give them as a list, not as an iterator")
     selection = Selection(run, None if ids is None else frozenset(ids), False, 0, input, watch)

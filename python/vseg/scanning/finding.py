@@ -13,6 +13,7 @@ from vseg.io.folders import output_path
 from vseg.io.manifest import staged_folder
 from vseg.measuring.tables import write_table
 from vseg.runs import Run, open_run
+from vseg.runs.footage import open_footage_run
 from vseg.runs.record import RECORD_FILE
 from vseg.scanning.clips import JOINED_FILE, SHEET_FILE, write_clips
 from vseg.scanning.moments import Lookout, Moment
@@ -65,9 +66,9 @@ def events(
     if isinstance(footage, Run):
         if (first, last, fps, bgr) != (0, None, None, False) or "sensitivity" in options:
             raise VsegError("first, last, fps, bgr and sensitivity apply to a video, not to a run")
-        footage.check_complete()
-        source = footage.source(input) if wants_clips else None
-        moments, rate = _of_run(footage, chosen, watch), footage.fps
+        run = open_footage_run(footage)
+        source = run.source(input) if wants_clips else None
+        moments, rate = _of_run(run, chosen, watch), run.fps
     else:
         if input is not None:
             raise VsegError("input names the video of a run, and this is no run")

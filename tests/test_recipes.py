@@ -1,0 +1,27 @@
+import re
+import shlex
+from pathlib import Path
+
+from tests.io.videos import encode
+from vseg.demo import Mover, Scene, glide
+
+PAGE = Path(__file__).parents[1] / "docs/recipes.md"
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE.read_text(), re.DOTALL)
+
+
+def test_every_recipe_runs(cli, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    walker = Mover(glide((300, 180), (6, 0)), size=(90, 90))
+    encode("clip.mp4", list(Scene([walker], size=(640, 360), length=10)))
+    for line in "".join(blocks("sh")).splitlines():
+        program, *arguments = shlex.split(line)
+        status, _, error = cli(*arguments)
+        assert (program, status) == ("vseg", 0), f"{line}: {error}"
+        assert "-o" not in arguments or Path(arguments[arguments.index("-o") + 1]).exists()
+    assert Path("events/event-001.mp4").exists()
+    (program,) = blocks("python")
+    exec(program, {})
+    assert "{'gate': {'left': 0, 'right': 1}}" in capsys.readouterr().out
