@@ -23,11 +23,13 @@ from vseg.scanning.moments import Lookout, Moment
 from vseg.scanning.options import EventOptions
 from vseg.segmentation import Segmenter
 from vseg.threads import serial_opencv, thread_count
+from vseg.workers import Workers
 
 SCAN_RATE = 9.0  # Frames a second, at most. More would cost time, and place no event better.
 RUN_UP = 3  # Scanned frames before the gate opens that the engine sees too.
 RUN_OUT = 5  # Idle scanned frames after which it rests.
 CONFIRM = 5  # Scanned frames within which a second change must follow. A clock's tick has none.
+BATCH = 100  # Scanned frames, of 300 kB each, that the gate may be ahead.
 MOST_GLIMPSES = 500  # Scanned frames. What changes for longer and is no object is scenery.
 
 
@@ -35,10 +37,10 @@ MOST_GLIMPSES = 500  # Scanned frames. What changes for longer and is no object 
 class _Expected:
     """Frames that tell a progress bar roughly how many they are."""
 
-    frames: Iterator[SourceFrame]
+    frames: Iterator[object]
     count: int
 
-    def __iter__(self) -> Iterator[SourceFrame]:
+    def __iter__(self) -> Iterator[object]:
         return self.frames
 
     def __length_hint__(self) -> int:
@@ -58,11 +60,15 @@ def scan(source: Source, options: EventOptions, watch: Watcher) -> Generator[Mom
         shape = next(originals).image.shape
     stride = math.ceil(source.fps / SCAN_RATE)  # Whole, since the engine expects even steps.
     threads, area = thread_count(options.threads), PRESETS["default"].working_area
-    with closing(source.previews(rate=source.fps / stride, area=area, threads=threads)) as previews:
-        frames = iter(watch(_Expected(previews, (source.length_hint or 0) // stride)))
-        first = next(frames)
+    previews = source.previews(rate=source.fps / stride, area=area, threads=threads)
+    with closing(previews), Workers(min(threads, 2) if source.path else 1) as workers:
+        first = next(previews)
         lookout = Lookout(options, shape, first.image.shape)
-        gated = _gated(chain([first], frames), ActivityGate(options.sensitivity, lookout.watched))
+        gate = ActivityGate(options.sensitivity, lookout.watched)
+        # The gate runs on through idle frames while the engine is busy.
+        batches = workers.prefetched(_batched(_gated(chain([first], previews), gate)))
+        expected = (source.length_hint or 0) // stride
+        gated = watch(_Expected(chain.from_iterable(batches), expected))
         for stretch, (is_open, group) in enumerate(groupby(gated, lambda each: each.is_open)):
             if is_open:
                 yield from _examined(_segmented(group, options, lookout.min_area), lookout, stretch)
@@ -85,12 +91,26 @@ def _gated(frames: Iterable[SourceFrame], gate: ActivityGate) -> Iterator[_Scann
     yield from (_Scanned(*each, False) for each in held)
 
 
+def _batched(frames: Iterable[_Scanned]) -> Iterator[list[_Scanned]]:
+    batch: list[_Scanned] = []
+    try:
+        for frame in frames:
+            batch.append(frame)
+            if len(batch) == BATCH:
+                yield batch
+                batch = []
+    except DamagedInputError:
+        yield batch
+        raise
+    yield batch
+
+
 def _segmented(
     stretch: Iterable[_Scanned], options: EventOptions, min_area: int | None
 ) -> Iterator[tuple[_Scanned, Frame]]:
     waiting: deque[_Scanned] = deque()
     with Segmenter(
-        sensitivity=options.sensitivity, min_area=min_area, preset="fast", threads=options.threads
+        sensitivity=options.sensitivity, min_area=min_area, preset="fast", threads=1
     ) as segmenter:
         try:
             for scanned in stretch:
