@@ -7,10 +7,13 @@ from itertools import chain
 import numpy as np
 
 from vseg.arrays import Mask
+from vseg.io.palette import VOID_ID
 from vseg.measuring.shapes import read_zones
 from vseg.results import VideoObject
 from vseg.scanning.options import EventOptions
 from vseg.windows import window
+
+GLIMPSE_ID = VOID_ID  # Of a change in which the engine has found no object. No object has it.
 
 
 @dataclass(frozen=True, slots=True)

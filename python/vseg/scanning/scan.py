@@ -18,7 +18,7 @@ from vseg.frames import PRESETS
 from vseg.io import Source, SourceFrame
 from vseg.motion.activity import ActivityGate
 from vseg.results import Frame
-from vseg.scanning.glimpses import glimpsed, travels
+from vseg.scanning.glimpses import with_glimpses
 from vseg.scanning.moments import Lookout, Moment
 from vseg.scanning.options import EventOptions
 from vseg.segmentation import Segmenter
@@ -30,7 +30,6 @@ RUN_UP = 3  # Scanned frames before the gate opens that the engine sees too.
 RUN_OUT = 5  # Idle scanned frames after which it rests.
 CONFIRM = 5  # Scanned frames within which a second change must follow. A clock's tick has none.
 BATCH = 100  # Scanned frames, of 300 kB each, that the gate may be ahead.
-MOST_GLIMPSES = 500  # Scanned frames. What changes for longer and is no object is scenery.
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,9 @@ def scan(source: Source, options: EventOptions, watch: Watcher) -> Generator[Mom
         gated = watch(_Expected(chain.from_iterable(batches), expected))
         for stretch, (is_open, group) in enumerate(groupby(gated, lambda each: each.is_open)):
             if is_open:
-                yield from _examined(_segmented(group, options, lookout.min_area), lookout, stretch)
+                yield from with_glimpses(
+                    _segmented(group, options, lookout.min_area), lookout, stretch
+                )
             else:
                 yield from (lookout.moment(frame.index, frame.time, ()) for frame, _, _ in group)
 
@@ -107,34 +108,18 @@ def _batched(frames: Iterable[_Scanned]) -> Iterator[list[_Scanned]]:
 
 def _segmented(
     stretch: Iterable[_Scanned], options: EventOptions, min_area: int | None
-) -> Iterator[tuple[_Scanned, Frame]]:
-    waiting: deque[_Scanned] = deque()
+) -> Iterator[tuple[tuple[int, Mask | None], Frame]]:
+    """The engine's frames, each with its index in the input and what the gate saw change."""
+    waiting: deque[tuple[int, Mask | None]] = deque()
     with Segmenter(
         sensitivity=options.sensitivity, min_area=min_area, preset="fast", threads=1
     ) as segmenter:
         try:
-            for scanned in stretch:
-                waiting.append(scanned)
-                for found in segmenter.push(scanned.frame.image, scanned.frame.time):
+            for frame, changed, _ in stretch:
+                waiting.append((frame.index, changed))
+                for found in segmenter.push(frame.image, frame.time):
                     yield waiting.popleft(), found
         except DamagedInputError:
             yield from zip(waiting, segmenter.finish(), strict=True)
             raise
         yield from zip(waiting, segmenter.finish(), strict=True)
-
-
-def _examined(
-    segmented: Iterable[tuple[_Scanned, Frame]], lookout: Lookout, stretch: int
-) -> Iterator[Moment]:
-    """The engine's objects or, if it finds none in the whole stretch, a change that travels."""
-    glimpses: list[Moment] | None = []
-    for (frame, changed, _), found in segmented:
-        moment = lookout.moment(frame.index, frame.time, found.objects, stretch)
-        if glimpses is None or moment.objects or len(glimpses) == MOST_GLIMPSES:
-            glimpses = None
-            yield moment
-        else:
-            objects = () if changed is None else glimpsed(frame, changed)
-            glimpses.append(lookout.moment(frame.index, frame.time, objects, stretch))
-    if glimpses and travels(glimpses):
-        yield from glimpses

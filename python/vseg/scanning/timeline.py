@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from vseg.scanning.moments import Moment
+from vseg.results import VideoObject
+from vseg.scanning.moments import GLIMPSE_ID, Moment
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,7 @@ class Timeline:
         burst = self._bursts[-1]
         burst.end, burst.last_frame = moment.time + self._period, moment.index
         burst.peak = max(burst.peak, moment, key=_area)
-        burst.objects.update((moment.stretch, obj.id) for obj in moment.objects)
+        burst.objects.update((moment.stretch, obj.id) for obj in _known(moment))
         burst.zones |= moment.zones
 
     def events(self) -> dict[Event, Moment]:
@@ -65,12 +66,16 @@ class Timeline:
 def _event(number: int, burst: _Burst) -> Event:
     first, zones = burst.first, ";".join(sorted(burst.zones)) or None
     return Event(
-        number, first.time, burst.end, len(burst.objects), first.index, burst.last_frame, zones
+        number, first.time, burst.end, len(burst.objects) or 1, first.index, burst.last_frame, zones
     )
 
 
-def _area(moment: Moment) -> int:
-    return sum(obj.area for obj in moment.objects)
+def _known(moment: Moment) -> list[VideoObject]:
+    return [obj for obj in moment.objects if obj.id != GLIMPSE_ID]
+
+
+def _area(moment: Moment) -> tuple[int, int]:
+    return sum(obj.area for obj in _known(moment)), sum(obj.area for obj in moment.objects)
 
 
 def timecode(seconds: float) -> str:
