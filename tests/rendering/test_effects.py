@@ -146,6 +146,7 @@ def test_bad_requests_are_named_and_leave_nothing(run, tmp_path):
         ("sepia", "a.mp4", {}, "choose from blur"),
         ("blur", "a.mp4", {"ids": [9]}, "no object 9"),
         ("blur", "a.mp4", {"margin": -1}, "margin must be"),
+        ("blur", "a.mp4", {"feather": 1e300}, "feather must be"),
         ("blur", "a.gif", {}, "must end in"),
         ("plate", "a.mp4", {}, "must end in"),
         ("remove", "a.mp4", {"invert": True}, "not for remove"),

@@ -17,7 +17,7 @@ from vseg.runs import SavedFrame
 Filter: TypeAlias = Callable[[Pixels, Window, int], Pixels]
 """Gives a window of the image without any detail finer than a cell of so many pixels."""
 
-MARGIN_SHARE = 0.15  # On real masks, it raises the share of true pixels covered from 93% to 97%.
+MARGIN_SHARE = 0.15  # On real masks, it raises the share of true pixels covered from 94% to 98%.
 CELLS_ACROSS = 5  # An object at its largest. Its outline shows, but no face or number plate.
 BACKGROUND_CELLS_ACROSS = 24  # The frame's shorter side.
 LEAST_CELL = 6  # Pixels.

@@ -1,6 +1,5 @@
 """What one call of `render` asks for."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
@@ -11,6 +10,8 @@ from vseg.arrays import Pixels
 from vseg.errors import VsegError
 from vseg.exporting.selection import Selection
 from vseg.runs import SavedFrame
+
+WIDEST = 10_000  # Pixels of margin or feather.
 
 Backdrop: TypeAlias = str | PathLike[str] | Sequence[int]
 """A colour's name, "#rrggbb" or (r, g, b), or the path of an image or a video."""
@@ -30,8 +31,8 @@ class RenderJob:
 
     def __post_init__(self) -> None:
         for name, value in (("margin", self.margin), ("feather", self.feather)):
-            if value is not None and not (isinstance(value, Real) and 0 <= value < math.inf):
-                raise VsegError(f"{name} must be 0 or more pixels, not {value!r}")
+            if value is not None and not (isinstance(value, Real) and 0 <= value <= WIDEST):
+                raise VsegError(f"{name} must be 0 to {WIDEST} pixels, not {value!r}")
 
 
 Effect: TypeAlias = Callable[[RenderJob], Iterator[tuple[SavedFrame, Pixels]]]
