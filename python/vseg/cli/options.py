@@ -60,6 +60,9 @@ Sensitivity = Annotated[
     float | None, typer.Option(help="Higher finds fainter motion, and more false objects.")
 ]
 MinArea = Annotated[int | None, typer.Option(help="The smallest object to report, in pixels.")]
+Resolution = Annotated[
+    int | None, typer.Option(metavar="HEIGHT", help="The height at which frames are analysed.")
+]
 Ignore = Annotated[
     Path | None,
     typer.Option(metavar="MASK", help="A mask image of the region in which to find nothing."),

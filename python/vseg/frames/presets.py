@@ -18,6 +18,8 @@ class Preset:
     """Pixels between the 8 x 8 patches of the flow search."""
     descent_steps: int = 8
     """For each patch and level."""
+    working_height: int | None = None
+    """If given, taller frames are reduced to it, whatever their area."""
 
 
 PRESETS: dict[str, Preset] = {

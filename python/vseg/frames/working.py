@@ -32,7 +32,8 @@ class WorkingImage:
 
 
 def working_shape(height: int, width: int, preset: Preset) -> tuple[int, int]:
-    scale = min(1.0, math.sqrt(preset.working_area / (height * width)))
+    by_area = math.sqrt(preset.working_area / (height * width))
+    scale = min(1.0, by_area if preset.working_height is None else preset.working_height / height)
     return max(round(height * scale), SHORTEST_SIDE), max(round(width * scale), SHORTEST_SIDE)
 
 

@@ -30,6 +30,8 @@ Cues: TypeAlias = NDArray[np.float32]
 CUES, ODDS = CueOptions(), OddsOptions()
 SCENE_FRAMES = 50
 """The kind of scene is judged over this many frames, so that a passing close-up has no say."""
+TIME_LAPSE_UNLINKED = 0.3
+"""Of `Comparison.unlinked`. Fast traffic gives 0.1, and a breakdancer 0.2."""
 WHIP_SPEED = 8.0
 """Working pixels a frame."""
 FRAMES_PER_REFRESH = 3
@@ -60,6 +62,8 @@ class Observation:
     motion: MotionOdds
     bars: Mask
     """Black bars around the picture."""
+    time_lapse: bool
+    """The camera stands, and things move too far between frames for flow to link them."""
 
 
 @dataclass(slots=True, eq=False)
@@ -84,11 +88,15 @@ class EvidenceWindow:
         self._newest: tuple[Step, Transition | None] | None = None
         self._entries: deque[_Entry] = deque()
         self._dynamic: deque[float] = deque(maxlen=SCENE_FRAMES)
+        self._unlinked: deque[float] = deque(maxlen=SCENE_FRAMES)
         self._fresh = 0  # Entries whose sums ahead will do.
         self._behind: Cues | None = None
 
     def push(self, step: Step) -> list[Observation]:
         transition = self._meter.measure(step)
+        if transition is not None and transition.back.unlinked is not None:
+            stands = transition.background.speed < 1
+            self._unlinked.append(transition.back.unlinked if stands else 0.0)
         self._complete_newest(transition)
         self._newest = step, transition
         return [self._pop()] if len(self._entries) >= self._lookahead else []
@@ -141,8 +149,9 @@ class EvidenceWindow:
         is_whip = entry.before is not None and entry.before.background.speed > WHIP_SPEED
         self._dynamic.append(0.0 if is_whip else motion.dynamic)
         motion = replace(motion, dynamic=dynamic)
+        time_lapse = len(self._unlinked) > 2 and fmean(self._unlinked) > TIME_LAPSE_UNLINKED
         return Observation(
-            entry.step, entry.before, entry.after, motion, bars.outside(bars.picture)
+            entry.step, entry.before, entry.after, motion, bars.outside(bars.picture), time_lapse
         )
 
 

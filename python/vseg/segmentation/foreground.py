@@ -52,28 +52,28 @@ class Foreground:
         self._ignored = ignored
         self._local = ColourGrid(height, width, OPTIONS.local_cell)
         self._global = ColourGrid(height, width, 100 * max(height, width))
-        self._plate = Plate(height, width, PLATE)
+        self.plate = Plate(height, width, PLATE)
         self._frames, self._camera_speed = 0, 1.0
 
     def cut(self, observation: Observation, motion: Field) -> tuple[Mask, Field]:
         """From motion's log-odds, the foreground and each pixel's probability of lying in it."""
         lab = observation.step.image.lab
         if observation.before is not None:
-            self._plate.follow(observation.before.background, lab)
+            self.plate.follow(observation.before.background, lab)
             speed = observation.before.background.speed
             self._camera_speed += (speed - self._camera_speed) / 30
         # Over water or smoke the plate is in doubt until the camera has long been still.
         calm = 1 - observation.motion.dynamic * min(max(10 * self._camera_speed - 0.5, 0), 1)
-        if not self._plate.blank:
-            revised = self._plate.weigh(lab, motion)
+        if not self.plate.blank:
+            revised = self.plate.weigh(lab, motion)
             motion = revised if calm == 1 else motion + np.float32(calm) * (revised - motion)
         excluded = self._ignored | observation.bars
         motion = np.where(excluded, np.float32(-100), motion)
 
         odds, smoothness = self._colour_odds(lab, motion), OPTIONS.smoothness
-        if not self._plate.blank:
+        if not self.plate.blank:
             # The plate tells pixels apart that colour cannot, and needs less smoothing.
-            waived = np.float32(calm * OPTIONS.plate_discount) * self._plate.trust()
+            waived = np.float32(calm * OPTIONS.plate_discount) * self.plate.trust()
             if (plain := motion > 1).any():
                 shortfall = OPTIONS.camouflage_odds - cv2.mean(odds, plain.view(np.uint8))[0]
                 odds += np.float32(calm * max(shortfall, 0)) * (motion > -1)
@@ -87,10 +87,10 @@ class Foreground:
         """Take in the background that shows around `covered`."""
         self._frames += 1
         doubtful = self._frames % OPTIONS.learning_period and observation.motion.log_odds > -1
-        self._plate.learn(observation.step.image.lab, covered | (doubtful > 0))
-        if self._frames % 2 == 0 and not self._plate.blank and covered.any():
-            odds = self._global.log_odds(self._plate.picture(), *COLOUR_PRIORS)
-            self._plate.forget(covered & (odds > OPTIONS.audit_odds))
+        self.plate.learn(observation.step.image.lab, covered | (doubtful > 0))
+        if self._frames % 2 == 0 and not self.plate.blank and covered.any():
+            odds = self._global.log_odds(self.plate.picture(), *COLOUR_PRIORS)
+            self.plate.forget(covered & (odds > OPTIONS.audit_odds))
 
     def _colour_odds(self, lab: Pixels, motion: Field) -> Field:
         inside = sigmoid(np.float32(1.5) * (motion + np.float32(1)))

@@ -11,6 +11,7 @@ from vseg.arrays import Labels, Mask, Pixels
 from vseg.engine.finishing import ObjectState
 from vseg.io import SourceFrame
 from vseg.io.palette import VOID_ID
+from vseg.segmentation.specks import Speck
 from vseg.windows import Box, window
 
 
@@ -20,6 +21,7 @@ class Labelled:
     small: Pixels
     labels: Labels
     states: dict[int, ObjectState]
+    specks: list[Speck]
 
 
 def object_ids(most: int | None = None) -> Iterator[int]:

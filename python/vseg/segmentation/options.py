@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from vseg.errors import VsegError
 from vseg.frames import Preset, PresetName, preset_named
+from vseg.frames.working import SHORTEST_SIDE
 from vseg.io.detections import DetectionInput
 from vseg.recognition import Model, ModelInput
 from vseg.refinement.options import NetworkName, RefineOptions
@@ -34,6 +35,7 @@ class SegmentKeywords(TypedDict, total=False):
     detections: DetectionInput | None
     sensitivity: float
     min_area: int | None
+    resolution: int | None
     ignore: Region | None
     names: ModelInput | None
     debug_video: str | PathLike[str] | None
@@ -56,6 +58,8 @@ class SegmentOptions(RefineOptions):
     """2 finds motion half as fast or as faint, and more false objects; 0.5 does the opposite."""
     min_area: int | None = None
     """The smallest object to report, in pixels of the input. None scales with the frame."""
+    resolution: int | None = None
+    """The height at which frames are analysed, if they are taller. None gives 240 at 16:9."""
     ignore: Region | None = None
     """A mask, as a file or an array of the frames' size, in which nothing is found."""
     names: ModelInput | None = None
@@ -81,6 +85,12 @@ class SegmentOptions(RefineOptions):
             raise VsegError(f"min_area must be 0 or more pixels, not {self.min_area!r}")
         if self.refine is not None:  # The network waits for the whole clip anyway.
             object.__setattr__(self, "lookahead", "all")
+        if self.resolution is not None and not _is_within(
+            self.resolution, Integral, SHORTEST_SIDE, math.inf
+        ):
+            raise VsegError(
+                f"resolution must be {SHORTEST_SIDE} or more pixels, not {self.resolution!r}"
+            )
         preset_named(self.preset)
         thread_count(self.threads)
 
@@ -96,7 +106,12 @@ class SegmentOptions(RefineOptions):
     @property
     def flow(self) -> Preset:
         preset = preset_named(self.preset)
-        return replace(preset, patch_stride=PATCH_STRIDE, descent_steps=DESCENT_STEPS)
+        return replace(
+            preset,
+            patch_stride=PATCH_STRIDE,
+            descent_steps=DESCENT_STEPS,
+            working_height=self.resolution,
+        )
 
     def as_json(self) -> dict[str, Any]:
         """The options as `run.json` records them."""

@@ -13,6 +13,7 @@ from vseg.motion import EvidenceWindow, Observation, Step
 from vseg.segmentation.discovery.discovery import Discovery
 from vseg.segmentation.discovery.drafts import Draft, Sensed
 from vseg.segmentation.foreground import Foreground
+from vseg.segmentation.specks import SpeckFinder, with_specks
 
 OBJECT_DELAY_SHARE = 0.4
 """Of the look-ahead, for telling objects from flicker and from each other. Cues get the rest."""
@@ -29,11 +30,13 @@ class Pipeline:
         ignored: Mask,
         shot_ids: Callable[[], Iterator[int]],
         detections: dict[int, Detections | None] | None,
+        specks: SpeckFinder | None,
     ) -> None:
         """`shot_ids` gives each shot's ids. `detections` is filled by frame index as steps come."""
         self._delay = int(OBJECT_DELAY_SHARE * lookahead)
         self._least_area, self._ignored = least_area, ignored
         self._shot_ids, self._detections = shot_ids, detections
+        self._specks = specks
         self._evidence = EvidenceWindow(lookahead - self._delay, sensitivity, ignored)
         self._start_shot()
 
@@ -49,11 +52,15 @@ class Pipeline:
             motion = self._objects.remember(moment, observation.motion.log_odds)
             mask, belief = self._foreground.cut(observation, motion)
             detections = None if self._detections is None else self._detections.pop(index)
-            final += self._objects.follow(Sensed(observation, moment, mask, belief, detections))
+            specks = []
+            if self._specks is not None:
+                specks = self._specks.find(observation, self._foreground.plate, mask)
+            sensed = Sensed(observation, moment, mask, belief, detections, specks)
+            final += self._objects.follow(sensed)
             if observation.after is None:
                 self._start_shot()
             else:
-                self._foreground.learn(observation, self._objects.covered())
+                self._foreground.learn(observation, with_specks(self._objects.covered(), specks))
         return final
 
     def _start_shot(self) -> None:

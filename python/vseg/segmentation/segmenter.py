@@ -86,7 +86,9 @@ def _frames(
         with FrameStore(source, source.first) as store:
             frames = store.onward(source.first, keep=True) if source.path is None else source
             steps = tracked(steps_on(workers, frames, options.flow), "finding", source.length_hint)
-            whole_shot = WholeShot(store, options.count, detected=detections is not None)
+            whole_shot = WholeShot(
+                store, stream.ids, options.count, detected=detections is not None
+            )
             with closing(whole_shot.decide(_drafts(steps, detections, stream, workers))) as results:
                 yield from map(stream.frame_of, results)
 

@@ -22,6 +22,7 @@ from vseg.segmentation.discovery.drafts import Draft
 from vseg.segmentation.labelled import Labelled, Placeholders, object_ids, renamed
 from vseg.segmentation.options import SegmentOptions
 from vseg.segmentation.pipeline import Pipeline
+from vseg.segmentation.specks import SpeckFinder, SpeckPainter
 from vseg.threads import serial_opencv
 from vseg.windows import window
 from vseg.workers import Workers
@@ -44,6 +45,9 @@ class Stream:
         self.detected = options.detections is not None
         """Whether objects come from detections. It is read at the first step."""
         self._placeholders = Placeholders()
+        self.ids = object_ids()
+        """For finished frames, unless there is a count."""
+        self._painter = SpeckPainter(self.ids)
         self._ignored = None if options.ignore is None else fit_mask(read_mask(options.ignore)) > 0
         self._namer = None if options.names is None else Namer(options.names)
         self._debug = None
@@ -87,6 +91,7 @@ class Stream:
             if self._ignored is not None:
                 frame.labels[self._ignored] = 0
                 frame = finish_frame(result.frame, result.small, frame.labels, states)
+            frame = self._painter.paint(frame, result.specks, result.small)
             frame = _without_small(frame, self._options.min_area or 0)
             return frame if self._namer is None else self._namer.name(frame)
 
@@ -120,7 +125,10 @@ class Stream:
         share = (
             LEAST_AREA_SHARE if options.min_area is None else options.min_area / (height * width)
         )
-        ignored, ids = self._ignored_at_working_size(first), object_ids()
+        ignored = self._ignored_at_working_size(first)
+        ids = object_ids() if options.whole_shot else self.ids
+        # Frames that are hardly reduced hide nothing, and counts and boxes say what there is.
+        has_specks = height * width > 2 * ignored.size and not (options.count or self.detected)
         # With the whole shot in view, the count is met later, and better.
         counted = options.count is not None and not options.whole_shot
         return Pipeline(
@@ -130,6 +138,7 @@ class Stream:
             ignored,
             partial(object_ids, options.count) if counted else lambda: ids,
             self._detections if self.detected else None,
+            SpeckFinder(ignored) if has_specks else None,
         )
 
     def _ignored_at_working_size(self, first: Step) -> Mask:
@@ -142,7 +151,8 @@ class Stream:
 
 def _as_labelled(draft: Draft) -> Labelled:
     step = draft.sensed.observation.step
-    return Labelled(step.frame, step.image.rgb, *renamed(draft.labels, draft.states, draft.ids))
+    labels, states = renamed(draft.labels, draft.states, draft.ids)
+    return Labelled(step.frame, step.image.rgb, labels, states, draft.sensed.specks)
 
 
 def _without_small(frame: Frame, min_area: int) -> Frame:

@@ -26,6 +26,7 @@ def command(
     fps: options.Fps = None,
     sensitivity: options.Sensitivity = None,
     min_area: options.MinArea = None,
+    resolution: options.Resolution = None,
     ignore: options.Ignore = None,
     preset: options.Preset = None,
     threads: Annotated[
@@ -47,6 +48,7 @@ def command(
         fps=fps,
         sensitivity=sensitivity,
         min_area=min_area,
+        resolution=resolution,
         ignore=ignore and ignore.absolute(),
         preset=preset,
     )

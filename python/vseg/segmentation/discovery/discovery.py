@@ -50,6 +50,7 @@ class Discovery:
         self._contacts: list[set[int]] = []
         self._parents: dict[int, int] = {}
         self._moving: set[int] = set()
+        self._time_lapse = False
 
     def remember(self, moment: Moment, log_odds: Field) -> Field:
         """Raise motion's log-odds where the flow carries objects."""
@@ -59,6 +60,7 @@ class Discovery:
     def follow(self, sensed: Sensed) -> list[Draft]:
         """Take a frame's foreground, and return the frames that are now final."""
         self._frame += 1
+        self._time_lapse = sensed.observation.time_lapse
         self._camera = self._camera.advanced(sensed.moment)
         self._forget()
         labels = self._engine.advance(sensed.moment, partial(self._propose, sensed)).labels
@@ -166,11 +168,8 @@ class Discovery:
         track = candidate.track
         if candidate.id is not None or self._boxes is not None:
             return True
-        return (
-            track.frames >= frames
-            and candidate.travel >= DISCOVERY.least_travel
-            and track.extent.area >= self._least_area
-        )
+        has_moved = track.frames >= frames and candidate.travel >= DISCOVERY.least_travel
+        return (has_moved or self._time_lapse) and track.extent.area >= self._least_area
 
     def _inherit_travel(self, newcomer: Candidate) -> None:
         """An object that rests while it is hidden shows no motion when it is uncovered."""

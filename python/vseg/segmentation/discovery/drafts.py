@@ -12,6 +12,7 @@ from vseg.engine.window import Point
 from vseg.io.detections import Detections
 from vseg.motion import Observation
 from vseg.segmentation.endpoints import CameraPose
+from vseg.segmentation.specks import Speck
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -25,6 +26,7 @@ class Sensed:
     """The probability that each pixel is foreground."""
     detections: Detections | None
     """In working pixels."""
+    specks: list[Speck]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -19,6 +19,7 @@ from vseg.io.detections import Detections
 from vseg.motion import Link
 from vseg.segmentation.discovery.drafts import Draft
 from vseg.segmentation.endpoints import CameraPose
+from vseg.segmentation.specks import Speck
 
 STILL_SPEED = 0.02
 """Working pixels a frame. A camera that moves less needs no new fit."""
@@ -35,6 +36,7 @@ class Record:
     camera: CameraPose
     foreground_bits: NDArray[np.uint8]
     detections: Detections | None
+    specks: list[Speck]
     labels: PackedLabels
     centres: dict[int, Point]
     states: dict[int, ObjectState]
@@ -52,6 +54,7 @@ class Record:
             draft.camera,
             np.packbits(sensed.foreground),
             sensed.detections,
+            sensed.specks,
             PackedLabels.of(draft.labels),
             draft.centres,
             draft.states,

@@ -25,13 +25,17 @@ _Result: TypeAlias = tuple[PackedLabels, dict[int, ObjectState]]
 class WholeShot:
     """A shot that would fill more than `DISK_BUDGET` is decided in stretches, and keeps its ids."""
 
-    def __init__(self, store: FrameStore, count: int | None, *, detected: bool) -> None:
+    def __init__(
+        self, store: FrameStore, new_ids: Iterator[int], count: int | None, *, detected: bool
+    ) -> None:
         self._store, self._count, self._detected = store, count, detected
         self._records: Spool[Record] = Spool()
         self._results: Spool[_Result] = Spool()
         self._frames = range(store.first, store.first)
         self._recorder = TrackletRecorder()
-        self._new_ids = object_ids(count)
+        self._new_ids = new_ids if count is None else object_ids(count)
+        self._lapsed = 0
+        """The frames of this stretch that are a time-lapse."""
         self._handed_on: dict[int | None, int] = {}
         """The final id for each of the forward pass's, as the last stretch ended."""
 
@@ -53,9 +57,22 @@ class WholeShot:
         with serial_opencv():
             self._records[index] = Record.of(draft)
         self._recorder.add(index, draft)
+        self._lapsed += draft.sensed.observation.time_lapse
         self._frames = range(self._frames.start, index + 1)
 
     def _decided(self, shot_ends: bool) -> Iterator[Labelled]:
+        # No flow leads back through a time-lapse, and its objects may last for one frame.
+        is_lapse = 2 * self._lapsed > len(self._frames) and not (self._count or self._detected)
+        yield from self._undecided() if is_lapse else self._in_hindsight()
+        self._recorder, self._lapsed = TrackletRecorder(), 0
+        self._records.clear()
+        self._results.clear()
+        self._store.release(self._frames.stop)
+        if shot_ends:
+            self._handed_on = {}
+            self._new_ids = self._new_ids if self._count is None else object_ids(self._count)
+
+    def _in_hindsight(self) -> Iterator[Labelled]:
         linked = link(
             self._recorder.finish(), len(self._frames), self._count, detected=self._detected
         )
@@ -66,15 +83,8 @@ class WholeShot:
             packed, states = self._results[frame.index]
             labels, states = renamed(packed.unpacked(), states, ids)
             states = {id: replace(state, **names.get(id, {})) for id, state in states.items()}
-            yield Labelled(frame, self._records[frame.index].rgb, labels, states)
-
-        self._recorder = TrackletRecorder()
-        self._records.clear()
-        self._results.clear()
-        self._store.release(frames.stop)
-        if shot_ends:
-            self._handed_on = {}
-            self._new_ids = self._new_ids if self._count is None else object_ids(self._count)
+            record = self._records[frame.index]
+            yield Labelled(frame, record.rgb, labels, states, record.specks)
 
     def _follow_back(
         self, identities: dict[int, Identity]
@@ -122,13 +132,13 @@ class WholeShot:
         return ids
 
     def _undecided(self) -> Iterator[Labelled]:
-        ids = dict(self._handed_on)
-        for frame in islice(self._store.onward(self._frames.start), len(self._frames)):
+        ids = self._handed_on
+        frames, self._frames = self._frames, range(self._frames.stop, self._frames.stop)
+        for frame in islice(self._store.onward(frames.start), len(frames)):
             record = self._records[frame.index]
             for old in record.ids.values():
                 if old not in ids and (id := next(self._new_ids, None)) is not None:
                     ids[old] = id
             final = {label: ids[old] for label, old in record.ids.items() if old in ids}
-            yield Labelled(
-                frame, record.rgb, *renamed(record.labels.unpacked(), record.states, final)
-            )
+            labels, states = renamed(record.labels.unpacked(), record.states, final)
+            yield Labelled(frame, record.rgb, labels, states, record.specks)

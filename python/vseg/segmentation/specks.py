@@ -1,0 +1,207 @@
+"""Movers too small for flow, before a fixed camera.
+
+The plate shows them as specks at the working size. Each is followed by its place alone, and cut
+out of the input's own pixels around it, so its cost follows its area.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vseg._core.motion import Plate
+from vseg.arrays import Mask, Pixels
+from vseg.engine.window import Point
+from vseg.motion import Observation
+from vseg.results import Frame, VideoObject
+from vseg.windows import Box, window
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SpeckOptions:
+    """Lengths are working pixels."""
+
+    deviations: float = 5.0
+    """Standard deviations of the plate by which a speck differs from it."""
+    largest_area: int = 60
+    most: int = 400
+    """In a frame. More are noise."""
+    jump: float = 10.0
+    """The fastest that a new speck may move. Later it stays within half that of its course."""
+    proving_frames: int = 6
+    """A speck is an object once it has been seen for this long..."""
+    least_travel: float = 6.0
+    """...and has got this far, plus its own length, without much of a detour."""
+
+
+OPTIONS = SpeckOptions()
+
+
+@dataclass(slots=True, eq=False)
+class SpeckTrack:
+    label: int
+    start: Point
+    centre: Point
+    velocity: Point = field(default_factory=lambda: np.zeros(2))
+    way: float = 0.0
+    frames: int = 1
+    unseen: int = 0
+    proven: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Speck:
+    """A track in one frame."""
+
+    track: SpeckTrack
+    box: Box
+    motion: Point
+    background: NDArray[np.float32]
+    contrast: NDArray[np.float32]
+    """The plate's Lab colour under it, and its own less that."""
+
+
+class SpeckFinder:
+    """Follows the specks of a clip. A track may be proven after its first specks are handed out."""
+
+    def __init__(self, ignored: Mask) -> None:
+        self._ignored = ignored
+        self._tracks: list[SpeckTrack] = []
+        self._labels = count(1)
+
+    def find(self, observation: Observation, plate: Plate, foreground: Mask) -> list[Speck]:
+        """The specks that lie clear of the larger parts of `foreground`."""
+        if observation.before is None or plate.blank or observation.motion.dynamic > 0.5:
+            self._tracks = []
+            return []
+        lab = observation.step.image.lab
+        boxes = _boxes(plate.outliers(lab, OPTIONS.deviations), foreground, self._ignored)
+        for track in self._tracks:
+            moved = observation.before.background.moved(tuple(track.centre))
+            track.start += moved - track.centre
+            track.centre, track.unseen = moved + track.velocity, track.unseen + 1
+        tracks = self._link(boxes)
+        picture = plate.picture() if boxes else lab
+        return [_speck(track, box, lab, picture) for track, box in zip(tracks, boxes, strict=True)]
+
+    def _link(self, boxes: list[Box]) -> list[SpeckTrack]:
+        """The track of each box: the nearest pairs go first."""
+        centres = np.array([(x + w / 2, y + h / 2) for x, y, w, h in boxes]).reshape(-1, 2)
+        expected = np.array([track.centre for track in self._tracks]).reshape(-1, 2)
+        reaches = np.array([OPTIONS.jump / min(track.frames, 2) for track in self._tracks])
+        distances = np.linalg.norm(centres[:, None] - expected, axis=2) / reaches
+        found: dict[int, SpeckTrack] = {}
+        for box, number in sorted(
+            np.argwhere(distances < 1).tolist(), key=lambda at: distances[at[0], at[1]]
+        ):
+            if box not in found and (track := self._tracks[number]).unseen:
+                found[box] = track
+                self._update(track, centres[box], max(boxes[box][2:]))
+        self._tracks = [
+            track
+            for track in self._tracks
+            if track.unseen <= (OPTIONS.proving_frames if track.proven else track.frames > 2)
+        ]
+        for box, centre in enumerate(centres):
+            if box not in found:
+                found[box] = SpeckTrack(next(self._labels), centre.copy(), centre)
+                self._tracks.append(found[box])
+        return [found[box] for box in range(len(boxes))]
+
+    def _update(self, track: SpeckTrack, centre: Point, length: int) -> None:
+        miss = centre - track.centre
+        track.way += math.hypot(*(miss + track.unseen * track.velocity))
+        track.velocity = track.velocity + miss / (track.unseen * min(track.frames, 2))
+        track.centre, track.frames, track.unseen = centre, track.frames + 1, 0
+        travel = math.dist(track.start, centre)
+        track.proven = track.proven or (
+            track.frames >= OPTIONS.proving_frames
+            and travel > max(OPTIONS.least_travel + length, 0.7 * track.way)
+            and not self._is_snowing()
+        )
+
+    def _is_snowing(self) -> bool:
+        """Many specks, and nearly all of them fall."""
+        velocities = [track.velocity for track in self._tracks if track.frames > 2]
+        falling = sum(down > abs(across) / 2 for across, down in velocities)
+        return bool(falling > 0.7 * len(velocities) + OPTIONS.proving_frames)
+
+
+def with_specks(covered: Mask, specks: Iterable[Speck]) -> Mask:
+    """Add what the plate must not learn: the specks that are objects, or may soon be."""
+    for speck in specks:
+        if speck.track.proven or 1 < speck.track.frames <= 2 * OPTIONS.proving_frames:
+            covered[window(speck.box)] = True
+    return covered
+
+
+def _boxes(outliers: Pixels, foreground: Mask, ignored: Mask) -> list[Box]:
+    """Outliers within two pixels of each other are one speck."""
+    if not outliers.any():
+        return []
+    grown = cv2.dilate(outliers, np.ones((3, 3), np.uint8))
+    stats = cv2.connectedComponentsWithStats(grown)[2][1:, :4].tolist()
+    if len(stats) > OPTIONS.most:
+        return []
+    bodies = cv2.erode(foreground.view(np.uint8), np.ones((5, 5), np.uint8))
+    return [
+        box
+        for box in map(tuple, stats)
+        if not bodies[window(box, margin=int(OPTIONS.jump))].any()
+        and not ignored[window(box, margin=1)].any()
+        and np.count_nonzero(outliers[window(box)]) <= OPTIONS.largest_area
+    ]
+
+
+def _speck(track: SpeckTrack, box: Box, lab: Pixels, plate: Pixels) -> Speck:
+    own, under = (each[window(box)].reshape(-1, 3).astype(np.float32) for each in (lab, plate))
+    clearest = np.square(own - under).sum(axis=1).argmax()
+    return Speck(track, box, track.velocity, under[clearest], own[clearest] - under[clearest])
+
+
+class SpeckPainter:
+    """Adds the specks of proven tracks to finished frames."""
+
+    def __init__(self, new_ids: Iterator[int]) -> None:
+        self._new_ids = new_ids
+        self._ids: dict[int, int] = {}
+
+    def paint(self, frame: Frame, specks: Iterable[Speck], small: Pixels) -> Frame:
+        """`small` is the working image. Other objects keep their pixels, and what touches them."""
+        scale = np.divide(frame.image.shape[1::-1], small.shape[1::-1])
+        objects = list(frame.objects)
+        for speck in (each for each in specks if each.track.proven):
+            left, top, width, height = np.rint(speck.box * np.tile(scale, 2)).astype(int).tolist()
+            around = window((left, top, width, height))
+            mask = _cut_out(speck, frame.image[around])
+            rows, columns = np.nonzero(mask)
+            if not len(rows) or frame.labels[around].any():
+                continue
+            if (label := speck.track.label) not in self._ids:
+                self._ids[label] = next(self._new_ids)
+            frame.labels[around][mask] = self._ids[label]
+            x, y, across, down = cv2.boundingRect(mask.view(np.uint8))
+            dx, dy = (speck.motion * scale).tolist()
+            objects.append(
+                VideoObject(
+                    id=self._ids[label],
+                    box=(left + x, top + y, across, down),
+                    area=len(rows),
+                    centroid=(left + float(columns.mean()), top + float(rows.mean())),
+                    motion=(dx, dy),
+                    moving=math.hypot(*speck.motion) > 0.15,
+                )
+            )
+        return replace(frame, objects=tuple(sorted(objects, key=lambda each: each.id)))
+
+
+def _cut_out(speck: Speck, rgb: Pixels) -> Mask:
+    """The pixels that lie over half way from the background's colour to the speck's own."""
+    along = (cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab) - speck.background) @ speck.contrast
+    _, peak, _, (x, y) = cv2.minMaxLoc(cv2.blur(along, (3, 3)))
+    parts = cv2.connectedComponents((along > max(peak, 0) / 2).view(np.uint8))[1]
+    return np.asarray((parts == parts[y, x]) & (parts > 0))
