@@ -56,9 +56,9 @@ PlateOptions scaled_to_contrast(PlateOptions options, ColourView lab) {
   const float contrast = std::sqrt(quantile(edges, 0.995f)) / options.full_contrast;
   const float scale = clamp(square(contrast), 0.25f, 1);
   options.least_distance *= scale, options.haze_edge *= scale;
-  options.least_variance *= scale, options.shadow_depth *= scale;
+  options.least_variance *= scale;
   // Without colour, keeping its hue does not mark a shadow.
-  if (quantile(chromas, 0.95f) < options.least_distance / 2) options.shadow_share *= 3;
+  if (quantile(chromas, 0.95f) < 4) options.shadow_share *= 3, options.shadow_depth *= scale;
   return options;
 }
 

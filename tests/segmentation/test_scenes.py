@@ -201,6 +201,7 @@ def test_near_ground_with_parallax_is_background():
     far, near = Scene([BALL], camera=PAN), Scene(camera=glide((0, 0), (5.1, 0.9)), seed=3)
     images = [np.vstack([upper[:170], lower[170:]]) for upper, lower in zip(far, near, strict=True)]
     result = davis2017([frame.labels for frame in vseg.segment(images)], far.truths())
+    assert result.j > 0.85
     assert result.spare_ids == 0
 
 

@@ -84,22 +84,26 @@ class Captions:
     def __init__(self, shape: tuple[int, int]) -> None:
         height, width = shape
         self._frames = np.zeros(shape, np.uint8)
+        self._updates = 0
         self._outer = np.ones(shape, bool)
         self._outer[height // 4 : -height // 4, width // 4 : -width // 4] = False
         self.mask: Mask = np.zeros(shape, bool)
 
     def update(self, earlier: Pixels, later: Pixels, back: Comparison) -> None:
         """`back` compares the grey image `later` with `earlier`."""
+        self._updates += 1
+        if self._updates > 2 * OPTIONS.stroke_frames and self._updates % 3:
+            return  # Captions last, so after the first frames a third of them will do.
         square = np.ones((3, 3), np.uint8)
         contrast = cv2.morphologyEx(later, cv2.MORPH_GRADIENT, square)
-        change = cv2.dilate(cv2.absdiff(earlier, later), square)
-        fixed = (contrast > OPTIONS.stroke_contrast) & (change < contrast // 12)
+        change = cv2.absdiff(earlier, later)
+        fixed = (contrast > OPTIONS.stroke_contrast) & (change < contrast // 24)
         expected = cv2.resize(back.background_error, later.shape[::-1])
         self._frames += fixed & self._outer & (expected > OPTIONS.stroke_contrast / 8)
         np.minimum(self._frames, 2 * OPTIONS.stroke_frames, out=self._frames)
         self._frames >>= (~fixed).view(np.uint8)
         strokes = (self._frames >= OPTIONS.stroke_frames).view(np.uint8)
-        dense = cv2.boxFilter(strokes, -1, (7, 7), normalize=False) > 12
+        dense = cv2.boxFilter(strokes, -1, (7, 7), normalize=False) > 15
         # The running digits of a clock lie beside its steady ones.
         reach = np.ones((2 * OPTIONS.spill + 1, 8 * OPTIONS.spill + 1), np.uint8)
         self.mask = cast(Mask, cv2.dilate(dense.view(np.uint8), reach).view(bool))

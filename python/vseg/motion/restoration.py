@@ -39,20 +39,24 @@ class Restorer:
     def __init__(self, first: WorkingImage) -> None:
         self._raw = self._restored = first
         self._usual_light = _log_light(first.grey)
-        self._frames = 0
+        self._frames = self._banded = 0
         self._noise = self._speck_cover = 0.0
         self._blur, self._precipitation = 0.0, False
 
     def restore(self, image: WorkingImage, backward: Flow) -> tuple[WorkingImage, WorkingImage]:
         """The last image of the shot and this next one, both treated alike."""
         earlier, treatment = self._restored, (self._blur, self._precipitation)
-        if self._frames < MEASURING_PERIOD or self._frames % MEASURING_PERIOD == 0:
+        if self._is_due:
             self._measure(image.grey, self._raw.grey, backward)
         if treatment != (self._blur, self._precipitation):
             earlier = self._filtered(self._raw, self._raw.rgb)
         self._frames += 1
         self._raw, self._restored = image, self._filtered(image, self._without_bands(image))
         return earlier, self._restored
+
+    @property
+    def _is_due(self) -> bool:
+        return self._frames < MEASURING_PERIOD or self._frames % MEASURING_PERIOD == 0
 
     def _measure(self, grey: Pixels, previous: Pixels, backward: Flow) -> None:
         rate = 1 / min(self._frames + 1, MEASURING_PERIOD)
@@ -69,10 +73,14 @@ class Restorer:
         """Flickering light on a rolling shutter scales whole rows."""
         change = _log_light(image.grey) - self._usual_light
         self._usual_light += change / MEASURING_PERIOD**2
+        if not self._banded and not self._is_due:
+            return image.rgb
         change -= np.median(change[::4])
         bands = cv2.blur(np.median(change, axis=1, keepdims=True), (1, 9))
         before, after = (np.median(np.abs(each[::4])) for each in (change, change - bands))
-        if before < 0.01 or after > OPTIONS.band_share * before:
+        found = before > 0.01 and after < OPTIONS.band_share * before
+        self._banded = MEASURING_PERIOD if found else max(self._banded - 1, 0)
+        if not found:
             return image.rgb
         return cast(Pixels, cv2.convertScaleAbs(image.rgb * np.exp(-bands)[..., None]))
 

@@ -88,8 +88,9 @@ class _Dissolve:
         if self._change is not None:
             # Signs and medians weigh all of the frame alike, so no one mover decides.
             coherence = np.mean(np.sign(change * _carried(self._change, link.backward, 4)))
-            changed, whole = (np.median(np.abs(each[::3, ::3])) for each in (change, detail))
-            rate = float((coherence - OPTIONS.ripple_coherence) * changed / (whole + 0.5))
+            if (excess := coherence - OPTIONS.ripple_coherence) > 0:
+                changed, whole = (np.median(np.abs(each[::3, ::3])) for each in (change, detail))
+                rate = float(excess * changed / (whole + 0.5))
         self._change = change
         self._replaced = self._replaced + rate if rate > OPTIONS.dissolve_share / 15 else 0.0
         return self._replaced > OPTIONS.dissolve_share

@@ -27,13 +27,18 @@ from vseg.motion.transitions import Transition, TransitionMeter
 Cues: TypeAlias = NDArray[np.float32]
 """(H / 2, W / 2, CUE_COUNT)."""
 
-CUES, ODDS = CueOptions(), OddsOptions()
-SCENE_FRAMES = 50
-"""The kind of scene is judged over this many frames, so that a passing close-up has no say."""
-TIME_LAPSE_UNLINKED = 0.3
-"""Of `Comparison.unlinked`. Fast traffic gives 0.1, and a breakdancer 0.2."""
-WHIP_SPEED = 8.0
-"""Working pixels a frame."""
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SceneOptions:
+    frames: int = 50
+    """The kind of scene is judged over this many, so that a passing close-up has no say."""
+    whip_speed: float = 8.0
+    """Working pixels a frame. Under a faster pan the flow fails on solid ground too."""
+    time_lapse_unlinked: float = 0.3
+    """Of `Comparison.unlinked`. Fast traffic gives 0.1, and a breakdancer 0.2."""
+
+
+CUES, ODDS, SCENE = CueOptions(), OddsOptions(), SceneOptions()
 FRAMES_PER_REFRESH = 3
 """The sums over later frames are redone once for this many frames of look-ahead; they age well."""
 
@@ -87,8 +92,8 @@ class EvidenceWindow:
         self._shape = ignored.shape[0] // 2, ignored.shape[1] // 2
         self._newest: tuple[Step, Transition | None] | None = None
         self._entries: deque[_Entry] = deque()
-        self._dynamic: deque[float] = deque(maxlen=SCENE_FRAMES)
-        self._unlinked: deque[float] = deque(maxlen=SCENE_FRAMES)
+        self._dynamic: deque[float] = deque(maxlen=SCENE.frames)
+        self._unlinked: deque[float] = deque(maxlen=SCENE.frames)
         self._fresh = 0  # Entries whose sums ahead will do.
         self._behind: Cues | None = None
 
@@ -145,11 +150,10 @@ class EvidenceWindow:
             self._dynamic.append(weigh(0.0).dynamic)
         dynamic = float(np.clip(3 * fmean(self._dynamic) - 1, 0, 1))
         motion = weigh(dynamic)
-        # Under a whip pan the flow fails on solid ground too.
-        is_whip = entry.before is not None and entry.before.background.speed > WHIP_SPEED
+        is_whip = entry.before is not None and entry.before.background.speed > SCENE.whip_speed
         self._dynamic.append(0.0 if is_whip else motion.dynamic)
         motion = replace(motion, dynamic=dynamic)
-        time_lapse = len(self._unlinked) > 2 and fmean(self._unlinked) > TIME_LAPSE_UNLINKED
+        time_lapse = len(self._unlinked) > 2 and fmean(self._unlinked) > SCENE.time_lapse_unlinked
         return Observation(
             entry.step, entry.before, entry.after, motion, bars.outside(bars.picture), time_lapse
         )

@@ -29,14 +29,16 @@ class ForegroundOptions:
     rarity_weight: float = 0.5
     """Where objects fill little of the frame, fewer pixels vouch for a colour."""
     camouflage_odds: float = 2.0
-    """Colour gives what plainly moves this much on average, even if the background shares it."""
+    """In grey footage, colour gives what plainly moves this much on average, whatever its shade."""
     plate_discount: float = 0.7
-    """The share of colour's odds against a pixel that is waived where the plate is known."""
+    """The share of colour's odds against a pixel that is waived where the plate is known: all of
+    it in grey footage, and half otherwise."""
     smoothness: float = 22.0
     audit_odds: float = -0.5
     """Under an object, a plate of so likely a colour shows the object itself before it moved."""
     learning_period: int = 20
-    """What may be moving enters the plate only once in this many frames."""
+    """In grey footage the mask misses much, so what may be moving enters the plate only once in
+    this many frames."""
 
 
 OPTIONS, PLATE = ForegroundOptions(), PlateOptions()
@@ -73,10 +75,12 @@ class Foreground:
         odds, smoothness = self._colour_odds(lab, motion), OPTIONS.smoothness
         if not self.plate.blank:
             # The plate tells pixels apart that colour cannot, and needs less smoothing.
-            waived = np.float32(calm * OPTIONS.plate_discount) * self.plate.trust()
-            if (plain := motion > 1).any():
+            grey = _greyness(lab)
+            discount = calm * OPTIONS.plate_discount * (1 + grey) / 2
+            waived = np.float32(discount) * self.plate.trust()
+            if grey and (plain := motion > 1).any():
                 shortfall = OPTIONS.camouflage_odds - cv2.mean(odds, plain.view(np.uint8))[0]
-                odds += np.float32(calm * max(shortfall, 0)) * (motion > -1)
+                odds += np.float32(calm * grey * max(shortfall, 0)) * (motion > -1)
             odds -= waived * np.minimum(odds, 0)
             smoothness *= 1 - cv2.mean(waived)[0] / 2
         odds += OPTIONS.motion_weight * np.maximum(motion, OPTIONS.least_odds)
@@ -86,8 +90,10 @@ class Foreground:
     def learn(self, observation: Observation, covered: Mask) -> None:
         """Take in the background that shows around `covered`."""
         self._frames += 1
-        doubtful = self._frames % OPTIONS.learning_period and observation.motion.log_odds > -1
-        self.plate.learn(observation.step.image.lab, covered | (doubtful > 0))
+        lab, hidden = observation.step.image.lab, covered
+        if self._frames % OPTIONS.learning_period and _greyness(lab) > 0.5:
+            hidden = covered | (observation.motion.log_odds > -1)
+        self.plate.learn(lab, hidden)
         if self._frames % 2 == 0 and not self.plate.blank and covered.any():
             odds = self._global.log_odds(self.plate.picture(), *COLOUR_PRIORS)
             self.plate.forget(covered & (odds > OPTIONS.audit_odds))
@@ -106,3 +112,10 @@ class Foreground:
             likelihood = grid.log_odds(lab, *COLOUR_PRIORS) + bias
             odds += weight * likelihood.clip(OPTIONS.least_odds, OPTIONS.most_colour)
         return odds
+
+
+def _greyness(lab: Pixels) -> float:
+    """From 1 for a frame without colour, as at night or in fog, to 0 for a colourful one."""
+    means, deviations = cv2.meanStdDev(lab[::8, ::8])
+    chroma = math.hypot(*(means[1:, 0] - 128), *deviations[1:, 0])
+    return min(max(2 - chroma / 4, 0), 1)

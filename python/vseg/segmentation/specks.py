@@ -75,7 +75,7 @@ class SpeckFinder:
 
     def find(self, observation: Observation, plate: Plate, foreground: Mask) -> list[Speck]:
         """The specks that lie clear of the larger parts of `foreground`."""
-        if observation.before is None or plate.blank or observation.motion.dynamic > 0.5:
+        if observation.before is None or plate.blank or _is_rippling(observation):
             self._tracks = []
             return []
         lab = observation.step.image.lab
@@ -129,6 +129,15 @@ class SpeckFinder:
         velocities = [track.velocity for track in self._tracks if track.frames > 2]
         falling = sum(down > abs(across) / 2 for across, down in velocities)
         return bool(falling > 0.7 * len(velocities) + OPTIONS.proving_frames)
+
+
+def _is_rippling(observation: Observation) -> bool:
+    """Glints on water travel too. A blank background counts as dynamic, but does not change."""
+    return (
+        observation.before is not None
+        and observation.motion.dynamic > 0.5
+        and cv2.mean(observation.before.back.background_error)[0] > 1
+    )
 
 
 def with_specks(covered: Mask, specks: Iterable[Speck]) -> Mask:
