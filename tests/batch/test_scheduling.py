@@ -72,3 +72,10 @@ def test_a_missing_extra_is_named(cli, frame_folder, tmp_path, monkeypatch):
     monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", "tcp://127.0.0.1:1")
     error = cli("batch", frame_folder, "-o", tmp_path)[2]
     assert "127.0.0.1:1 needs Dask: pip install 'dask[distributed]'" in error
+
+
+def test_a_missing_network_fails_before_any_clip(cli, frame_folder, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    status, out, err = cli("batch", frame_folder, "-o", tmp_path / "out", "--refine", "sam2")
+    assert (status, out) == (1, "")
+    assert "sam" in err

@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 import vseg
 
@@ -50,3 +51,9 @@ def test_an_empty_word_is_refused(cli, words):
     status, _, err = cli("segment", *words)
     assert status == 1
     assert "is empty" in err
+
+
+def test_the_summary_says_why_nothing_was_found(cli, frame_folder, tmp_path):
+    for path in frame_folder.iterdir():
+        Image.new("RGB", (64, 48)).save(path)
+    assert "The frames are blank." in cli("segment", frame_folder, "-o", tmp_path / "out")[1]

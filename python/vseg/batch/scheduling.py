@@ -9,6 +9,7 @@ from vseg.batch.cluster import run_on_cluster
 from vseg.batch.jobs import Job, Outcome, run_job
 from vseg.batch.processes import run_in_processes
 from vseg.io import check_fps
+from vseg.refinement import prepare
 from vseg.segmentation import SegmentOptions
 from vseg.threads import thread_count
 
@@ -35,7 +36,7 @@ def run_jobs(
         fps: The frame rate of the frame folders.
         options: Those of `vseg.segment`.
     """
-    SegmentOptions(**options)
+    chosen = SegmentOptions(**options)
     check_fps(fps)
     scheduler = scheduler or os.environ.get(SCHEDULER_VARIABLE)
     available = thread_count(threads)
@@ -45,4 +46,5 @@ def run_jobs(
     if scheduler:
         yield from run_on_cluster(jobs, work, scheduler)
     else:
+        prepare(chosen)  # A missing extra then fails once, and the weights are fetched once.
         yield from run_in_processes(jobs, work, workers)

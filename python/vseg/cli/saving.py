@@ -8,6 +8,7 @@ from pathlib import Path
 
 from vseg.cli.progress import with_progress
 from vseg.errors import DamagedInputError
+from vseg.frames.diagnosis import InputDiagnosis
 from vseg.results import Frame, Results
 from vseg.runs import Run, save
 
@@ -15,7 +16,7 @@ from vseg.runs import Run, save
 def save_and_report(results: Results, out: Path, *, overwrite: bool) -> Run:
     """Save the results and print the summary. A command may print further lines after it."""
     ids: set[int] = set()
-    started = False
+    started, diagnosis = False, InputDiagnosis()
 
     def watched() -> Generator[Frame, None, None]:
         nonlocal started
@@ -24,6 +25,8 @@ def save_and_report(results: Results, out: Path, *, overwrite: bool) -> Run:
             for frame in bar:
                 started = True
                 ids.update(obj.id for obj in frame.objects)
+                if not ids:
+                    diagnosis.add(frame.image)
                 yield frame
 
     start = time.perf_counter()
@@ -39,6 +42,8 @@ def save_and_report(results: Results, out: Path, *, overwrite: bool) -> Run:
         f"{counted(len(ids), 'object')} in {counted(len(run), 'frame')}, "
         f"{seconds:.1f} s ({len(run) / seconds:.1f} frames/s)"
     )
+    if not ids and diagnosis.cause:
+        print(diagnosis.cause)
     print(f"Wrote masks/, overlay.mp4, objects.csv and run.json to {out}")
     return run
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vseg.cli import options
+from vseg.cli import options, refining
 from vseg.cli.tables import print_table
 from vseg.errors import VsegError
 
@@ -28,6 +28,9 @@ def command(
     min_area: options.MinArea = None,
     resolution: options.Resolution = None,
     ignore: options.Ignore = None,
+    refine: refining.Refine = None,
+    weights: refining.Weights = None,
+    device: refining.Device = None,
     preset: options.Preset = None,
     threads: Annotated[
         int | None,
@@ -50,6 +53,9 @@ def command(
         min_area=min_area,
         resolution=resolution,
         ignore=ignore and ignore.absolute(),
+        refine=refine,
+        weights=Path(weights).absolute() if weights and Path(weights).is_dir() else weights,
+        device=device,
         preset=preset,
     )
     running = run_jobs(jobs, scheduler=scheduler, threads=threads, overwrite=overwrite, **settings)
