@@ -101,12 +101,14 @@ class HindsightOptions:
     """The visible share at which a lone object anchors its identity..."""
     shortest_tracklet: int = 3
     """...if it does for this many frames in a row."""
-    attached: float = 0.5
+    attached: float = 0.35
     """The share of its life for which a part clings to its body and moves with it."""
     lead: int = 12
     """Frames after an object is first seen to move by which its mask is whole."""
     camera_speed: float = 0.3
     """Pixels a frame, above which objects cut themselves out: there is no plate to do it."""
+    large: float = 25
+    """The radius above which a lone object does so under a fixed camera too."""
     samples: int = 16_000
     """In an object's window."""
     inside_odds: float = 1.0

@@ -167,7 +167,11 @@ class BackwardPass:
                 own = self._proposed == label
                 if np.count_nonzero(labels[own] == label) < LEAST_AGREEMENT * own.sum():
                     self._restart(moment, track, labels)
-            if not (each.emerging or self._camera_speed > HINDSIGHT.camera_speed):
+            if not (
+                each.emerging
+                or (track.extent.radius > HINDSIGHT.large and label not in self._crowded)
+                or self._camera_speed > HINDSIGHT.camera_speed
+            ):
                 track.outline = None
             elif track.outline is None and not track.unseen and moment.after is not None:
                 track.outline = Outline(

@@ -20,10 +20,16 @@ def link(
     """The objects in so many frames; at most `count`. The tracklets are in order of their start."""
     identities = _chains(tracklets)
     if count is not None:
-        return _thread(identities, count)
-    if detected:
-        return [each for each in identities if is_detected_often(each, frames)]
-    return without_slivers(identities, frames)
+        identities = _thread(identities, count)
+    elif detected:
+        identities = [each for each in identities if is_detected_often(each, frames)]
+    else:
+        identities = without_slivers(identities, frames)
+    # A label that has passed only through slivers has not changed hands.
+    kept = {each for identity in identities for each in identity}
+    for life in {each.life for each in kept}:
+        life.tracklets = [each for each in life.tracklets if each in kept]
+    return identities
 
 
 def _chains(tracklets: Sequence[Tracklet]) -> list[Identity]:
