@@ -64,6 +64,27 @@ def test_an_object_takes_the_class_that_it_was_given_most(lookahead):
     assert 0.9 < min(obj.score for obj in frames[-1].objects) < 1
 
 
+def test_an_object_in_front_of_a_larger_one_is_found():
+    bus, person = Mover(glide((90, 65), (1, 0)), size=(130, 100), shape="box"), RIGHT
+    scene = replace(SCENE, movers=[bus, person], length=10)
+    boxes = [corners(truth, (1, 2)) for truth in scene.truths()]
+    *_, last = vseg.segment(scene, detections=boxes)
+    assert jaccard(last.labels == 2, scene.render(9)[1] == 2) > 0.7
+
+
+def test_a_stream_bridges_a_detector_that_runs_once_a_second():
+    boxes = {index: corners(TRUTHS[index]) for index in (0, 22)}
+    assert {len(frame.objects) for frame in vseg.segment(IMAGES, detections=boxes)} == {3}
+
+
+@pytest.mark.parametrize("lookahead", ["all", 20])
+def test_boxes_that_overlap_on_a_blank_frame(lookahead):
+    boxes = np.array([[10, 10, 40, 40], [25, 15, 60, 45.0]])
+    images = [np.zeros_like(IMAGES[0]), *IMAGES[:3]]
+    frames = list(vseg.segment(images, detections=[boxes] * 4, lookahead=lookahead))
+    assert len(frames[0].objects) == 2
+
+
 def test_a_segmenter_takes_them_frame_by_frame():
     segmenter, frames = vseg.Segmenter(lookahead=1), []
     for image, truth in zip(IMAGES, TRUTHS, strict=True):

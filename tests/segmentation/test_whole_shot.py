@@ -92,6 +92,7 @@ def test_a_brief_stir_is_no_object():
 
 def test_ids_last_through_a_shot_that_is_decided_in_stretches(monkeypatch):
     monkeypatch.setattr(whole_shot, "DISK_BUDGET", 2_000_000)
+    monkeypatch.setattr(whole_shot, "SHORTEST_STRETCH", 8)
     passes = []
     token = reporter.set(lambda title, done, total: passes.append((title, done)))
     try:
@@ -102,6 +103,24 @@ def test_ids_last_through_a_shot_that_is_decided_in_stretches(monkeypatch):
     assert ("finding", 36) in passes
     assert all(np.array_equal(f.image, image) for f, image in zip(frames, CROSSING, strict=True))
     assert worst_j(frames, CROSSING) > 0.8
+
+
+def test_stretches_do_not_depend_on_the_threads_and_drop_no_object(monkeypatch):
+    monkeypatch.setattr(whole_shot, "DISK_BUDGET", 2_000_000)
+    monkeypatch.setattr(whole_shot, "SHORTEST_STRETCH", 8)
+    stops = Mover(through({0: (120, 40), 12: (182, 40)}), size=(36, 36))
+    images = list(replace(CROSSING, movers=[stops, Mover(glide((30, 100), (3, 0)), size=(44, 44))]))
+    one, four = (segmented(iter(images), threads=threads) for threads in (1, 4))
+    assert ids(one) == [[1, 2]] * len(images)
+    np.testing.assert_array_equal([f.labels for f in one], [f.labels for f in four])
+
+
+@pytest.mark.parametrize("lookahead", ["all", 20])
+def test_a_count_holds_no_object_over_a_cut(lookahead):
+    first = replace(CROSSING, length=10)
+    second = replace(first, movers=first.movers[:1], seed=5)
+    frames = segmented([*first, *second], count=2, lookahead=lookahead)
+    assert ids(frames) == [[1, 2]] * 10 + [[1]] * 10
 
 
 def test_a_cut_ends_the_ids():
@@ -116,11 +135,13 @@ def test_threads_change_nothing():
         assert one.objects == three.objects
 
 
-@pytest.mark.parametrize(("failure", "count"), [(DamagedInputError, 30), (KeyboardInterrupt, 8)])
+@pytest.mark.parametrize(
+    ("failure", "count"), [(DamagedInputError, 30), (KeyboardInterrupt, 8), (OSError, 8)]
+)
 def test_the_frames_so_far_survive_damage_and_ctrl_c(failure, count):
     def images():
         yield from replace(CROSSING, length=30)
-        if failure is KeyboardInterrupt:
+        if failure is not DamagedInputError:
             raise failure
         yield np.zeros((9, 9, 3), np.uint8)
 

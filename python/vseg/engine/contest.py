@@ -40,9 +40,7 @@ def share_out(
     rivals = [*residents, *others]
     around, where = window(box), Window.of_box(box)
     x, y = where.coordinates(np.zeros(2), 1)
-    bins, before = colour_bins(moment.small.lab[around]), moment.neighbours[0]
-    velocity = before.background[around] - before.flow[around]
-    velocity *= 1 if before is moment.before else -1
+    bins, velocity = colour_bins(moment.small.lab[around]), moment.past_velocity(around)
     scores = [
         _affinity(track, (carried[around] == track.label).astype(np.float32), bins, velocity, y)
         for track in rivals

@@ -41,6 +41,7 @@ class Engine:
 
     def __init__(self) -> None:
         self.tracks: dict[int, Track] = {}
+        """By label if a source proposes pixels. If not, any keys will do, and labels may repeat."""
         self.labels: Labels | None = None
         """Of the frame that was seen last."""
 

@@ -67,6 +67,14 @@ class Moment:
         relative = nearest.flow - nearest.background
         return relative if nearest is self.after else -relative
 
+    def past_velocity(self, around: tuple[slice, slice]) -> Flow:
+        """In part of the working image: the motion into this frame, against the background."""
+        if not self.neighbours:
+            return np.zeros((*self.small.grey[around].shape, 2), np.float32)
+        nearest = self.neighbours[0]
+        relative = nearest.flow[around] - nearest.background[around]
+        return relative if nearest is self.after else -relative
+
     def median_motion(self, points: NDArray[np.float64]) -> tuple[Point, Point]:
         """Of (N, 2) points of the image: their motion, and that less the background's."""
         if not self.neighbours:

@@ -27,6 +27,8 @@ class FrameStore:
         self._spool: Spool[SourceFrame] = Spool()
         self._held = range(first, first)
         """The reader gives the frame after these next."""
+        self.kept_frame_size = 0
+        """Bytes of each frame that waits until it is released. A file's frames need not wait."""
         self._block = 1
         self._end: int | None = None
         self.damage: DamagedInputError | None = None
@@ -111,6 +113,7 @@ class FrameStore:
             if self._file is not None and self.size > DISK_BUDGET:
                 self._drop(frame.index)
             self._spool[frame.index] = frame
+            self.kept_frame_size = frame.image.nbytes if self._file is None else 0
             self._held = range(self._held.start, frame.index + 1)
 
     def _next(self) -> SourceFrame | None:

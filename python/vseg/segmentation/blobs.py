@@ -183,7 +183,7 @@ class _Claims:
             and len(areas) > 1
             and gap(region.box, self.regions[home].box) < track.extent.radius
             and BLOBS.comparable < region.area / own < 1 / BLOBS.comparable
-            and self.regions[home].area < sum(areas) - BLOBS.comparable * own
+            and self.regions[home].area < sum(areas) - BLOBS.vacated * own
         )
 
     def _resembles(self, track: Track, blob: int) -> bool:

@@ -1,7 +1,7 @@
 """Giving each of a detector's boxes to the track that it continues, and a mask to each box."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -50,7 +50,9 @@ class BoxMatcher:
         expected: Collection[int] = (),
     ) -> Proposal:
         """The `expected` labels are known to be there, detected or not."""
-        self._missed = Counter({label: self._missed[label] + 1 for label in tracks})
+        # A frame that the detector skipped counts only against an object that has no mask either.
+        absent = {label: bool(detections or track.unseen) for label, track in tracks.items()}
+        self._missed = Counter({label: self._missed[label] + absent[label] for label in tracks})
         masks = self._match(moment, foreground, detections, tracks) if detections else {}
         undetected = [label for label in tracks if label not in masks]
         self._last_missed = set(undetected) if detections else self._last_missed
@@ -58,7 +60,7 @@ class BoxMatcher:
             missed, box = self._missed[label], _within(_corners(tracks[label]), moment)
             if missed > DISCOVERY.patience and label not in expected:
                 del tracks[label]
-            elif box is not None and tracks[label].frames > (detections is not None):
+            elif box is not None and (tracks[label].frames > 1 or not detections):  # Not a fluke.
                 masks[label] = box, _mask_unaided(moment, foreground, box, tracks[label])
         labels = _paint(moment, masks, tracks, carried)
         for label in masks.keys() & undetected:
@@ -101,22 +103,24 @@ class BoxMatcher:
         pairs = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
         owners = {int(column): known[row] for row, column in pairs if gains[row, column] > 0}
 
-        matched, boxed = {}, np.zeros_like(foreground)
+        matched = {}
+        taken: list[tuple[Box, str | None]] = []
         scores = [detections.scores[number] for number, _ in found]
         for column in sorted(
             range(len(found)), key=lambda each: (each not in owners, -scores[each])
         ):
             number, box = found[column]
+            name = _class_of(detections, number)
             if (owner := owners.get(column)) is None:
-                is_novel = 1 - boxed[window(box)][masks[column]].mean() >= BOXES.novel
+                is_novel = _novel_share(box, masks[column], name, taken) >= BOXES.novel
                 if self._new_labels is None or scores[column] < BOXES.sure_score or not is_novel:
                     continue
                 owner = Track(next(self._new_labels), sightings[column])
                 tracks[owner.label], owner.frames = owner, 0
-            boxed[window(box)] = True
+            taken.append((box, name))
             _place(owner, corners[column], sightings[column].area)
             matched[owner.label], self._missed[owner.label] = (box, masks[column]), 0
-            if name := _class_of(detections, number):
+            if name:
                 self.votes[owner.label][name] += 1
         return matched
 
@@ -152,6 +156,17 @@ def mask_in_box(moment: Moment, foreground: Mask, box: Box) -> Mask:
     mask = graph_cut(odds, lab, 2.0)[in_box].reshape(inside.shape)
     # If nothing stands out, the detector still says that something is there.
     return mask if mask.mean() > 0.2 else (x * x + y * y <= 1)[in_box].reshape(inside.shape) | mask
+
+
+def _novel_share(
+    box: Box, mask: Mask, name: str | None, others: Iterable[tuple[Box, str | None]]
+) -> float:
+    """Of a box's mask, outside the boxes that it may duplicate: of its class, not far larger."""
+    outside = mask.copy()
+    for (left, top, width, height), other_name in others:
+        if other_name == name and width * height < 6 * box[2] * box[3]:
+            outside[window((left - box[0], top - box[1], width, height))] = False
+    return float(outside.sum() / mask.sum())
 
 
 def _mask_unaided(moment: Moment, foreground: Mask, box: Box, track: Track) -> Mask:

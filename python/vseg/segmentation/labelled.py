@@ -22,6 +22,7 @@ class Labelled:
     labels: Labels
     states: dict[int, ObjectState]
     specks: list[Speck]
+    ends_shot: bool
 
 
 def object_ids(most: int | None = None) -> Iterator[int]:
@@ -54,6 +55,7 @@ class Placeholders:
             box, mask = self._last[id]
             canvas = labels[window(box)]
             taken = mask & (canvas == 0)
-            if 4 * taken.sum() < mask.sum():  # Another lies on it: each gets a side.
-                taken = mask & (mask.cumsum().reshape(mask.shape) <= (mask.sum() + 1) // 2)
+            if 4 * taken.sum() < mask.sum():  # Others lie on it: the largest gives up a side.
+                largest = mask & (canvas == np.bincount(canvas[mask]).argmax())
+                taken = largest & (2 * largest.cumsum().reshape(mask.shape) <= largest.sum() + 1)
             canvas[taken], states[id] = id, ObjectState(confidence=0.0)

@@ -86,6 +86,7 @@ class Stream:
         labels, states = result.labels, result.states
         if self._options.count is not None:
             self._placeholders.fill(labels, states)
+            self._placeholders = Placeholders() if result.ends_shot else self._placeholders
         with serial_opencv():
             frame = finish_frame(result.frame, result.small, labels, states)
             if self._ignored is not None:
@@ -108,9 +109,9 @@ class Stream:
 
     def _label(self, pipeline: Pipeline, observations: list[Observation]) -> list[Draft]:
         drafts = pipeline.label(observations)
-        for draft in drafts if self._debug is not None else ():
-            assert self._debug is not None
-            self._debug.write(draft.sensed, _as_labelled(draft))
+        if self._debug is not None:
+            for draft in drafts:
+                self._debug.write(draft.sensed, _as_labelled(draft))
         return drafts
 
     def _remaining(self) -> Iterator[list[Draft]]:
@@ -152,7 +153,9 @@ class Stream:
 def _as_labelled(draft: Draft) -> Labelled:
     step = draft.sensed.observation.step
     labels, states = renamed(draft.labels, draft.states, draft.ids)
-    return Labelled(step.frame, step.image.rgb, labels, states, draft.sensed.specks)
+    return Labelled(
+        step.frame, step.image.rgb, labels, states, draft.sensed.specks, draft.ends_shot
+    )
 
 
 def _without_small(frame: Frame, min_area: int) -> Frame:

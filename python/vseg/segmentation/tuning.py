@@ -14,6 +14,8 @@ class BlobOptions:
     """Of the colours of a track and a blob to which the flow does not lead it."""
     comparable: float = 0.3
     """Of an object's area: a smaller piece is a limb at most."""
+    vacated: float = 0.5
+    """Of its area. A member can have left a group only if their blob lacks this much."""
     limb_reach: float = 0.15
     """Radii within which a new limb joins a body."""
     occluder: float = 0.4
@@ -33,7 +35,7 @@ class BoxOptions:
     resemblance: float = 0.75
     """Of the colours in a missed object's box, for it to have a mask that no motion supports."""
     novel: float = 0.3
-    """The share of a box's mask that must lie in no other box for it to start an object."""
+    """The share of a box's mask that must lie in no like box for it to start an object."""
     least_visible: float = 0.3
     """Of a missed object's area, for it to be reported."""
     detected: float = 0.4

@@ -162,6 +162,8 @@ class Discovery:
         kept = [label for label in latest_first if gone[label].id is not None][:MOST_LOST]
         for label in gone.keys() - kept:
             del self._candidates[label]
+            if self._boxes is not None:
+                self._boxes.votes.pop(label, None)
 
     def _is_proven(self, candidate: Candidate) -> bool:
         frames = min(DISCOVERY.proving_frames, max(self._delay, 2), self._frame + 1)

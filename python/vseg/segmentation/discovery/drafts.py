@@ -51,6 +51,10 @@ class Draft:
     states: dict[int, ObjectState] = field(default_factory=dict)
     """These two are of the labels that are objects, once the draft is final."""
 
+    @property
+    def ends_shot(self) -> bool:
+        return self.sensed.moment.after is None
+
 
 class Drafts(deque[Draft]):
     """Consecutive frames of one shot, oldest first."""

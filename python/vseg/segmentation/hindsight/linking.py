@@ -1,7 +1,8 @@
 """Joining tracklets into identities, all at once."""
 
 import math
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Container, Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -9,22 +10,40 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from vseg.segmentation.endpoints import link_odds
-from vseg.segmentation.hindsight.slivers import is_detected_often, without_slivers
+from vseg.segmentation.hindsight.slivers import are_detected_often, are_substantial
 from vseg.segmentation.hindsight.tracklets import Identity, Tracklet
 from vseg.segmentation.tuning import HINDSIGHT, LINKS
 
 
 def link(
-    tracklets: Sequence[Tracklet], frames: int, count: int | None, *, detected: bool
+    tracklets: Sequence[Tracklet],
+    frames: range,
+    count: int | None,
+    *,
+    detected: bool,
+    known: Container[int | None],
+    goes_on: bool,
 ) -> list[Identity]:
-    """The objects in so many frames; at most `count`. The tracklets are in order of their start."""
+    """The objects of a stretch of frames, from its tracklets in order of their start.
+
+    Args:
+        tracklets: Of the forward pass.
+        frames: Of the stretch.
+        count: The most objects that there can be.
+        detected: The tracklets come from detections.
+        known: The forward pass's ids that an earlier stretch has found to be objects.
+        goes_on: The shot does, so what is still in view at the end cannot be judged yet.
+    """
     identities = _chains(tracklets)
     if count is not None:
         identities = _thread(identities, count)
-    elif detected:
-        identities = [each for each in identities if is_detected_often(each, frames)]
     else:
-        identities = without_slivers(identities, frames)
+        judge = are_detected_often if detected else are_substantial
+        identities = [
+            each
+            for each, passes in zip(identities, judge(identities, len(frames)), strict=True)
+            if passes or each[0].life.id in known or (goes_on and each[-1].life.last == frames[-1])
+        ]
     # A label that has passed only through slivers has not changed hands.
     kept = {each for identity in identities for each in identity}
     for life in {each.life for each in kept}:
@@ -36,12 +55,14 @@ def _chains(tracklets: Sequence[Tracklet]) -> list[Identity]:
     """The best matching of ends to starts. Column n + i stands for the end of object i."""
     total, numbers = len(tracklets), {each: number for number, each in enumerate(tracklets)}
     odds = {(number, total + number): 0.0 for number in range(total)}
-    by_end = sorted(tracklets, key=lambda each: -each.end.frame)
+    by_end = sorted(tracklets, key=lambda each: each.end.frame)
+    ends, ended = [each.end.frame for each in by_end], 0
+    latest: dict[int | None, Tracklet] = {}
     for later in tracklets:
-        ended = [each for each in by_end if each.end.frame < later.start.frame]
-        earliest = later.start.frame - LINKS.longest_gap
-        recent = (each for each in ended if each.end.frame >= earliest)
-        same_id = next((each for each in ended if each.life.id == later.life.id), None)
+        newly, ended = ended, bisect_left(ends, later.start.frame)
+        latest |= {each.life.id: each for each in by_end[newly:ended]}
+        recent = by_end[bisect_left(ends, later.start.frame - LINKS.longest_gap) : ended]
+        same_id = latest.get(later.life.id)
         for earlier in {*recent, *later.contacts, same_id}:
             if earlier in numbers and (gain := _odds(earlier, later, earlier is same_id)) > 0:
                 odds[numbers[earlier], numbers[later]] = gain

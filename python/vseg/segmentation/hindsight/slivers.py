@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import astuple
-from itertools import compress
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from vseg.segmentation.hindsight.tracklets import Identity, Tally
 from vseg.segmentation.tuning import BOXES, SLIVERS
 
 
-def without_slivers(identities: Sequence[Identity], shot_frames: int) -> list[Identity]:
+def are_substantial(identities: Sequence[Identity], shot_frames: int) -> list[bool]:
     """An identity must go far, or else last and be of some size beside the shot's other objects."""
     if not identities:
         return []
@@ -27,10 +26,14 @@ def without_slivers(identities: Sequence[Identity], shot_frames: int) -> list[Id
     stays &= (cropped < SLIVERS.skirting * frames) | (size == 1)
     doubts = (lives < 1) + (size < SLIVERS.slight) * (1 + (lives < 2))
     goes = np.array([_reach(each) for each in identities]) > SLIVERS.stirring * radii * 2.0**doubts
-    return list(compress(identities, stays | goes))
+    return list(stays | goes)
 
 
-def is_detected_often(identity: Identity, shot_frames: int) -> bool:
+def are_detected_often(identities: Sequence[Identity], shot_frames: int) -> list[bool]:
+    return [_is_detected_often(each, shot_frames) for each in identities]
+
+
+def _is_detected_often(identity: Identity, shot_frames: int) -> bool:
     lives = {each.life for each in identity}
     span = sum(life.last + 1 - life.first for life in lives)
     detections = sum(life.tally.frames for life in lives)
