@@ -1,4 +1,4 @@
-"""The variants of Thirde (2007) under its MAP rule, from the first mask of each DAVIS clip.
+"""The variants of Thirde (2007), from the first mask of each DAVIS clip.
 
 python -m bench.propagate_variants [CLIP ...]
 """
@@ -111,8 +111,8 @@ class SideBySide:
             self.values[name, measure].append(100 * score(marked.astype(truth.dtype), truth))
 
 
-def main() -> None:
-    runs = [SideBySide(clip) for clip in davis(sys.argv[1:] or DAVIS_12)]
+def under_the_map_rule(clips: list[Clip]) -> None:
+    runs = [SideBySide(clip) for clip in clips]
     for run in runs:
         for _ in vseg.propagate(run.clip.frames, {0: run.clip.truths[0]}, model=run):
             pass
@@ -125,5 +125,18 @@ def main() -> None:
     print_table(["Variant", *MEASURES], rows)
 
 
+def in_the_engine(clips: list[Clip]) -> None:
+    def j(clip: Clip, model: str) -> float:
+        frames = vseg.propagate(clip.frames, {0: clip.truths[0]}, model=model)
+        return 100 * fmean([*map(jaccard, (frame.labels for frame in frames), clip.truths)][1:-1])
+
+    names = ("kernel", "mixture", "regions", "hierarchy")
+    print_table(
+        ["`--model`", "J"], [[name, fmean(j(clip, name) for clip in clips)] for name in names]
+    )
+
+
 if __name__ == "__main__":
-    main()
+    chosen = davis(sys.argv[1:] or DAVIS_12)
+    in_the_engine(chosen)
+    under_the_map_rule(chosen)
