@@ -76,18 +76,15 @@ def scan(runs: Runs) -> None:
         _compare(f"Reel {name}", {tool: partial(run, each) for tool, each in commands.items()})
 
 
-def idle(runs: Runs) -> None:
-    video = runs.folder / "idle.mp4"
-    if not video.exists():
-        still = _clip(*REELS["A"][0], IDLE_SIZE)[0]
-        _film(video, [still] * IDLE_LENGTH)
+def idle_video(folder: Path) -> Path:
+    video = folder / "idle.mp4"
+    _film(video, [_clip(*REELS["A"][0], IDLE_SIZE)[0]] * IDLE_LENGTH)
+    return video
 
-    def decode() -> None:
-        with av.open(video) as file:
-            deque((frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)), maxlen=0)
 
-    assert not vseg.events(video)
-    _compare("Idle 1080p", {"Decoding to RGB": decode, "`events`": partial(vseg.events, video)})
+def decode(video: Path) -> None:
+    with av.open(video) as file:
+        deque((frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)), maxlen=0)
 
 
 def reel(name: str, folder: Path) -> tuple[Path, list[Span]]:
@@ -162,4 +159,4 @@ def _timed(case: Callable[[], object]) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    run_tables(__doc__, {"accuracy": accuracy, "scan": scan, "idle": idle})
+    run_tables(__doc__, {"accuracy": accuracy, "scan": scan})

@@ -1,7 +1,7 @@
 """Time against the flow baseline, on two cores: python -m bench.speed [TABLE ...]
 
 The flow baseline reads the frames with OpenCV and computes one DIS medium flow for each. All cases
-of a table take turns, and each counts its quickest round, so that a busy moment skews no ratio.
+of a table take turns, and each counts its median round, so that a busy moment skews no ratio.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from io import StringIO
 from pathlib import Path
+from statistics import median_low
 from typing import Any
 
 import cv2
@@ -23,12 +24,17 @@ from PIL import Image
 
 import vseg
 from bench import datasets
+from bench.events import IDLE_LENGTH, decode, idle_video
 from bench.report import print_table
+from bench.scenes import scenes
 from vseg.cli import main
+from vseg.demo import Mover, Scene, glide
+from vseg.io import open_source
 
 CORES = 2
 ROUNDS = 3
 LARGE_SIZE, LARGE_FRAMES = (1920, 1080), 50
+PEOPLE_FRAMES, MANY_FRAMES = 300, 30
 LARGE_CLIPS = ("blackswan", "car-roundabout", "dog", "soapbox")
 
 STAGES = {
@@ -37,7 +43,7 @@ STAGES = {
     "Tracks, groups, background motion and comparisons": ("measure",),
     "Cues, pooled along the flow": ("_complete_newest", "_pop"),
     "Plate, colour and graph cut": ("cut", "learn"),
-    "Objects and ids": ("carry_into", "follow", "covered"),
+    "Objects and ids": ("remember", "follow", "covered"),
     "Edges at the input's size": ("finish_frame",),
 }
 """The Python functions that make up each stage."""
@@ -78,6 +84,7 @@ def standard() -> None:
         "`segment`": segment,
         '`segment`, `preset="fast"`': partial(segment, preset="fast"),
         "`segment`, `threads=1`": partial(segment, threads=1),
+        '`segment`, `lookahead="all"`': partial(segment, lookahead="all"),
         "`vseg segment`, all files written": segment_command,
         "`propagate`": propagate,
         '`propagate`, `preset="fast"`': partial(propagate, preset="fast"),
@@ -91,6 +98,38 @@ def large() -> None:
         clips = datasets.enlarged_davis(LARGE_SIZE, LARGE_CLIPS)
         saved = [_saved(clip, Path(scratch) / clip.name) for clip in clips]
         compare("1920x1080", {"`segment`": segment, "`propagate`": propagate}, saved)
+
+
+def people() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        source = open_source(scenes("people/PETS09-S2L1")[0].video, last=PEOPLE_FRAMES - 1)
+        images = [frame.image for frame in source]
+        clip = _saved(datasets.Clip("PETS09", images, images), Path(scratch) / "frames", None)
+        cases = {"`segment`": segment, "`vseg segment`, all files written": segment_command}
+        compare("PETS09, 768x576", cases, [clip])
+
+
+def idle() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        video = idle_video(Path(scratch))
+        clip = datasets.Clip("idle", range(IDLE_LENGTH), [], video)
+        cases = {"`segment`": segment, "`events`": lambda clip: vseg.events(clip.folder)}
+        compare("Idle 1920x1080", cases, [clip], {"Decoding to RGB": lambda _: decode(video)})
+
+
+def many() -> None:
+    """Rendered: 100 objects of 24x24 pixels against one large one."""
+    places = [(45 + 80 * (n % 10), 25 + 46 * (n // 10)) for n in range(100)]
+    small = [Mover(glide(at, (1.5 - n % 3, 0.3)), size=(24, 24)) for n, at in enumerate(places)]
+    cases = {}
+    for name, movers in (
+        ("One large object", [Mover(glide((400, 240), (1.5, 0.3)), size=(260, 220))]),
+        ("100 small objects", small),
+    ):
+        scene = Scene(movers, size=(854, 480), length=MANY_FRAMES, noise=1)
+        images, key = list(scene), scene.render(0)[1]
+        cases[name] = lambda _, images=images, key=key: deque(vseg.propagate(images, {0: key}), 0)
+    compare("`propagate`", {}, [datasets.Clip("rendered", range(MANY_FRAMES), [])], cases)
 
 
 def stages() -> None:
@@ -110,20 +149,25 @@ def stages() -> None:
     print_table(["Stage", "Share"], [[k, f"{v / stats.total_tt:.0%}"] for k, v in seconds.items()])
 
 
-def compare(title: str, cases: Mapping[str, Case], clips: Sequence[datasets.Clip]) -> None:
-    cases = {"Flow baseline": flow_baseline, **cases}
+def compare(
+    title: str,
+    cases: Mapping[str, Case],
+    clips: Sequence[datasets.Clip],
+    baselines: Mapping[str, Case] | None = None,
+) -> None:
+    cases = {**(baselines or {"Flow baseline": flow_baseline}), **cases}
     wall, cpu = dict.fromkeys(cases, 0.0), dict.fromkeys(cases, 0.0)
     for clip in clips:
         rounds = [{name: _timed(case, clip) for name, case in cases.items()} for _ in range(ROUNDS)]
         for name in cases:
-            least_wall, its_cpu = min(times[name] for times in rounds)
-            wall[name] += least_wall
+            its_wall, its_cpu = median_low(times[name] for times in rounds)
+            wall[name] += its_wall
             cpu[name] += its_cpu
     per_frame = 1000 / sum(len(clip.frames) for clip in clips)
     rows = [
         [
             name,
-            f"{wall[name] / wall['Flow baseline']:.2f}",
+            f"{wall[name] / wall[next(iter(cases))]:.2f}",
             wall[name] * per_frame,
             cpu[name] * per_frame,
         ]
@@ -138,15 +182,15 @@ def _timed(case: Case, clip: datasets.Clip) -> tuple[float, float]:
     return time.perf_counter() - wall, time.process_time() - cpu
 
 
-def _saved(clip: datasets.Clip, folder: Path) -> datasets.Clip:
+def _saved(clip: datasets.Clip, folder: Path, most: int | None = LARGE_FRAMES) -> datasets.Clip:
     folder.mkdir()
-    frames = clip.frames[:LARGE_FRAMES]
+    frames = clip.frames[:most]
     for index, image in enumerate(frames):
         Image.fromarray(image).save(folder / f"{index:05d}.jpg", quality=90)
     return datasets.Clip(clip.name, frames, [clip.truths[0]], folder)
 
 
-TABLES = {table.__name__: table for table in (standard, large, stages)}
+TABLES = {table.__name__: table for table in (standard, large, people, idle, many, stages)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -78,6 +78,9 @@ def finish_frame(
     Labels that already have the frame's size are kept as they are.
     """
     height, width = frame.image.shape[:2]
+    if not labels.any():
+        empty = np.zeros((height, width), np.int32)
+        return Frame(frame.index, frame.time, frame.stem, frame.image, empty, ())
     if labels.shape != (height, width):
         labels = upsample_labels(labels, small, frame.image)
     scale_x, scale_y = width / small.shape[1], height / small.shape[0]

@@ -1,7 +1,7 @@
 """Turning frames into steps, which join each frame to the one before it by two-way flow."""
 
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 
 from vseg.arrays import Flow
@@ -67,19 +67,30 @@ def flow_steps(
         yield from steps_on(workers, frames, preset)
 
 
+def frames_ahead(workers: Workers) -> int:
+    most = min(FRAMES_AHEAD_PER_THREAD * workers.threads, MOST_FRAMES_AHEAD)
+    return most if workers.threads > 1 else 0
+
+
+def reduced(
+    workers: Workers, frames: Iterable[SourceFrame], preset: Preset
+) -> Iterator[tuple[SourceFrame, WorkingImage]]:
+    """Each frame with its working image."""
+    pairs = ((frame, to_working_size(frame.image, preset)) for frame in frames)
+    # A caller's own iterable may belong to the caller's thread; a file does not.
+    from_file = isinstance(frames, Source) and frames.path is not None
+    return workers.prefetched(pairs) if from_file else pairs
+
+
 def steps_on(
     workers: Workers, frames: Iterable[SourceFrame], preset: Preset
 ) -> Generator[Step, None, None]:
     """`flow_steps`, on workers that have other work too."""
-    ahead = min(FRAMES_AHEAD_PER_THREAD * workers.threads, MOST_FRAMES_AHEAD)
-    reduced = ((frame, to_working_size(frame.image, preset)) for frame in frames)
-    # A caller's own iterable may belong to the caller's thread; a file does not.
-    from_file = isinstance(frames, Source) and frames.path is not None
     queue, failure = StepQueue(preset, workers), None
     try:
-        for frame, image in workers.prefetched(reduced) if from_file else reduced:
+        for frame, image in reduced(workers, frames, preset):
             queue.push(frame, image)
-            if len(queue) > ahead or workers.threads == 1:
+            if len(queue) > frames_ahead(workers):
                 yield queue.pop()
     except VsegError as error:
         failure = error

@@ -8,7 +8,7 @@ from typing import Any, Self, Unpack
 
 from vseg.arrays import Pixels
 from vseg.errors import DamagedInputError, VsegError
-from vseg.frames import to_working_size
+from vseg.frames import WorkingImage, to_working_size
 from vseg.frames.store import FrameStore
 from vseg.io import (
     DEFAULT_FPS,
@@ -22,11 +22,13 @@ from vseg.io import (
 )
 from vseg.io.clip import numbered_stem
 from vseg.io.detections import ClipDetections, as_detections, open_detections
-from vseg.motion import Step, StepQueue, steps_on
+from vseg.motion.steps import frames_ahead, reduced
 from vseg.progress import tracked
 from vseg.refinement import load_network
 from vseg.results import Frame, Results
 from vseg.segmentation.discovery.drafts import Draft
+from vseg.segmentation.feed import Feed
+from vseg.segmentation.idling import Idle
 from vseg.segmentation.options import SegmentKeywords, SegmentOptions
 from vseg.segmentation.refined import refined_frames
 from vseg.segmentation.stream import Stream
@@ -77,35 +79,36 @@ def _frames(
     source: Source, detections: ClipDetections | None, stream: Stream, options: SegmentOptions
 ) -> Generator[Frame, None, None]:
     with closing(stream), Workers(thread_count(options.threads)) as workers:
+        feed = Feed(stream, options, workers, ahead=frames_ahead(workers))
         if not options.whole_shot:
-            steps: Iterator[Step] = steps_on(workers, source, options.flow)
-            yield from map(stream.frame_of, _drafts(steps, detections, stream, workers))
+            images = reduced(workers, source, options.flow)
+            yield from map(stream.frame_of, _forward(feed, images, detections))
             return
         from vseg.segmentation.hindsight.whole_shot import WholeShot  # It loads SciPy.
 
         with FrameStore(source, source.first) as store:
             frames = store.onward(source.first, keep=True) if source.path is None else source
-            steps = tracked(steps_on(workers, frames, options.flow), "finding", source.length_hint)
-            whole_shot = WholeShot(
-                store, stream.ids, options.count, detected=detections is not None
-            )
-            with closing(whole_shot.decide(_drafts(steps, detections, stream, workers))) as results:
+            images = tracked(reduced(workers, frames, options.flow), "finding", source.length_hint)
+            whole_shot = WholeShot(store, stream.ids, options.count, detected=stream.detected)
+            with closing(whole_shot.decide(_forward(feed, images, detections))) as results:
                 yield from map(stream.frame_of, results)
 
 
-def _drafts(
-    steps: Iterable[Step], detections: ClipDetections | None, stream: Stream, workers: Workers
-) -> Iterator[Draft]:
+def _forward(
+    feed: Feed,
+    images: Iterable[tuple[SourceFrame, WorkingImage]],
+    detections: ClipDetections | None,
+) -> Iterator[Draft | Idle]:
     index = 0
     try:
-        for step in steps:
-            index, (height, width) = step.frame.index, step.frame.image.shape[:2]
+        for frame, image in images:
+            index, (height, width) = frame.index, frame.image.shape[:2]
             boxes = None if detections is None else detections.at(index, (height, width))
-            yield from stream.push(step, boxes, workers)
+            yield from feed.push(frame, image, boxes)
     except DamagedInputError:
-        yield from stream.finish(workers)
+        yield from feed.finish()
         raise
-    yield from stream.finish(workers)
+    yield from feed.finish()
     if detections is not None:
         detections.check_end(index)
 
@@ -136,8 +139,8 @@ class Segmenter:
         check_fps(fps)
         self._fps, self._bgr = fps, bgr
         self._workers = Workers(thread_count(self.options.threads))
-        self._steps = StepQueue(self.options.flow, self._workers)
         self._stream = Stream(self.options, fps)
+        self._feed = Feed(self._stream, self.options, self._workers)
         self._closed = False
         self._shape: tuple[int, ...] | None = None
         self._count = 0
@@ -178,8 +181,8 @@ class Segmenter:
         frame = SourceFrame(index, seconds, numbered_stem(index), pixels)
         self._count += 1
         try:
-            self._steps.push(frame, to_working_size(pixels, self.options.flow))
-            return list(map(self._stream.frame_of, self._stream.push(self._steps.pop(), boxes)))
+            small = to_working_size(pixels, self.options.flow)
+            return list(map(self._stream.frame_of, self._feed.push(frame, small, boxes)))
         except BaseException:
             self.close()  # The stages have stopped half way through a frame.
             raise
@@ -187,7 +190,7 @@ class Segmenter:
     def finish(self) -> list[Frame]:
         """End the stream, and return the frames that are still held."""
         with self:
-            return [] if self._closed else list(map(self._stream.frame_of, self._stream.finish()))
+            return [] if self._closed else list(map(self._stream.frame_of, self._feed.finish()))
 
     def close(self) -> None:
         """End the stream, drop the frames that are still held, and release the threads."""

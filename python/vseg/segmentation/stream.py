@@ -19,6 +19,7 @@ from vseg.recognition import Namer
 from vseg.results import Frame
 from vseg.segmentation.boxes import at_working_size
 from vseg.segmentation.discovery.drafts import Draft
+from vseg.segmentation.idling import Idle
 from vseg.segmentation.labelled import Labelled, Placeholders, object_ids, renamed
 from vseg.segmentation.options import SegmentOptions
 from vseg.segmentation.pipeline import Pipeline
@@ -45,6 +46,7 @@ class Stream:
         self.detected = options.detections is not None
         """Whether objects come from detections. It is read at the first step."""
         self._placeholders = Placeholders()
+        self._last: Labelled | None = None
         self.ids = object_ids()
         """For finished frames, unless there is a count."""
         self._painter = SpeckPainter(self.ids)
@@ -74,15 +76,25 @@ class Stream:
                 self._observed = partial(workers.result, task)
             return self._label(pipeline, observations)
 
+    def catch_up(self) -> list[Draft]:
+        """Label the step that the workers observe."""
+        observations, self._observed = self._observed(), list
+        with serial_opencv():
+            return [] if self._pipeline is None else self._label(self._pipeline, observations)
+
     def finish(self, workers: Workers | None = None) -> Iterator[Draft]:
-        """With `workers`, they label the frames still held while the caller takes them in turn."""
+        """After `catch_up`. Any `workers` label the last frames while the caller takes them."""
         batches = self._remaining()
         for batch in batches if workers is None else workers.prefetched(batches):
             yield from batch
 
-    def frame_of(self, result: Draft | Labelled) -> Frame:
-        if isinstance(result, Draft):
+    def frame_of(self, result: Draft | Labelled | Idle) -> Frame:
+        if isinstance(result, Idle):
+            assert self._last is not None
+            result = replace(self._last, frame=result.frame, specks=[])
+        elif isinstance(result, Draft):
             result = _as_labelled(result)
+        self._last = result
         labels, states = result.labels, result.states
         if self._options.count is not None:
             self._placeholders.fill(labels, states)
@@ -116,7 +128,7 @@ class Stream:
 
     def _remaining(self) -> Iterator[list[Draft]]:
         if self._pipeline is not None:
-            for observation in self._observed() + self._pipeline.observe(None):
+            for observation in self._pipeline.observe(None):
                 with serial_opencv():
                     batch = self._label(self._pipeline, [observation])
                 yield batch

@@ -118,5 +118,18 @@ class HindsightOptions:
     """Log-odds that the foreground adds to an object's own."""
 
 
+@dataclass(frozen=True, slots=True)
+class IdlingOptions:
+    settling_frames: int = 12
+    """Quiet frames that are decided before the forward pass sleeps."""
+    held_frames: int = 6
+    """Those before the first change that it analyses when it wakes."""
+    refresh_period: int = 25
+    """It analyses one frame in so many while it sleeps."""
+    speck_levels: float = 12
+    """Above the noise. One pixel that changes by this much wakes it."""
+
+
+IDLING = IdlingOptions()
 BLOBS, BOXES, DISCOVERY = BlobOptions(), BoxOptions(), DiscoveryOptions()
 LINKS, SLIVERS, HINDSIGHT = LinkOptions(), SliverOptions(), HindsightOptions()

@@ -138,6 +138,7 @@ class Discovery:
         }
         return Draft(
             sensed,
+            self._new_labels,
             self._camera,
             labels,
             {label: track.last for label, track in in_view.items()},

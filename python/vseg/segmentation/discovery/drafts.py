@@ -34,6 +34,8 @@ class Draft:
     """A frame with the labels of the tracks, objects or not."""
 
     sensed: Sensed
+    shot: object
+    """The same for all frames of one shot."""
     camera: CameraPose
     labels: Labels
     sightings: dict[int, Sighting]

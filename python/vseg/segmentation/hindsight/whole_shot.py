@@ -1,7 +1,7 @@
 """Holding the forward pass's frames back until their shot has ended."""
 
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -17,6 +17,7 @@ from vseg.segmentation.hindsight.ledger import IdLedger
 from vseg.segmentation.hindsight.linking import link
 from vseg.segmentation.hindsight.records import Record, replayed
 from vseg.segmentation.hindsight.tracklets import Identity, TrackletRecorder
+from vseg.segmentation.idling import Idle
 from vseg.segmentation.labelled import Labelled, Placeholders, renamed
 from vseg.threads import serial_opencv
 
@@ -35,53 +36,63 @@ class WholeShot:
         self._store, self._count, self._detected = store, count, detected
         self._records: Spool[Record] = Spool()
         self._results: Spool[tuple[PackedLabels, dict[int, ObjectState]]] = Spool()
-        self._frames = range(store.first, store.first)
-        """Those that wait."""
+        self._waiting = range(store.first, store.first)
+        self._analysed: list[int] = []
+        """The waiting frames that are not idle. Records and tracklets count only these."""
         self._recorder, self._ledger = TrackletRecorder(), IdLedger(new_ids, count)
+        self._shot: object = None
         self._lapsed = 0
         """Of the waiting frames, those that are a time-lapse."""
 
-    def decide(self, drafts: Iterable[Draft]) -> Generator[Labelled, None, None]:
+    def decide(self, drafts: Iterable[Draft | Idle]) -> Generator[Labelled | Idle, None, None]:
         """After Ctrl-C or a failure, the frames that wait come with the forward pass's objects."""
         with self._records, self._results:
             try:
                 for draft in drafts:
+                    if isinstance(draft, Draft) and draft.shot is not self._shot:
+                        self._shot = draft.shot
+                        if self._analysed:  # The last one has faded out among idle frames.
+                            yield from self._decided(ends_shot=True)
                     self._add(draft)
-                    if draft.ends_shot or self._is_full(draft):
-                        yield from self._decided(draft.ends_shot)
+                    ends_shot = isinstance(draft, Draft) and draft.ends_shot
+                    if ends_shot or self._is_full(draft):
+                        yield from self._decided(ends_shot)
             except (Exception, KeyboardInterrupt):
                 yield from self._undecided()
                 raise
 
-    def _add(self, draft: Draft) -> None:
-        index = self._frames.stop
+    def _add(self, draft: Draft | Idle) -> None:
+        self._waiting = range(self._waiting.start, self._waiting.stop + 1)
+        if isinstance(draft, Idle):
+            return
+        index = len(self._analysed)
         with serial_opencv():
             self._records[index] = Record.of(draft)
         self._recorder.add(index, draft)
         self._lapsed += draft.sensed.observation.time_lapse
-        self._frames = range(self._frames.start, index + 1)
+        self._analysed.append(self._waiting[-1])
 
-    def _is_full(self, draft: Draft) -> bool:
+    def _is_full(self, draft: Draft | Idle) -> bool:
         """What has been read ahead does not count, since that depends on the threads."""
-        used = self._records.size + len(self._frames) * self._store.kept_frame_size
-        budget = DISK_BUDGET * (1 if draft.contacts else NEARLY_FULL)
-        return used > budget and len(self._frames) >= SHORTEST_STRETCH
+        used = self._records.size + len(self._waiting) * self._store.kept_frame_size
+        budget = DISK_BUDGET * (1 if isinstance(draft, Draft) and draft.contacts else NEARLY_FULL)
+        return used > budget and len(self._waiting) >= SHORTEST_STRETCH
 
-    def _decided(self, ends_shot: bool) -> Iterator[Labelled]:
+    def _decided(self, ends_shot: bool) -> Iterator[Labelled | Idle]:
         # No flow leads back through a time-lapse, and its objects may last for one frame.
-        is_lapse = 2 * self._lapsed > len(self._frames) and not (self._count or self._detected)
+        is_lapse = 2 * self._lapsed > len(self._analysed) and not (self._count or self._detected)
         yield from self._undecided() if is_lapse else self._in_hindsight(ends_shot)
         self._recorder, self._lapsed = TrackletRecorder(), 0
         self._records.clear()
         self._results.clear()
-        self._store.release(self._frames.stop)
+        self._store.release(self._waiting.stop)
         if ends_shot:
             self._ledger.end_shot()
 
-    def _in_hindsight(self, ends_shot: bool) -> Iterator[Labelled]:
+    def _in_hindsight(self, ends_shot: bool) -> Iterator[Labelled | Idle]:
         linked = link(
             self._recorder.finish(),
-            self._frames,
+            range(len(self._analysed)),
             self._count,
             detected=self._detected,
             known=self._ledger.by_forward_id,
@@ -96,16 +107,21 @@ class WholeShot:
             id: class_by_vote(sum((backward.votes[label] for label in each), Counter()))
             for each, id in zip(objects, issued, strict=True)
         }
-        for frame, record in self._take_waiting():
-            packed, states = self._results[frame.index]
+        last = len(self._analysed) - 1
+
+        def labelled(frame: SourceFrame, index: int, record: Record) -> Labelled:
+            packed, states = self._results[index]
             labels, states = renamed(packed.unpacked(), states, ids)
             states = {id: replace(state, **classes[id]) for id, state in states.items()}
-            is_last = ends_shot and frame.index + 1 == self._frames.stop
-            yield Labelled(frame, record.rgb, labels, states, record.specks, is_last)
+            return Labelled(
+                frame, record.rgb, labels, states, record.specks, ends_shot and index == last
+            )
+
+        return self._take_waiting(labelled)
 
     def _follow_back(self, backward: BackwardPass) -> list[set[int]]:
         """Fill the results, and return the labels of each object in order of appearance."""
-        placeholders, indices = Placeholders(), self._frames[::-1]
+        placeholders, indices = Placeholders(), range(len(self._analysed))[::-1]
         first_seen: dict[int, tuple[int, int]] = {}
         replays = zip(indices, replayed(self._records[index] for index in indices), strict=True)
         for index, replay in tracked(replays, "following back", len(indices)):
@@ -118,17 +134,23 @@ class WholeShot:
         seen = (labels & first_seen.keys() for labels in backward.objects())
         return sorted(filter(None, seen), key=lambda each: min(map(first_seen.__getitem__, each)))
 
-    def _undecided(self) -> Iterator[Labelled]:
-        for frame, record in self._take_waiting():
+    def _undecided(self) -> Iterator[Labelled | Idle]:
+        def labelled(frame: SourceFrame, index: int, record: Record) -> Labelled:
             ids = ((label, self._ledger.for_forward_id(id)) for label, id in record.ids.items())
             known = {label: id for label, id in ids if id is not None}
             labels, states = renamed(record.labels.unpacked(), record.states, known)
-            yield Labelled(frame, record.rgb, labels, states, record.specks, ends_shot=False)
+            return Labelled(frame, record.rgb, labels, states, record.specks, ends_shot=False)
 
-    def _take_waiting(self) -> Iterator[tuple[SourceFrame, Record]]:
-        frames, self._frames = self._frames, range(self._frames.stop, self._frames.stop)
+        return self._take_waiting(labelled)
+
+    def _take_waiting(
+        self, labelled: Callable[[SourceFrame, int, Record], Labelled]
+    ) -> Iterator[Labelled | Idle]:
+        frames, records = self._waiting, {frame: at for at, frame in enumerate(self._analysed)}
+        self._waiting, self._analysed = range(frames.stop, frames.stop), []
         for frame in islice(self._store.onward(frames.start), len(frames)):
-            yield frame, self._records[frame.index]
+            index = records.get(frame.index)
+            yield Idle(frame) if index is None else labelled(frame, index, self._records[index])
 
 
 def _joined(identities: dict[int, Identity], labels: set[int]) -> Identity:

@@ -1,0 +1,38 @@
+"""Telling the frames in which nothing happens, which need no analysis."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vseg.frames import WorkingImage
+from vseg.io import SourceFrame
+from vseg.motion.activity import ActivityGate
+from vseg.segmentation.tuning import IDLING
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Idle:
+    """A frame that has the objects of the one before it."""
+
+    frame: SourceFrame
+
+
+class QuietCounter:
+    def __init__(self, sensitivity: float) -> None:
+        self._gate, self._sensitivity = ActivityGate(sensitivity), sensitivity
+        self._last: WorkingImage | None = None
+        self.frames = 0
+        """Since anything changed."""
+
+    def observe(self, image: WorkingImage) -> None:
+        is_active = self._gate.is_active(image.grey) or self._has_speck(image)
+        self._last, self.frames = image, 0 if is_active else self.frames + 1
+
+    def _has_speck(self, image: WorkingImage) -> bool:
+        """The gate averages over several pixels, and sees no colour."""
+        if self._last is None:
+            return False
+        change = cv2.absdiff(image.rgb, self._last.rgb)
+        noise = float(np.mean(cv2.mean(change)[:3]))
+        return bool(change.max() > (IDLING.speck_levels + 8 * noise) / self._sensitivity)
