@@ -19,6 +19,7 @@ from bench import datasets
 from bench.report import print_table
 from bench.scenes import scenes
 from vseg.arrays import Flow, Pixels
+from vseg.engine.options import CONTEST
 from vseg.evaluation import cdnet_f, jaccard
 from vseg.frames import Preset
 from vseg.io import open_source
@@ -27,6 +28,7 @@ from vseg.motion.transitions import CAMERA
 from vseg.motion.window import CUES, ODDS, SCENE
 from vseg.segmentation import foreground, specks
 from vseg.segmentation.foreground import PLATE
+from vseg.segmentation.tuning import BLOBS, DISCOVERY, HINDSIGHT, LINKS, SLIVERS
 
 NEVER = 1e6
 """A threshold that nothing reaches."""
@@ -38,6 +40,7 @@ SWITCHES: dict[str, tuple[object, dict[str, float]]] = {
     "standing camera": (CAMERA, {"still_share": NEVER}),
     "parallax": (CAMERA, {"parallax_ratio": NEVER}),
     "mild parallax": (CAMERA, {"mild_parallax": 0}),
+    "advancing camera": (CAMERA, {"advance_speed": NEVER}),
     "flow spill": (CUES, {"nearby_share": 0}),
     "steadiness": (CUES, {"steadiness_weight": 0}),
     "pooling": (CUES, {"fade": 0}),
@@ -70,6 +73,21 @@ SWITCHES: dict[str, tuple[object, dict[str, float]]] = {
     "dissolves": (shots.OPTIONS, {"dissolve_share": NEVER}),
     "time-lapse": (SCENE, {"time_lapse_unlinked": NEVER}),
     "specks": (specks.OPTIONS, {"deviations": NEVER}),
+    # The engine's rules show their worth with --lookahead all.
+    "contest colour": (CONTEST, {"colour_weight": 0}),
+    "contest velocity": (CONTEST, {"velocity_weight": 0}),
+    "contest shape": (CONTEST, {"edge_slope": 0}),
+    "contest growth": (CONTEST, {"growth_weight": 0}),
+    "group scale": (CONTEST, {"rescaling": 0}),
+    "occluder": (BLOBS, {"occluder": 0}),
+    "rehousing": (BLOBS, {"vacated": NEVER}),
+    "abreast": (DISCOVERY, {"abreast_frames": NEVER}),
+    "turning body": (DISCOVERY, {"joint": 0}),
+    "link colour": (LINKS, {"colour_weight": 0}),
+    "slivers": (SLIVERS, {"stirring": 0}),
+    "parts": (HINDSIGHT, {"attached": NEVER}),
+    "outlines": (HINDSIGHT, {"camera_speed": NEVER, "large": NEVER}),
+    "following back": (HINDSIGHT, {"lead": -1}),
 }
 """For each rule: a stage's options, and the values that switch the rule off."""
 

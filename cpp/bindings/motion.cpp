@@ -45,6 +45,7 @@ void bind_options(py::module_ module) {
       .def_readwrite("flat_votes", &CameraOptions::flat_votes)
       .def_readwrite("still_share", &CameraOptions::still_share)
       .def_readwrite("parallax_ratio", &CameraOptions::parallax_ratio)
+      .def_readwrite("advance_speed", &CameraOptions::advance_speed)
       .def_readwrite("mild_parallax", &CameraOptions::mild_parallax);
   py::class_<CueOptions>(module, "CueOptions")
       .def(py::init())
@@ -121,6 +122,7 @@ void bind_background(py::module_ module) {
 
 void bind_comparison(py::module_ module) {
   py::class_<Comparison>(module, "Comparison")
+      .def_readonly("advancing", &Comparison::advancing)
       .def_readonly("unlinked", &Comparison::unlinked)
       .def_readonly("change", &Comparison::change)
       .def_property_readonly("flow", shown(&Comparison::flow))

@@ -44,6 +44,7 @@ struct Parallax {
   std::array<float, 3> epipole{1, 0, 0};  // homogeneous, in centred coordinates
   Quadratic misfit;                       // of the main surface, across those lines
   float softening = 1;                    // keeps directions finite at the epipole
+  bool advancing = false;                 // the camera moves forward
   float least = 0, most = 0;              // pixels along the lines that static points span
 
   struct Split {

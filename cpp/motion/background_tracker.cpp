@@ -70,11 +70,14 @@ Fit elect(const FlowSamples& samples, const std::vector<Fit>& proposals, const A
 // Water can fill most of a fixed camera's view and drift as one, but never precisely.
 bool camera_stands(const FlowSamples& samples, const Fit& rival, const ArrayXf& votes, bool stood,
                    const CameraOptions& options) {
+  // The sky stands still for a camera in a car too.
+  const ArrayXf textured = (samples.reliability > 0.5f).select(votes, 0);
   const auto precise_support = [&](const Fit& fit) {
-    return (votes * agreement(samples, fit, options.flow_error / 3).square()).sum();
+    return (textured * agreement(samples, fit, options.flow_error / 3).square()).sum();
   };
   return (stood ? 3 : 1) * precise_support(Fit::Zero()) >
-         std::max((stood ? 3 : 1.5f) * precise_support(rival), options.still_share * votes.sum());
+         std::max((stood ? 3 : 1.5f) * precise_support(rival),
+                  options.still_share * textured.sum());
 }
 
 ArrayXf carried(FloatView grid, const FlowSamples& samples) {
@@ -118,7 +121,11 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
   for (const auto& group : groups)
     proposals.push_back(to_fit(group.motion.inverse(), samples.frame));
   Fit fit = elect(samples, proposals, votes, tolerance);
-  standing_ = camera_stands(samples, fit, votes, standing_, options_);
+  // The scene streams out to both sides of a camera that moves forward. Its sway cancels in a mean.
+  frames_ = std::min(frames_ + 1, 20);
+  drift_ += (fit.col(0).head<2>() - drift_) / frames_;
+  const bool advancing = -drift_[1] > std::abs(drift_[0]) / 3 + options_.advance_speed;
+  standing_ = !advancing && camera_stands(samples, fit, votes, standing_, options_);
   if (standing_) {
     fit = refine(samples, Fit::Zero(), votes, options_.flow_error / 3, kFinalStiffness, 1);
   }
@@ -132,7 +139,7 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
   const Fit inverse = fit_quadratics(terms_at(samples.frame, samples.positions + moved), -moved,
                                      ArrayXf::Ones(samples.size()), 0);
   const float speed = moved.rowwise().norm().mean();
-  const Parallax parallax = fit_parallax(samples, moved, tolerance, options_);
+  const Parallax parallax = fit_parallax(samples, moved, tolerance, advancing, options_);
   return {samples.frame, to_motion(inverse), last_, parallax, speed};
 }
 

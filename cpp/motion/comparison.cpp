@@ -98,6 +98,7 @@ Comparison compare(ColourView lab, ColourView other, FlowView flow, FlowView rev
                    const BackgroundMotion& background, Neighbour neighbour) {
   Comparison result;
   result.camera_speed = background.speed;
+  result.advancing = background.parallax.advancing;
   vectorised([&] {
     result.flow = halve(flow, 0.5f);
     result.round_trip = round_trip_error(result.flow, halve(reverse, 0.5f));

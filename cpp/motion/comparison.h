@@ -16,7 +16,8 @@ struct Comparison {
   Image<float> round_trip;   // see round_trip_error()
   Image<float> flow_error, background_error;  // Lab distance from the warped neighbour
   float camera_speed = 0;
-  float change = 0;  // the most that any small patch differs in place, in Lab units
+  bool advancing = false;  // see Parallax
+  float change = 0;        // the most that any small patch differs in place, in Lab units
   // 0 to 1: how badly flow links what has plainly changed. None if next to nothing has.
   std::optional<float> unlinked;
   Image<float> shared;  // 1 where the neighbour shows the same background; else 0

@@ -43,6 +43,7 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
     const auto background_errors = pairs(&Comparison::background_error);
     const float *before = &previous.relative[0], *after = &next.relative[0];
     const float assumed_change = &previous == &next ? kAssumedChange : 0;
+    const float advancing = next.advancing;
     const float precision = o.flow_precision / o.sensitivity;
     const float least_error = precision / 2 + o.parallax_left * next.camera_speed / o.sensitivity;
     float *out = &cues[0], *explained_speed = &explained[0], *differing_speed = &differing[0];
@@ -70,6 +71,9 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
       const float dx = (before[2 * i] + after[2 * i]) / 2;
       const float dy = (before[2 * i + 1] + after[2 * i + 1]) / 2;
       const float unexplained = std::min(speed / std::sqrt(dx * dx + dy * dy + 1e-6f), 1.f);
+      // Before an advancing camera, all that is near moves against the main surface.
+      out[kCueCount * i + kGain] -=
+          advancing * (1 - unexplained) * std::max(out[kCueCount * i + kGain], 0.f);
       out[kCueCount * i + kTravelX] = o.sensitivity * unexplained * dx;
       out[kCueCount * i + kTravelY] = o.sensitivity * unexplained * dy;
       out[kCueCount * i + kWeight] = 1;

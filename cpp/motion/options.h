@@ -18,6 +18,7 @@ struct CameraOptions {
   float parallax_ratio = 5;  // of flow along epipolar lines to flow across them; noise gives 3
   // Something a little nearer than the main surface moves the same way, faster by up to this share.
   float mild_parallax = 0.6f;
+  float advance_speed = 0.2f;  // of the scene at the sides, outward, for a camera to move forward
 };
 
 struct CueOptions {

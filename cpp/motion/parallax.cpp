@@ -50,7 +50,7 @@ Parallax fit_epipole(const FlowSamples& samples, const Eigen::MatrixXf& moments,
 }  // namespace
 
 Parallax fit_parallax(const FlowSamples& samples, const Vectors& moved, float tolerance,
-                      const CameraOptions& options) {
+                      bool advancing, const CameraOptions& options) {
   const float speed = moved.rowwise().norm().mean();
   if (speed < options.flow_error) return {};
   const Vectors rest = samples.flow - moved;
@@ -82,9 +82,11 @@ Parallax fit_parallax(const FlowSamples& samples, const Vectors& moved, float to
   };
   const float ratio =
       on_rim(squared.sqrt(), kRimShare) / (on_rim(across.abs(), kRimShare) + kLeastAcross);
-  const float presence = kRangeSlack * ramp(ratio / options.parallax_ratio, 1, 2);
-  parallax.least = presence * std::min(on_rim(along, 1 - kRangeShare), 0.f);
-  parallax.most = presence * std::max(on_rim(along, kRangeShare), 0.f);
+  const float presence = kRangeSlack * (advancing ? 1 : ramp(ratio / options.parallax_ratio, 1, 2));
+  const float share = advancing ? (1 + kRangeShare) / 2 : kRangeShare;
+  parallax.least = presence * std::min(on_rim(along, 1 - share), 0.f);
+  parallax.most = presence * std::max(on_rim(along, share), 0.f);
+  parallax.advancing = advancing;
 
   float with_surface = 0;
   for (int i = 0; i < samples.size(); ++i) {

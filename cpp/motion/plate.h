@@ -44,7 +44,7 @@ class Plate {
   PlateColours colours_;
   Image<float> frames_;           // that have shown each pixel
   SurfaceMotion pending_;         // the camera's motion that the plate has not yet followed
-  std::array<float, 2> drift_{};  // the camera's recent velocity; shake cancels in it
+  std::array<float, 3> drift_{};  // the camera's recent pan, tilt and advance; shake cancels in it
   bool blank_ = true, travelling_ = false;
 };
 

@@ -146,7 +146,7 @@ def faint_in_fog():
         ("time-lapse", time_lapse, 0.8, {"lookahead": "all"}),
         ("specks", tiny_ball, 0.7, {"resolution": 120}),
         ("specks", tiny_ball, 0.7, {"resolution": 120, "lookahead": "all"}),
-        ("shadows", shadow, 0.75, {}),
+        ("shadows", shadow, 0.85, {}),
         ("blank wall", blank_wall, 0.85, {}),
         ("parallax", near_ground, 0.8, {}),
         ("camouflage", faint_in_fog, 0.6, {}),

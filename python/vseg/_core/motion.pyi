@@ -14,6 +14,7 @@ class CameraOptions:
     flat_votes: float
     still_share: float
     parallax_ratio: float
+    advance_speed: float
     mild_parallax: float
 
 class CueOptions:
@@ -63,6 +64,7 @@ class BackgroundTracker:
 
 class Comparison:
     change: float
+    advancing: bool
     unlinked: float | None
     flow: Flow
     relative: Flow

@@ -61,6 +61,9 @@ class Foreground:
         """From motion's log-odds, the foreground and each pixel's probability of lying in it."""
         lab = observation.step.image.lab
         if observation.before is not None:
+            if observation.before.back.advancing:
+                # Scenery that was once taken for an object would rest, and stay one for ever.
+                motion = np.minimum(motion, observation.motion.log_odds + np.float32(1))
             self.plate.follow(observation.before.background, lab)
             speed = observation.before.background.speed
             self._camera_speed += (speed - self._camera_speed) / 30
