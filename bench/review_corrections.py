@@ -18,19 +18,18 @@ CORRECTIONS = 5
 
 
 def corrected_scores(scene: Scene, *, take: bool, threads: int | None) -> list[float]:
-    """Before the first correction, and after each."""
+    """Before the corrections, and after them."""
     with TemporaryDirectory() as folder:
         run = vseg.save(scene.run(prompt="mask", threads=threads), Path(folder, "run"))
-        scores = [scene.score(run, prompted=True)["id_J"]]
+        before = scene.score(run, prompted=True)["id_J"]
         with vseg.edit(run, threads=threads) as editor:
             for _ in range(CORRECTIONS):
                 for id, frame in editor.doubts():
                     with suppress(vseg.VsegError):
                         editor.correct(id, frame, read_truth(scene.folder, frame) == id, take=take)
                         break
-                scores.append(scene.score(vseg.open_run(run.path), prompted=True)["id_J"])
             editor.close(redraw=False)
-    return scores
+        return [before, scene.score(run, prompted=True)["id_J"]]
 
 
 def main() -> None:
@@ -43,7 +42,7 @@ def main() -> None:
         [scene.name, *corrected_scores(scene, take=given.take, threads=given.threads)]
         for scene in scenes(given.group)
     ]
-    print_table(["Corrections", *map(str, range(CORRECTIONS + 1))], rows, mean=True)
+    print_table(["id_J", "Before", "After"], rows, mean=True)
 
 
 if __name__ == "__main__":

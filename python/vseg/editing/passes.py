@@ -14,9 +14,11 @@ from vseg.editing.solving import Solver
 from vseg.engine.interval import merge
 from vseg.engine.outline.options import SEARCH
 from vseg.results import Frame, VideoObject
+from vseg.windows import window
 
 # Of a mark. A neighbour that gave less was only grazed, and keeps its pixels in other frames.
 TAKEN_SHARE = 0.2
+NEIGHBOURHOOD = 0.25  # Of the longer side of an object's box.
 SAME_THING = 0.5  # Intersection over union.
 
 
@@ -54,8 +56,11 @@ def run_pass(
     if key is None or len(frames) < 2:
         return
     last_seen, labels = start.frame, run.labels(start.frame)
-    with closing(solver.follow(frames, labels * (labels == start.id))) as results:
-        for found in results:
+    # Neighbours are followed too, and then left out: without rivals the object spreads over them.
+    nearby = labels[window(key.box, round(NEIGHBOURHOOD * max(key.box[2:])))]
+    with closing(solver.follow(frames, labels * np.isin(labels, np.unique(nearby)))) as results:
+        for result in results:
+            found = _alone(start.id, result, result.labels, result.objects)
             last_seen = found.index if found.objects else last_seen
             if found.index == anchor or abs(found.index - last_seen) > SEARCH.patience:
                 return
@@ -73,13 +78,15 @@ def _change(
     saved, labels = run.frames[found.index], run.labels(found.index)
     held = labels == start.id
     if anchor is not None:  # What the run holds stands for the pass from there.
-        objects = tuple(obj for obj in saved.objects if obj.id == start.id)
-        found = merge(
-            found, replace(found, labels=labels * held, objects=objects), start.frame, anchor
-        )
+        found = merge(found, _alone(start.id, found, labels, saved.objects), start.frame, anchor)
     yielding = [id for id in start.takes_from if found.index not in run.journal.anchors.of(id)]
     mask = (found.labels > 0) & np.isin(labels, [0, start.id, *yielding])
     if found.index != start.frame and np.array_equal(mask, held):
         return None
     obj = replace(found.objects[0], name=key.name, score=key.score) if found.objects else key
     return with_mask(saved, labels, obj, mask)
+
+
+def _alone(id: int, frame: Frame, labels: Labels, objects: tuple[VideoObject, ...]) -> Frame:
+    own = tuple(obj for obj in objects if obj.id == id)
+    return replace(frame, labels=labels * (labels == id), objects=own)

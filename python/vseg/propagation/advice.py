@@ -55,7 +55,8 @@ class Doubt:
             min(clip.stop, seen[-1] + SEARCH.patience + 1),
         )
         values = np.zeros(stop - start)
-        values[np.subtract(seen, start)] = [1 - obj.confidence / TRUSTED for obj in rows.values()]
+        confidence = np.array([obj.confidence for obj in rows.values()])
+        values[np.subtract(seen, start)] = (1 - confidence) * (confidence < TRUSTED)
         for before, after in pairwise([start - 1, *seen, stop]):
             if after - before > 1 and not any(before < key < after for key in key_frames):
                 gap = values[before + 1 - start : after - start]
@@ -64,7 +65,7 @@ class Doubt:
                 if after in rows and not _at_edge(rows[after], size):
                     gap[-SEARCH.patience :] = 1
         values[[key - start for key in key_frames if start <= key < stop]] = 0
-        return cls(range(start, stop), values.clip(0))
+        return cls(range(start, stop), values)
 
     def curable(self, key_frames: Collection[int]) -> Self:
         """Doubt that lasts beside the key frames, as of a thin line, will outlast another too."""
