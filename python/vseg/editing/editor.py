@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from vseg.arrays import Labels, Pixels
 from vseg.editing.changes import find_object, with_id, with_mask, with_name
-from vseg.editing.folder import Watcher, redraw_overlay
+from vseg.editing.folder import redraw_overlay
 from vseg.editing.footage import Footage
 from vseg.editing.journal import Anchors, Journal, Shape
 from vseg.editing.lives import Life, lives_of
@@ -19,6 +19,7 @@ from vseg.editing.passes import Progress, passes_from, run_pass
 from vseg.editing.saving import Change, EditedRun
 from vseg.editing.solving import Solver
 from vseg.errors import VsegError
+from vseg.exporting.selection import Watcher
 from vseg.io import Input, Source
 from vseg.io.folders import locked
 from vseg.io.palette import MAX_ID, VOID_ID

@@ -1,11 +1,12 @@
 """The two jobs that pass over a whole run: making an empty one, and drawing its overlay anew."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
+from vseg.exporting.selection import Watcher
 from vseg.io import Input, open_source
 from vseg.io.video_writer import VideoWriter
 from vseg.results import Frame, Results
@@ -14,9 +15,6 @@ from vseg.runs.outputs import is_own
 from vseg.runs.record import OVERLAY_FILE, Record
 from vseg.runs.rewriting import rewriting
 from vseg.threads import serial_opencv
-
-Watcher: TypeAlias = Callable[[Iterable[Any]], Iterator[Any]]
-"""Wraps an iteration over the frames, for a progress bar."""
 
 
 def blank_run(
