@@ -19,7 +19,7 @@ from vseg.engine.view import whole_picture
 from vseg.engine.window import Window
 from vseg.frames import Preset
 
-COARSER_FLOW = 0.35  # The share of the samples that is kept for each level of coarser flow.
+COARSER_FLOW = 0.5  # The share of the samples that is kept for each level of coarser flow.
 FEWEST_SAMPLES = 2_000
 FEW_OBJECTS = 4  # Up to so many, each gets the samples of a lone object. More share theirs.
 

@@ -64,6 +64,8 @@ class Side:
         there = view.window.shifted(offset, neighbour.image)
         self._lab_here, self._lab_there = view.lab, to_lab(there.cut(neighbour.image))
         self._shift = view.window.placement(there)[0]
+        self._here, self._there, self._working = view.window, there, view.working
+        self._reverse = neighbour.reverse
         self.flow = view.window.resample_flow(neighbour.flow, view.working)
         self.background = view.window.resample_flow(neighbour.background, view.working)
         self.noise = neighbour.noise * float(np.mean(view.working.step / view.window.step))
@@ -71,3 +73,9 @@ class Side:
     def mismatches(self, *flows: Flow) -> list[Field]:
         """For each flow, how unlike each sample is the point to which it leads."""
         return mismatches(self._lab_here, self._lab_there, self._shift, flows)
+
+    def round_trip_error(self) -> Field:
+        """How far each sample ends from its start after going there and back."""
+        reverse = planes(self._there.resample_flow(self._reverse, self._working))
+        x, y = self._here.pull(reverse, self._there, self.flow)
+        return np.asarray(np.sqrt((self.flow[..., 0] + x) ** 2 + (self.flow[..., 1] + y) ** 2))

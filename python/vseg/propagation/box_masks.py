@@ -97,7 +97,7 @@ class _Boxed:
         """Learn colour, texture and motion from the belief so far, and believe anew."""
         view, belief = self._view, sigmoid(self._log_odds - np.log1p(rivalry))
         background = (1 - belief) / (1 + rivalry)
-        cues = self._motion.cues(view, belief)
+        cues = self._motion.cues(view, belief, background)
         log_odds = self._prior + MOTION_WEIGHT * (cues.log_odds + cues.gain)
         for weight, widths, features in (
             (COLOUR_WEIGHT, APPEARANCE.colour_bins, view.colour),

@@ -78,7 +78,7 @@ def _refine(view: View, prior: Field) -> Mask:
     )
     belief = sigmoid(prior)
     for _ in range(ROUNDS):
-        cues = motion.cues(view, belief)
+        cues = motion.cues(view, belief, 1 - belief)
         log_odds = (
             prior
             + COLOUR_WEIGHT * colour.log_odds(view.colour, belief)

@@ -13,7 +13,8 @@ from vseg.engine.outline.appearance import Consensus
 from vseg.engine.outline.options import APPEARANCE, MOTION
 from vseg.engine.view import View
 
-FLOW_CELL = 6  # Samples: the scale at which the object's flow is smoothed.
+FLOW_CELL = 6  # Samples: the scale at which the two layers' flows are smoothed.
+FLOW_BLEED = 4  # Samples by which an object's flow spills over its outline.
 COLOUR_NOISE = 1.5  # Lab distance.
 
 
@@ -29,12 +30,21 @@ class Motion:
         self._by_speed = Consensus([0.5], prior=20, samples=0)  # Over the speed's logarithm.
         self._sway = 0.0
 
-    def cues(self, view: View, belief: Field, covered: Field | float = 0) -> MotionCues:
-        """Compare the motions of the object and the camera, given a rough idea of the object.
+    def cues(
+        self,
+        view: View,
+        belief: Field,
+        outside: Field,
+        reliable: Field | float = 1,
+        covered: Field | float = 0,
+    ) -> MotionCues:
+        """Compare the motions of the object and its background, given a rough idea of each.
 
         Args:
             view: The window.
             belief: From 0 to 1, where the object is expected.
+            outside: From 0 to 1, where the background is.
+            reliable: From 0 to 1, where the flow is.
             covered: From 0 to 1, where the background was hidden in the view's first side.
         """
         first, last = view.sides[0], view.sides[-1]
@@ -45,14 +55,15 @@ class Motion:
         moving = 1 - 1 / (1 + (float(median(speed, inside)[0]) / noise) ** 2)
 
         # The flow at the outline is mixed, and serves only where an object has no interior.
-        core = np.where(grow(~inside, 1), belief / 1000, np.float32(1))
+        core = np.where(grow(~inside, 1), belief / 1000, reliable).astype(np.float32)
+        around = reliable * outside * ~grow(inside, FLOW_BLEED)
         own = [spread(side.flow, core, FLOW_CELL) for side in view.sides]
         errors = [
-            side.mismatches(flow, side.background)
+            side.mismatches(flow, spread(side.flow, around, FLOW_CELL), side.background)
             for side, flow in zip(view.sides, own, strict=True)
         ]
         errors[0][-1] += MOTION.uncovered * moving * covered
-        by_object, by_camera = map(_error, zip(*errors, strict=True))
+        by_object, by_around, by_camera = map(_error, zip(*errors, strict=True))
 
         movement = MOTION.speed_weight * self._speed_log_odds(speed, belief)
         movement += MOTION.unexplained_weight * moving * (by_camera - MOTION.typical_mismatch)
@@ -61,7 +72,9 @@ class Motion:
         self._sway = max(_sway(first.flow, inside), 0.9 * self._sway)
         coherence = 1 / (1 + np.square(apart / (MOTION.sway_tolerance * self._sway + noise)))
         weighed = coherence * movement - MOTION.other_mover_weight * np.square(1 - coherence)
-        return MotionCues(np.where(movement > 0, weighed, movement), by_camera - by_object)
+        log_odds = np.where(movement > 0, weighed, movement)
+        log_odds += MOTION.layer_weight * (by_around - by_object)
+        return MotionCues(log_odds, by_camera - by_object)
 
     def _speed_log_odds(self, speed: Field, belief: Field) -> Field:
         """How much likelier a sample's speed is on the object than off it, whatever their areas."""

@@ -11,9 +11,14 @@ from dataclasses import dataclass
 class OutlineOptions:
     samples: int = 32_000
     """In the window of a lone object. Twice as many add about one point of J."""
-    bias: float = -0.05
+    bias: float = -0.15
     carried_weight: float = 0.1
-    """Of the last mask. It counts little, or its mistakes would never be undone."""
+    usual_weight: float = 0.2
+    """Of the last mask, and of those before. More would keep their mistakes from being undone."""
+    keep: float = 0.8
+    """For each frame, of what is averaged along the flow."""
+    half_round_trip: float = 1.5
+    """Samples of forward-backward error at which the flow is half reliable."""
     doubt: float = 1.5
     """The familiarity below 0 at which a carried sample counts half as an example of motion."""
     consensus: float = 1 / 3
@@ -59,8 +64,8 @@ class MotionOptions:
     """Lab distance that is added where the background's source was under the object."""
     gain_weight: float = 0.9
     """Of how much better the object's motion explains a sample than the camera's..."""
-    gain_keep: float = 0.82
-    """...averaged along the flow with this share kept in each frame."""
+    layer_weight: float = 0.6
+    """...and than that of its surroundings."""
     sway_tolerance: float = 4
     """Times the usual spread of the object's flow: how differently a limb may move."""
     other_mover_weight: float = 2.0

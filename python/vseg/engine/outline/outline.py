@@ -59,8 +59,8 @@ class Outline:
         self._consensus = Consensus(
             [*APPEARANCE.colour_bins, *[APPEARANCE.place_bin / 2] * 2], samples=samples
         )
-        self._gain = np.zeros_like(self.log_odds)
-        """`MotionCues.gain`, averaged along the flow."""
+        self._usual, self._gain = self.mask.astype(np.float32), np.zeros_like(self.log_odds)
+        """The masks and `MotionCues.gain`, averaged along the flow."""
         self._search = Search(samples) if search else None
         self._teach_search(lambda: whole, extent)
 
@@ -85,8 +85,10 @@ class Outline:
         back, position = view.sides[0], extent.position(view.window)
 
         last_mask = self.mask.astype(np.float32)
-        carried, past_gain = view.window.pull([last_mask, self._gain], last, back.flow)
+        history = [last_mask, self._usual, self._gain]
+        carried, self._usual, past_gain = view.window.pull(history, last, back.flow)
         (covered,) = view.window.pull([last_mask], last, back.background)
+        reliable = 1 / (1 + np.square(back.round_trip_error() / OUTLINE.half_round_trip))
 
         self._learns_looks = appearance is None
         if appearance is None:
@@ -97,10 +99,11 @@ class Outline:
         if self._reference is not None:
             given += self._reference.log_odds(view, extent)
         belief = carried * sigmoid(2 * (looks.familiarity + OUTLINE.doubt))
-        motion = self._motion.cues(view, belief, covered)
-        self._gain = motion.gain + MOTION.gain_keep * (past_gain - motion.gain)
+        motion = self._motion.cues(view, belief, 1 - self._usual, reliable, covered)
+        self._gain = motion.gain + OUTLINE.keep * reliable * (past_gain - motion.gain)
         own = OUTLINE.bias + looks.log_odds + given + motion.log_odds
-        own += MOTION.gain_weight * self._gain + OUTLINE.carried_weight * (2 * carried - 1)
+        own += MOTION.gain_weight * self._gain + OUTLINE.usual_weight * (2 * self._usual - 1)
+        own += OUTLINE.carried_weight * reliable * (2 * carried - 1)
         agreed = self._consensus.log_odds([*view.colour, *position], sigmoid(own))
         self.log_odds = own + OUTLINE.consensus * (agreed - own)
         mask = graph_cut(self.log_odds, view.lab, OUTLINE.smoothness)
@@ -113,11 +116,13 @@ class Outline:
         """After `cut`: take the body that has come loose from another, and its window too."""
         self.view, self.log_odds, self._gain = other.view, other.log_odds, other._gain
         self.mask, self.shed = other.shed, np.zeros_like(other.shed)
+        self._usual = self.mask.astype(np.float32)
         other.shed, self._learns_looks = self.shed, False
 
     def learn(self, whole: Callable[[], Picture], extent: Extent) -> float:
         """Update the models to the settled mask, and return the confidence in it."""
         self._age += 1
+        self._usual += (1 - OUTLINE.keep) * (self.mask - self._usual)
         if self._learns_looks:
             self._appearance.learn(self.mask, trust=extent.visible**2)
         if self._age % SEARCH.interval == 0:
