@@ -1,11 +1,13 @@
-"""Peak memory by frame size and clip length, each in a new process: python -m bench.memory
+"""Peak memory, each case in a new process: python -m bench.memory [MOST_FRAMES]
 
-A DAVIS clip plays forward and backward for as long as needed. The longest run uses the fast
-preset, which holds the same state.
+A DAVIS clip plays forward and backward for as long as needed.
+The backward pass starts from the last time that the first frame comes round.
 """
 
+import math
 import multiprocessing
 import resource
+import sys
 from collections import deque
 from collections.abc import Iterator
 from itertools import cycle, islice
@@ -16,16 +18,16 @@ import vseg
 from bench import datasets
 from bench.report import print_table
 from vseg.arrays import Pixels
-from vseg.frames import PresetName
 
 CLIP = "car-roundabout"
 SMALL, UHD = (854, 480), (3840, 2160)
-CASES = (
-    (SMALL, 100, "default"),
-    (SMALL, 1_000, "default"),
-    (SMALL, 10_000, "fast"),
-    (UHD, 60, "default"),
-)
+CASES = ((SMALL, 100), (SMALL, 1_000), (SMALL, 10_000), (UHD, 60))
+COMMANDS = {
+    "`segment`": lambda frames, key, last: vseg.segment(frames),
+    "Whole shot": lambda frames, key, last: vseg.segment(frames, lookahead="all"),
+    "`propagate`": lambda frames, key, last: vseg.propagate(frames, {0: key}),
+    "Backward": lambda frames, key, last: vseg.propagate(frames, {last: key}),
+}
 
 
 def looped(clip: datasets.Clip, size: tuple[int, int], count: int) -> Iterator[Pixels]:
@@ -33,22 +35,21 @@ def looped(clip: datasets.Clip, size: tuple[int, int], count: int) -> Iterator[P
     return (cv2.resize(clip.frames[i], size) for i in islice(cycle(there_and_back), count))
 
 
-def peak_megabytes(command: str, size: tuple[int, int], count: int, preset: PresetName) -> int:
+def peak_megabytes(command: str, size: tuple[int, int], count: int) -> int:
     (clip,) = datasets.davis([CLIP])
     frames = looped(clip, size, count)
-    if command == "segment":
-        deque(vseg.segment(frames, preset=preset), maxlen=0)
-    else:
-        key = cv2.resize(clip.truths[0], size, interpolation=cv2.INTER_NEAREST)
-        deque(vseg.propagate(frames, {0: key}, preset=preset), maxlen=0)
+    key = cv2.resize(clip.truths[0], size, interpolation=cv2.INTER_NEAREST)
+    deque(
+        COMMANDS[command](frames, key, count - 1 - (count - 1) % (2 * len(clip.frames) - 2)),
+        maxlen=0,
+    )
     return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6)  # From KiB.
 
 
 if __name__ == "__main__":
-    rows = []
+    rows, most = [], int(sys.argv[1]) if sys.argv[1:] else math.inf
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for size, count, preset in CASES:
-            runs = [(command, size, count, preset) for command in ("segment", "propagate")]
-            peaks = pool.starmap(peak_megabytes, runs, chunksize=1)
-            rows.append([f"{size[0]}x{size[1]}", f"{count:,}", preset, *peaks])
-    print_table(["Size", "Frames", "Preset", "`segment`, MB", "`propagate`, MB"], rows)
+        for size, count in (case for case in CASES if case[1] <= most):
+            peaks = pool.starmap(peak_megabytes, [(each, size, count) for each in COMMANDS], 1)
+            rows.append([f"{size[0]}x{size[1]}", f"{count:,}", *peaks])
+    print_table(["Size", "Frames", *(f"{each}, MB" for each in COMMANDS)], rows)

@@ -5,39 +5,50 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from statistics import fmean
 from typing import Any
-from unittest.mock import patch
 
 import vseg
 from bench import datasets, segment_baselines
 from bench.report import print_table
 from vseg.arrays import Labels, Pixels
 from vseg.evaluation import cdnet_f, davis2016, davis2017, jaccard
-from vseg.motion import transitions
 
 Method = Callable[[Iterable[Pixels]], Iterator[Labels]]
 
 
 def segmented(frames: Iterable[Pixels], **options: Any) -> Iterator[Labels]:
-    return (frame.labels for frame in vseg.segment(frames, **options))
+    return (frame.labels for frame in vseg.segment(frames, **{"lookahead": "all", **options}))
+
+
+streamed = partial(segmented, lookahead=20)
 
 
 def davis() -> None:
-    baselines = (segment_baselines.mog2, segment_baselines.flow_minus_homography)
     rows = []
     for clip in datasets.davis():
-        ours, *theirs = (
-            davis2016(run(clip.frames), clip.truths) for run in (segmented, *baselines)
-        )
-        rows.append([clip.name, 100 * ours.j, 100 * ours.f, *(100 * score.j for score in theirs)])
-    print_table(["Clip", "J", "F", "MOG2, J", "Flow less a homography, J"], rows, mean=True)
+        scores = (davis2016(run(clip.frames), clip.truths) for run in (segmented, streamed))
+        rows.append([clip.name, *(100 * value for each in scores for value in (each.j, each.f))])
+    print_table(["Clip", "J", "F", "Streaming, J", "F"], rows, mean=True)
+
+
+def baselines() -> None:
+    clips, fixed = datasets.davis(), datasets.cdnet()
+    methods = (segment_baselines.mog2, segment_baselines.flow_minus_homography)
+    print_table(
+        ["Baseline", "J", "F"], [[each.__name__, *_mean_scores(clips, each)] for each in methods]
+    )
+    rows = [
+        [each.__name__, *(cdnet_f(each(clip.frames), clip.truths) for clip in fixed)]
+        for each in (segment_baselines.mog2, segment_baselines.knn)
+    ]
+    print_table(["Baseline", *(clip.name for clip in fixed)], rows, digits=3)
 
 
 def variants() -> None:
     cases: list[tuple[str, list[datasets.Clip], Method]] = [
-        ("Cropped through the object", datasets.cropped_davis(), segmented),
+        ("Cropped through the object", datasets.cropped_davis(), streamed),
         ("`lookahead=1`", datasets.davis(), partial(segmented, lookahead=1)),
-        ('`preset="fast"`', datasets.davis(), partial(segmented, preset="fast")),
-        ("`bear` and `surf`", datasets.davis(["bear", "surf"]), segmented),
+        ('`preset="fast"`', datasets.davis(), partial(streamed, preset="fast")),
+        ("`bear` and `surf`", datasets.davis(["bear", "surf"]), streamed),
     ]
     print_table(["Case", "J", "F"], [[name, *_mean_scores(*case)] for name, *case in cases])
 
@@ -46,7 +57,7 @@ def enlarged() -> None:
     """J only: F takes longer than the segmentation at this size."""
     rows = []
     for clip in datasets.enlarged_davis((1920, 1080)):
-        ours = segmented(clip.frames)
+        ours = streamed(clip.frames)
         guided = (frame.labels for frame in vseg.propagate(clip.frames, {0: clip.truths[0]}))
         scores = [
             (jaccard(alone, truth), jaccard(helped, truth))
@@ -57,29 +68,21 @@ def enlarged() -> None:
 
 
 def cdnet() -> None:
-    methods = (segmented, segment_baselines.mog2, segment_baselines.knn)
+    methods = (segmented, streamed)
     rows = [
         [clip.name, *(cdnet_f(method(clip.frames), clip.truths) for method in methods)]
         for clip in datasets.cdnet()
     ]
-    print_table(["Clip", "vseg", "MOG2", "KNN"], rows, digits=3)
+    print_table(["Clip", "Whole shot", "Streaming"], rows, digits=3)
 
 
 def composed() -> None:
     rows = []
     for clip in datasets.composed():
-        score = davis2017(segmented(clip.frames), clip.truths)
+        score, live = (davis2017(run(clip.frames), clip.truths) for run in (segmented, streamed))
         each = (100 * score.objects[id].j for id in (datasets.HOST_ID, datasets.GUEST_ID))
-        rows.append([clip.name, 100 * score.j, *each, score.spare_ids])
-    print_table(["Clip", "J", "Host", "Guest", "Spare ids"], rows, mean=True)
-
-
-def groups() -> None:
-    """What the tracks' motion groups add: the same runs with a single group."""
-    with patch.object(transitions, "MOST_GROUPS", 1):
-        single, _ = _mean_scores(datasets.davis(), segmented)
-        pairs = [davis2017(segmented(clip.frames), clip.truths).j for clip in datasets.composed()]
-    print_table(["Case", "DAVIS, J", "Composed, J"], [["One group", single, 100 * fmean(pairs)]])
+        rows.append([clip.name, 100 * score.j, *each, score.spare_ids, 100 * live.j])
+    print_table(["Clip", "J", "Host", "Guest", "Spare ids", "Streaming, J"], rows, mean=True)
 
 
 def _mean_scores(clips: list[datasets.Clip], method: Method) -> tuple[float, float]:
@@ -87,7 +90,9 @@ def _mean_scores(clips: list[datasets.Clip], method: Method) -> tuple[float, flo
     return 100 * fmean(score.j for score in scores), 100 * fmean(score.f for score in scores)
 
 
-TABLES = {table.__name__: table for table in (davis, variants, enlarged, cdnet, composed, groups)}
+TABLES = {
+    table.__name__: table for table in (davis, variants, enlarged, cdnet, composed, baselines)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

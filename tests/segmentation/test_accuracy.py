@@ -4,6 +4,7 @@ import pytest
 
 import vseg
 from bench import datasets
+from bench.scenes import scenes
 from vseg.evaluation import cdnet_f, davis2016, davis2017
 
 pytestmark = pytest.mark.usefixtures("data")
@@ -41,3 +42,19 @@ def test_two_real_objects():
     score = davis2017(segmented(clip.frames), clip.truths)
     assert score.j > 0.7
     assert score.spare_ids <= 2
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "measure", "least"),
+    [
+        ("people/PETS09-S2L1", {"last": 150}, "IDF1", 60),
+        ("people/TUD-Campus", {}, "IDF1", 58),
+        ("people/TUD-Campus", {"detections": True}, "IDF1", 60),
+        ("subjects/soccerball", {}, "id_J", 83),
+        ("instances/dogs-jump", {"prompt": "mask"}, "id_J", 75),
+    ],
+    ids=str,
+)
+def test_objects_keep_their_ids_on_real_footage(name, options, measure, least):
+    (scene,) = scenes(name)
+    assert scene.measure(**options)[measure] > least
