@@ -50,7 +50,7 @@ struct OddsOptions {
   float restless_weight = 7;
 
   // A dynamic background is one whose rim has this consistency: it flows, but with no one motion.
-  float dynamic_consistency = 0.3f;
+  float dynamic_consistency = 0.22f;
   float rarity_weight = 4;
   float background_odds = -3.5f;  // the most that is left to four fifths of such a frame
 };

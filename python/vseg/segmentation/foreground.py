@@ -28,7 +28,7 @@ class ForegroundOptions:
     """The share of the colour counts that each frame keeps. The local ones keep half."""
     rarity_weight: float = 0.5
     """Where objects fill little of the frame, fewer pixels vouch for a colour."""
-    camouflage_odds: float = 2.0
+    camouflage_odds: float = 4.0
     """In grey footage, colour gives what plainly moves this much on average, whatever its shade."""
     plate_discount: float = 0.7
     """The share of colour's odds against a pixel that is waived where the plate is known: all of
@@ -85,7 +85,7 @@ class Foreground:
                 shortfall = OPTIONS.camouflage_odds - cv2.mean(odds, plain.view(np.uint8))[0]
                 odds += np.float32(calm * grey * max(shortfall, 0)) * (motion > -1)
             odds -= waived * np.minimum(odds, 0)
-            smoothness *= 1 - cv2.mean(waived)[0] / 2
+            smoothness *= 1 - 0.7 * cv2.mean(waived)[0]
         odds += OPTIONS.motion_weight * np.maximum(motion, OPTIONS.least_odds)
         odds[excluded] = -100
         return graph_cut(odds, lab, smoothness, quick=True), sigmoid(odds)
