@@ -12,11 +12,13 @@ Y, X = np.indices(SHAPE, np.float32)
 MOVER = np.s_[40:80, 80:120]
 
 
-def measured(backward):
+def measured(backward, **changes):
     """The background's motion, and each pixel's unexplained speed at half size."""
-    backward = np.float32(backward)
+    backward, options = np.float32(backward), CameraOptions()
+    for name, value in changes.items():
+        setattr(options, name, value)
     later = cv2.remap(GREY, np.dstack([X, Y]) + backward, None, cv2.INTER_LINEAR)
-    background = BackgroundTracker(GREY, 8, CameraOptions()).advance(
+    background = BackgroundTracker(GREY, 8, options).advance(
         later, -backward, backward, np.zeros(SHAPE, bool)
     )
     return background, compare(IMAGE, IMAGE, -backward, backward, background)[1].speed
@@ -38,6 +40,21 @@ def test_parallax_is_explained_and_a_mover_amid_it_is_not():
     _, speed = measured(flow)
     assert speed[50:, 30:].max() < 0.3
     assert speed[30, 50] > 1.5
+
+
+def test_water_that_drifts_through_most_of_the_view_does_not_move_the_camera():
+    ripples = np.random.default_rng(0).normal((0.8, 0), 0.12, (*SHAPE, 2))
+    flow = np.where(Y[..., None] > 35, ripples, 0)
+    assert measured(flow)[0].speed < 0.05
+    assert measured(flow, still_share=1)[0].speed > 0.5
+
+
+def test_a_railing_beside_an_advancing_camera_is_explained():
+    rate = np.where((X > 170) & (Y > 60), 0.04, 0.01)
+    flow = -rate[..., None] * np.dstack([X - 100, Y - 60])
+    railing = np.s_[35:55, 88:96]
+    assert measured(flow)[1][railing].mean() < 0.2
+    assert measured(flow, advance_speed=9)[1][railing].mean() > 1
 
 
 def test_the_plate_tells_an_object_from_a_shadow_and_from_exposure():

@@ -125,6 +125,13 @@ def near_ground():
     return images, truths
 
 
+def switch_to_infrared():
+    images, truths = rendered(length=40)
+    lamp = np.linspace(1, 0.6, SIZE[0])[:, None]
+    images[15:] = lamp * np.sqrt(255 * images[15:].mean(axis=3, keepdims=True))
+    return images, truths
+
+
 def faint_in_fog():
     images, truths = rendered([Mover(glide((-10, 60), (3, 0)), size=(14, 14))])
     return 0.3 * images.mean(axis=3, keepdims=True).repeat(3, axis=3) + 150 + 14 * truths[
@@ -144,8 +151,8 @@ def faint_in_fog():
         ("colour rarity", water, 0.7, {}),
         ("time-lapse", time_lapse, 0.8, {}),
         ("time-lapse", time_lapse, 0.8, {"lookahead": "all"}),
-        ("specks", tiny_ball, 0.7, {"resolution": 120}),
         ("specks", tiny_ball, 0.7, {"resolution": 120, "lookahead": "all"}),
+        ("relighting", switch_to_infrared, 0.8, {}),
         ("shadows", shadow, 0.85, {}),
         ("blank wall", blank_wall, 0.85, {}),
         ("parallax", near_ground, 0.8, {}),
