@@ -6,7 +6,7 @@ Usage: python -m bench.recognition [stills] [names] [absent] [--runs FOLDER]
 import argparse
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -17,6 +17,7 @@ import numpy as np
 import vseg
 from bench.datasets import DAVIS_12, DAVIS_14, Clip, davis
 from bench.report import print_table
+from bench.scenes import Scene, read_truth, scenes
 from vseg.arrays import Labels, Pixels
 from vseg.evaluation import jaccard
 from vseg.recognition import UNKNOWN, Model, Namer
@@ -38,10 +39,13 @@ class Runs:
     folder: Path
 
     def of(self, clip: Clip, first: int, last: int) -> vseg.Run:
-        path = self.folder / f"{clip.name}-{first}-{last}"
+        return self.of_input(clip.name, clip.folder, first, last)
+
+    def of_input(self, name: str, input: Path, first: int, last: int) -> vseg.Run:
+        path = self.folder / f"{name}-{first}-{last}"
         if path.exists():
             return vseg.open_run(path)
-        return vseg.save(vseg.segment(clip.folder, first=first, last=last), path)
+        return vseg.save(vseg.segment(input, first=first, last=last), path)
 
     def first_half(self, clip: Clip) -> vseg.Run:
         return self.of(clip, 0, len(clip.frames) // 2 - 1)
@@ -114,7 +118,20 @@ def names(runs: Runs) -> None:
     )
     stray = total["stray"]
     print(f"{len(total['main'])} frames and {len(total['parts'])} parts")
-    print(f"Outside the truth: {len(stray)} sightings, {_percent(stray):.1f}% unknown\n")
+    print(f"Outside the truth: {len(stray)} sightings, {_percent(stray):.1f}% unknown")
+    unlearned = [flag for scene in scenes("subjects") for flag in _unknown(scene, runs, model)]
+    print(f"The subjects clips, none of them learned: {_percent(unlearned):.1f}% unknown\n")
+
+
+def _unknown(scene: Scene, runs: Runs, model: Model) -> Iterator[bool]:
+    """For each frame of the second half, whether its main object is called unknown."""
+    length, namer = len(list(scene.folder.glob("masks/*.png"))), Namer(model)
+    for frame in runs.of_input(scene.name, scene.video, length // 2, length - 1).frames():
+        objects = namer.name(frame).objects
+        true_ids = frame.labels[read_truth(scene.folder, frame.index) > 0]
+        covered = [np.count_nonzero(true_ids == obj.id) for obj in objects]
+        if any(covered):
+            yield objects[np.argmax(covered)].name == UNKNOWN
 
 
 def _tally(clip: Clip, run: vseg.Run, model: Model, ignorant: Model) -> dict[str, list[bool]]:

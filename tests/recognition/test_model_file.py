@@ -9,8 +9,8 @@ import vseg
 from vseg import VsegError
 from vseg._core.recognition import DESCRIPTOR_LENGTH, FEATURE_LENGTH
 from vseg.recognition import classes, model_file, sampling
+from vseg.recognition.crops import ObjectCrop
 from vseg.recognition.features import Projection
-from vseg.recognition.portraits import Portrait
 from vseg.recognition.signatures import ATOMS, signature
 
 
@@ -79,7 +79,7 @@ def test_features_and_signatures_mean_what_they_did_in_stored_models():
 
     projection = Projection(pattern(DESCRIPTOR_LENGTH), pattern(DESCRIPTOR_LENGTH, FEATURE_LENGTH))
     lab = np.round(128 + 90 * pattern(6, 6, 3)).astype(np.uint8).repeat(5, 0).repeat(5, 1)
-    portrait = Portrait(lab, np.array([[4, 6], [15, 14], [25, 20]], np.int32))
+    portrait = ObjectCrop(lab, np.array([[4, 6], [15, 14], [25, 20]], np.int32))
     vector = signature(portrait, projection, pattern(ATOMS, FEATURE_LENGTH) / 4)
     features = projection.features(lab, portrait.points)
     digests = [each.ravel() @ pattern(each.size) for each in (features, vector)]

@@ -1,4 +1,4 @@
-"""Which class a portrait shows. Only training needs scikit-learn."""
+"""Which class a crop shows. Only training needs scikit-learn."""
 
 import warnings
 from collections.abc import Sequence
@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from vseg.errors import VsegError
 from vseg.recognition.classes import BACKGROUND
+from vseg.recognition.crops import ObjectCrop
 from vseg.recognition.features import Projection, Vectors
-from vseg.recognition.portraits import Portrait
 from vseg.recognition.signatures import ATOMS, signature
 
 TRAINING_FEATURES = 10_000
@@ -42,37 +42,35 @@ class Classifier:
 
     @classmethod
     def train(
-        cls, portraits: Sequence[Portrait], labels: NDArray[np.uint8], projection: Projection
+        cls, crops: Sequence[ObjectCrop], labels: NDArray[np.uint8], projection: Projection
     ) -> Self:
-        """Every class needs a portrait. Those of the background count against all of them."""
+        """Every class needs a crop. Those of the background count against all of them."""
         from sklearn.exceptions import ConvergenceWarning
 
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            atoms = _learn_atoms(portraits, projection)
-            signatures = np.array([signature(each, projection, atoms) for each in portraits])
+            atoms = _learn_atoms(crops, projection)
+            signatures = np.array([signature(each, projection, atoms) for each in crops])
             weights, biases = _learn_margins(signatures, labels)
         objects = labels != BACKGROUND
         gallery = np.round(255 * signatures[objects]).astype(np.uint8)
         return cls(atoms, weights, biases, gallery, labels[objects])
 
-    def judge(self, portrait: Portrait, projection: Projection) -> Vectors:
-        """Two rows by class: the SVM's margin, and the likeness to the nearest of its gallery."""
-        seen = signature(portrait, projection, self.atoms)
+    def score(self, crop: ObjectCrop, projection: Projection) -> Vectors:
+        """Two rows by class: the SVM's margin, and the similarity to the nearest of its gallery."""
+        seen = signature(crop, projection, self.atoms)
         # Unlike `@`, einsum starts no threads.
         margins = np.einsum("ij,j", self.weights, seen) + self.biases
-        likeness = np.zeros_like(margins)
+        similarity = np.zeros_like(margins)
         products = np.einsum("ij,j", self.gallery, seen) / 255
-        np.maximum.at(likeness, self.gallery_labels - 1, products)
-        return np.array([margins, likeness])
+        np.maximum.at(similarity, self.gallery_labels - 1, products)
+        return np.array([margins, similarity])
 
 
-def _learn_atoms(portraits: Sequence[Portrait], projection: Projection) -> Vectors:
+def _learn_atoms(crops: Sequence[ObjectCrop], projection: Projection) -> Vectors:
     from sklearn.decomposition import MiniBatchDictionaryLearning
 
-    random, count = np.random.default_rng(0), -(-TRAINING_FEATURES // len(portraits))
-    chosen = [
-        projection.features(each.lab, random.choice(each.points, count)) for each in portraits
-    ]
+    random, count = np.random.default_rng(0), -(-TRAINING_FEATURES // len(crops))
+    chosen = [projection.features(each.lab, random.choice(each.points, count)) for each in crops]
     features = random.permutation(np.vstack(chosen))
     learner = MiniBatchDictionaryLearning(
         ATOMS,
@@ -87,7 +85,7 @@ def _learn_atoms(portraits: Sequence[Portrait], projection: Projection) -> Vecto
 
 
 def _learn_margins(signatures: Vectors, labels: NDArray[np.uint8]) -> tuple[Vectors, Vectors]:
-    """Each class against all other portraits."""
+    """Each class against all other crops."""
     from scipy.sparse import csr_matrix
     from sklearn.svm import LinearSVC
 

@@ -11,20 +11,10 @@ from vseg.arrays import Field, Labels, Mask, Pixels
 from vseg.engine import ColourGrid, label_objects, sigmoid
 from vseg.frames import WorkingImage
 from vseg.io.palette import VOID_ID
+from vseg.recognition.crops import ObjectCrop, crop_object
 from vseg.recognition.detection import Detection, detect
 from vseg.recognition.model import Model
-from vseg.recognition.portraits import Portrait, close_up
-
-# Log-odds, tuned on the DAVIS clips.
-COLOUR_WEIGHT, COLOUR_BIAS, MOST_COLOUR = 1.0, 0.5, 4.0
-STRENGTH_WEIGHT, LIKENESS_WEIGHT, NEUTRAL_LIKENESS = 3.5, 11.0, 0.54
-SMOOTHNESS = 16.0
-REMOTE_PENALTY = 0.1
-"""For each working pixel from the detected region."""
-COLOUR_CELL = 48
-"""Working pixels."""
-PART_REACH = 10
-"""Working pixels. A piece of a mask that is further from the detected region is something else."""
+from vseg.recognition.options import CUT
 
 
 def find_objects(model: Model, image: WorkingImage) -> tuple[Labels, dict[int, tuple[str, float]]]:
@@ -52,9 +42,11 @@ def _presence(model: Model, detection: Detection, rgb: Pixels, mask: Mask) -> fl
         return -math.inf
     _, pieces = cv2.connectedComponents(mask.view(np.uint8))
     largest = pieces == np.bincount(pieces[mask].astype(np.int32)).argmax()
-    _, likeness = model.classifier.judge(Portrait.of(*close_up(rgb, largest)), model.projection)
-    surplus = float(likeness[detection.label - 1]) - NEUTRAL_LIKENESS
-    return STRENGTH_WEIGHT * math.log(detection.strength) + LIKENESS_WEIGHT * surplus
+    _, similarity = model.classifier.score(
+        ObjectCrop.of(*crop_object(rgb, largest)), model.projection
+    )
+    surplus = float(similarity[detection.label - 1]) - CUT.neutral_similarity
+    return CUT.strength_weight * math.log(detection.strength) + CUT.similarity_weight * surplus
 
 
 def _cut_out(detections: Mapping[int, Detection], lab: Pixels) -> Labels:
@@ -63,21 +55,23 @@ def _cut_out(detections: Mapping[int, Detection], lab: Pixels) -> Labels:
         for label, each in detections.items()
     }
     log_odds = {
-        label: _with_colour(each.log_odds - REMOTE_PENALTY * distances[label], lab)
+        label: _with_colour(each.log_odds - CUT.remote_penalty * distances[label], lab)
         for label, each in detections.items()
     }
-    labels = label_objects(log_odds, lab, SMOOTHNESS)
+    labels = label_objects(log_odds, lab, CUT.smoothness)
     for label, distance in distances.items():
         own = labels == label
         _, pieces = cv2.connectedComponents(own.view(np.uint8))
-        labels[own & ~np.isin(pieces, pieces[own & (distance <= PART_REACH)])] = 0
+        labels[own & ~np.isin(pieces, pieces[own & (distance <= CUT.part_reach)])] = 0
     return labels
 
 
 def _with_colour(log_odds: Field, lab: Pixels) -> Field:
     """Patches blur the outline; the colours that they find in this very picture sharpen it."""
     belief = sigmoid(log_odds)
-    grid = ColourGrid(lab.shape[0], lab.shape[1], COLOUR_CELL)
+    grid = ColourGrid(lab.shape[0], lab.shape[1], CUT.colour_cell)
     grid.learn(lab, belief, 1 - belief)
-    colour = np.clip(grid.log_odds(lab, 0.5, 1) + COLOUR_BIAS, -MOST_COLOUR, MOST_COLOUR)
-    return np.asarray(log_odds + COLOUR_WEIGHT * colour, np.float32)
+    colour = np.clip(
+        grid.log_odds(lab, 0.5, 1) + CUT.colour_bias, -CUT.most_colour, CUT.most_colour
+    )
+    return np.asarray(log_odds + colour, np.float32)

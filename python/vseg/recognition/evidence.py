@@ -10,23 +10,10 @@ from vseg.arrays import Field, Pixels
 from vseg.recognition.exemplars import FAR
 from vseg.recognition.features import Points, Vectors, grid_points
 from vseg.recognition.model import Model
+from vseg.recognition.options import EVIDENCE
 
 STRIDE = 4
 """Working pixels between points."""
-NOISE = 0.05
-"""Distances between features differ by this much by chance."""
-
-TILE = 40
-OWN_REACH = 28
-"""Working pixels. Patches this near a point show the same thing, and are no rivals to it."""
-
-# Log-odds for each unit of the logarithm by which a class is nearer than the learned background
-# and than the rest of the picture, and a bias: from logistic regression on the DAVIS clips.
-NEW_SCENE = np.array([3.0, 7.0, -1.3], np.float32)
-KNOWN_SCENE = np.array([5.5, 2.5, -0.8], np.float32)
-FAMILIAR_SHARES = (0.55, 0.85)
-"""Of the points that the learned background explains, between which a scene becomes known."""
-MOST_LOG_ODDS = 5.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -58,7 +45,7 @@ class Evidence:
         """By the ratio test."""
         if familiarity is None:
             explained = np.mean(self._matches.background < self._elsewhere)
-            familiarity = float(np.interp(explained, FAMILIAR_SHARES, (0, 1)))
+            familiarity = float(np.interp(explained, EVIDENCE.familiar_shares, (0, 1)))
         self.familiarity = familiarity
         """1 for a scene that the model was learned in, and 0 for a new one."""
         self.nearest = self._matches.classes[:, 0].reshape(self._shape)
@@ -69,21 +56,26 @@ class Evidence:
         matches = self._matches
         own = matches.classes > 0 if label is None else matches.classes == label
         nearest = np.arange(len(own)), own.argmax(axis=1)
-        distance = np.where(own[nearest], matches.distances[nearest], FAR) + NOISE
-        over_background = np.log((matches.background + NOISE) / distance).reshape(self._shape)
-        gains = np.log((self._elsewhere + NOISE) / distance).reshape(self._shape)
-        weights = NEW_SCENE + np.float32(self.familiarity) * (KNOWN_SCENE - NEW_SCENE)
+        distance = np.where(own[nearest], matches.distances[nearest], FAR) + EVIDENCE.noise
+        over_background = np.log((matches.background + EVIDENCE.noise) / distance).reshape(
+            self._shape
+        )
+        gains = np.log((self._elsewhere + EVIDENCE.noise) / distance).reshape(self._shape)
+        new, known = np.array([EVIDENCE.new_scene, EVIDENCE.known_scene], np.float32)
+        weights = new + np.float32(self.familiarity) * (known - new)
         log_odds = weights[0] * over_background + weights[1] * gains + weights[2]
         middles = self.points.astype(np.float32) - matches.offsets[nearest].reshape(*self._shape, 2)
-        return Votes(np.clip(log_odds, -MOST_LOG_ODDS, MOST_LOG_ODDS), gains, middles)
+        return Votes(
+            np.clip(log_odds, -EVIDENCE.most_log_odds, EVIDENCE.most_log_odds), gains, middles
+        )
 
 
 def _distance_elsewhere(features: Vectors, points: Points) -> NDArray[np.float32]:
     """To the second nearest other tile of the picture, since the nearest may be a twin object."""
     chequered = (points // STRIDE).sum(axis=1) % 2 == 0
     rivals = points[chequered]
-    columns, rows = (rivals // TILE).T
+    columns, rows = (rivals // EVIDENCE.tile).T
     index = FeatureIndex(features[chequered], rows * (columns.max() + 1) + columns)
     found, distances = index.nearest(features, count=8, leaves=8)
-    distances[np.abs(rivals[found] - points[:, None]).max(axis=2) < OWN_REACH] = FAR
+    distances[np.abs(rivals[found] - points[:, None]).max(axis=2) < EVIDENCE.own_reach] = FAR
     return np.asarray(np.minimum(np.sort(distances)[:, 1], FAR), np.float32)

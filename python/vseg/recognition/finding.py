@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from vseg.engine import finish_frame
 from vseg.errors import VsegError
-from vseg.io import Input, Source, SourceFrame, open_source
+from vseg.io import Input, Position, Source, SourceFrame, open_source
 from vseg.recognition.cutting import find_objects
 from vseg.recognition.features import working_image
 from vseg.recognition.model import Model, ModelInput, as_model
@@ -20,8 +20,9 @@ def find(
     model: ModelInput,
     input: Input,
     *,
-    first: int = 0,
-    last: int | None = None,
+    first: Position = 0,
+    last: Position | None = None,
+    bgr: bool = False,
     threads: int | None = None,
 ) -> Results:
     """Cut the objects that a model has learned out of pictures. Each picture stands alone.
@@ -29,8 +30,9 @@ def find(
     Args:
         model: What `learn` returned, or the file that it was saved to.
         input: An image, a folder of images of any sizes, a video, or (H, W, 3) uint8 RGB arrays.
-        first: Index of the first picture to read, from 0.
-        last: Index of the last picture to read, included; None reads to the end.
+        first: The first picture to read, by its index from 0 or its time.
+        last: The last picture to read, included; None reads to the end.
+        bgr: The arrays are in OpenCV's order of colours.
         threads: The most threads to use. None means one for each CPU.
 
     Returns:
@@ -45,7 +47,7 @@ def find(
         ...     print(frame.stem, [(obj.name, obj.box) for obj in frame.objects])
     """
     opened, workers = as_model(model), thread_count(threads)
-    source = open_source(input, first=first, last=last, stills=True)
+    source = open_source(input, first=first, last=last, bgr=bgr, stills=True)
     options = {"classes": list(opened.names), "threads": None if threads is None else workers}
     return Results(_frames(opened, source, workers), source, "find", options)
 

@@ -104,14 +104,14 @@ def _fit(names: tuple[str, ...], sample: Sample) -> Model:
     from threadpoolctl import threadpool_limits
 
     for label, name in enumerate(names, 1):
-        if label not in sample.portrait_labels:
+        if label not in sample.crop_labels:
             raise VsegError(f"{name} is in objects.csv but not in the masks; segment its run again")
-    labels = np.array(sample.portrait_labels, np.uint8)
+    labels = np.array(sample.crop_labels, np.uint8)
     descriptors = np.vstack(sample.descriptors)
     # The sums of BLAS, and so the model, would change with the number of its threads.
     with threadpool_limits(1):
         projection = Projection.fit(descriptors)
-        classifier = Classifier.train(sample.portraits, labels, projection)
+        classifier = Classifier.train(sample.crops, labels, projection)
     exemplars = Exemplars(
         projection.reduce(descriptors).astype(np.float16),
         np.vstack(sample.offsets).astype(np.float16),

@@ -4,26 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vseg.recognition.crops import ObjectCrop, crop_object
 from vseg.recognition.features import Vectors
 from vseg.recognition.model import ModelInput, as_model
 from vseg.recognition.names import UNKNOWN
-from vseg.recognition.portraits import Portrait, close_up
+from vseg.recognition.options import NAMING
 from vseg.results import Frame, VideoObject
 
-MARGIN_WEIGHT, LIKENESS_WEIGHT, UNKNOWN_LOG_ODDS = 2.5, 15.0, 7.5
-"""A class's log-odds for each unit of SVM margin and of likeness, and those that it must beat."""
-FIRST_LOOKS, LOOK_INTERVAL = 8, 3
-"""An object is judged in each of its first frames, and then in one of so many."""
-FADE = 0.95
-"""The weight that earlier looks keep at each new one."""
 MOST_REMEMBERED = 1024
 """Objects, so that an endless stream does not fill the memory."""
 
 
 @dataclass(slots=True, eq=False)
-class _Opinion:
-    verdict: Vectors
-    """The weighted mean of `Classifier.judge`."""
+class _Average:
+    scores: Vectors
+    """The weighted mean of `Classifier.score`."""
     weight: float = 0.0
     frames: int = 0
 
@@ -33,7 +28,7 @@ class Namer:
 
     def __init__(self, model: ModelInput) -> None:
         self._model = as_model(model)
-        self._opinions: dict[int, _Opinion] = {}
+        self._averages: dict[int, _Average] = {}
 
     def name(self, frame: Frame) -> Frame:
         """The frame with a `name` and a `score` on each object."""
@@ -41,23 +36,26 @@ class Namer:
 
     def _named(self, frame: Frame, obj: VideoObject) -> VideoObject:
         model = self._model
-        blank = _Opinion(np.zeros((2, len(model.names)), np.float32))
-        opinion = self._opinions[obj.id] = self._opinions.pop(obj.id, blank)
-        if len(self._opinions) > MOST_REMEMBERED:
-            del self._opinions[next(iter(self._opinions))]
-        if opinion.frames < FIRST_LOOKS or opinion.frames % LOOK_INTERVAL == 0:
-            portrait = Portrait.of(*close_up(frame.image, frame.labels == obj.id))
-            verdict = model.classifier.judge(portrait, model.projection)
+        blank = _Average(np.zeros((2, len(model.names)), np.float32))
+        average = self._averages[obj.id] = self._averages.pop(obj.id, blank)
+        if len(self._averages) > MOST_REMEMBERED:
+            del self._averages[next(iter(self._averages))]
+        if average.frames < NAMING.first_frames or average.frames % NAMING.interval == 0:
+            crop = ObjectCrop.of(*crop_object(frame.image, frame.labels == obj.id))
+            scores = model.classifier.score(crop, model.projection)
             # A half-hidden or distant object says less about itself.
-            opinion.weight = FADE * opinion.weight + obj.area
-            opinion.verdict += obj.area / opinion.weight * (verdict - opinion.verdict)
-        opinion.frames += 1
-        name, score = _decide(opinion.verdict, model.names)
+            average.weight = NAMING.fade * average.weight + obj.area
+            average.scores += obj.area / average.weight * (scores - average.scores)
+        average.frames += 1
+        name, score = _decide(average.scores, model.names)
         return replace(obj, name=name, score=score)
 
 
-def _decide(verdict: Vectors, names: tuple[str, ...]) -> tuple[str, float]:
-    margins, likeness = verdict
-    log_odds = np.append(MARGIN_WEIGHT * margins + LIKENESS_WEIGHT * likeness, UNKNOWN_LOG_ODDS)
+def _decide(scores: Vectors, names: tuple[str, ...]) -> tuple[str, float]:
+    margins, similarity = scores
+    log_odds = np.append(
+        NAMING.margin_weight * margins + NAMING.similarity_weight * similarity,
+        NAMING.unknown_log_odds,
+    )
     best = int(log_odds.argmax())
     return (*names, UNKNOWN)[best], float(1 / np.exp(log_odds - log_odds[best]).sum())

@@ -12,40 +12,17 @@ from numpy.random import Generator
 
 from vseg._core.recognition import describe
 from vseg.arrays import Mask, Pixels
-from vseg.recognition.classes import BACKGROUND, Sighting
+from vseg.recognition.classes import BACKGROUND, Observation
+from vseg.recognition.crops import ObjectCrop, crop_object, scaled
 from vseg.recognition.features import Vectors, working_image
-from vseg.recognition.portraits import Portrait, close_up, scaled
+from vseg.recognition.options import SAMPLING
 from vseg.results import Frame
 from vseg.windows import window_around
 
-VIEWS = 32
-"""Of each object, and of each run's background, spread evenly over its frames."""
-MOST_VARIETY = 5
-"""A class of many objects gets the views of this many."""
-MOST_VIEWS = 1200
-"""Of all classes together, and of all backgrounds."""
-EXEMPLARS, MOST_EXEMPLARS = 16_000, 64_000
-"""Features of one class or one run's background, and of all classes or all backgrounds."""
-AREA_POWER = 0.75
-"""Views favour the frames that show much of a class, and so pass over stray fragments."""
-PIXELS_PER_EXEMPLAR = 4
-"""Patches that lie closer together in one view add nothing."""
-
-# Each view is distorted at random, so that the model also fits poses and light that it never saw.
-ZOOM_SPREAD = 0.22
-"""The standard deviation of the logarithm."""
-TURN_SPREAD = 7.0
-"""Degrees."""
-GAIN_SPREAD = 0.08
-"""The standard deviation of the logarithm of the brightness."""
-MIRRORED_SHARE = 0.25
-
+MOST_VIEWS, MOST_EXEMPLARS = 1200, 64_000
+"""Of all classes together, and of all backgrounds. They bound the model."""
 MARGIN = 24
 """Working pixels around an object, for its patches and for turning it."""
-PART_SHARES = (0.4, 0.75)
-"""Of an object's area: the range that its second portrait in each view shows."""
-PATCH_RADII = (0.025, 0.2)
-"""Of the frame's side: the range of the pieces of background that get a portrait."""
 
 T = TypeVar("T")
 
@@ -66,8 +43,8 @@ class Sample:
     """Of each descriptor from the middle of its object, in working pixels."""
     labels: list[int] = field(default_factory=list)
     """Of each descriptor."""
-    portraits: list[Portrait] = field(default_factory=list)
-    portrait_labels: list[int] = field(default_factory=list)
+    crops: list[ObjectCrop] = field(default_factory=list)
+    crop_labels: list[int] = field(default_factory=list)
 
     def add(self, view: View, image: Pixels, small: Pixels, mask: Mask, random: Generator) -> None:
         descriptors, offsets = _exemplars(small, mask, view.exemplars, random)
@@ -76,11 +53,11 @@ class Sample:
         self.labels += [view.label] * len(descriptors)
         is_object = view.label != BACKGROUND
         for shown in (mask, _part_of(mask, random)) if is_object else (_patch_of(mask, random),):
-            self.portraits.append(Portrait.of(*_distort(*close_up(image, shown), random)))
-            self.portrait_labels.append(view.label)
+            self.crops.append(ObjectCrop.of(*_distort(*crop_object(image, shown), random)))
+            self.crop_labels.append(view.label)
 
 
-def plan_views(classes: Sequence[Sequence[Sighting]]) -> dict[tuple[int, int], list[View]]:
+def plan_views(classes: Sequence[Sequence[Observation]]) -> dict[tuple[int, int], list[View]]:
     """The views to take in each run and frame."""
     plan = defaultdict(list)
     # A large object has more to remember, and one seen in few frames is less likely to be real.
@@ -88,28 +65,28 @@ def plan_views(classes: Sequence[Sequence[Sighting]]) -> dict[tuple[int, int], l
     frames = defaultdict(set)
     for label, (seen, weight) in enumerate(zip(classes, weights, strict=True), 1):
         share = (weight / sum(weights) + 1 / len(classes)) / 2
-        views = min(round(VIEWS * _variety(seen)), MOST_VIEWS // len(classes))
-        exemplars = int(min(EXEMPLARS, share * MOST_EXEMPLARS)) // views
-        for each in _spread(seen, views, [each.area**AREA_POWER for each in seen]):
+        views = min(round(SAMPLING.views * _variety(seen)), MOST_VIEWS // len(classes))
+        exemplars = int(min(SAMPLING.exemplars, share * MOST_EXEMPLARS)) // views
+        for each in _spread(seen, views, [each.area**SAMPLING.area_power for each in seen]):
             plan[each.run, each.frame].append(View(label, each.id, exemplars))
         for each in seen:
             frames[each.run].add(each.frame)
     # Before anything moves, an object that stands in view would pass for background.
     runs = sorted(frames)[:MOST_VIEWS]
-    views = min(VIEWS, MOST_VIEWS // len(runs))
-    exemplars = min(EXEMPLARS, MOST_EXEMPLARS // len(runs)) // views
+    views = min(SAMPLING.views, MOST_VIEWS // len(runs))
+    exemplars = min(SAMPLING.exemplars, MOST_EXEMPLARS // len(runs)) // views
     for run in runs:
         for index in _spread(sorted(frames[run]), views):
             plan[run, index].append(View(BACKGROUND, 0, exemplars))
     return plan
 
 
-def _variety(seen: Sequence[Sighting]) -> float:
-    """How many objects a class holds, counted in its most seen one, up to `MOST_VARIETY`."""
+def _variety(seen: Sequence[Observation]) -> float:
+    """How many objects a class holds, counted in its most seen one, up to a limit."""
     areas: dict[tuple[int, int], int] = defaultdict(int)
     for each in seen:
         areas[each.run, each.id] += each.area
-    return min(sum(areas.values()) / max(areas.values()), MOST_VARIETY)
+    return min(sum(areas.values()) / max(areas.values()), SAMPLING.most_variety)
 
 
 def take_sample(frames: Iterable[tuple[Frame, Sequence[View]]]) -> Sample:
@@ -138,18 +115,22 @@ def _exemplars(small: Pixels, mask: Mask, most: int, random: Generator) -> tuple
     window = window_around(cover > 0, MARGIN)
     rgb, cover = _distort(small[window], cover[window], random)
     inside = np.argwhere(cover >= (int(cover.max()) + 1) // 2)[:, ::-1].astype(np.int32)
-    points = random.choice(inside, min(most, math.ceil(len(inside) / PIXELS_PER_EXEMPLAR)), False)
+    points = random.choice(
+        inside, min(most, math.ceil(len(inside) / SAMPLING.pixels_per_exemplar)), False
+    )
     lab = cast(Pixels, cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab))
     return describe(lab, points), (points - inside.mean(axis=0)).astype(np.float32)
 
 
 def _distort(rgb: Pixels, cover: Pixels, random: Generator) -> tuple[Pixels, Pixels]:
-    zoom, gain = np.exp(random.normal(0, (ZOOM_SPREAD, GAIN_SPREAD)))
+    zoom, gain = np.exp(random.normal(0, (SAMPLING.zoom_spread, SAMPLING.gain_spread)))
     image = scaled(np.dstack([cv2.convertScaleAbs(rgb, alpha=gain), cover]), zoom)
-    if random.random() < MIRRORED_SHARE:
+    if random.random() < SAMPLING.mirrored_share:
         image = cast(Pixels, cv2.flip(image, 1))
     height, width = image.shape[:2]
-    turn = cv2.getRotationMatrix2D((width / 2, height / 2), random.normal(0, TURN_SPREAD), 1)
+    turn = cv2.getRotationMatrix2D(
+        (width / 2, height / 2), random.normal(0, SAMPLING.turn_spread), 1
+    )
     image = cast(
         Pixels, cv2.warpAffine(image, turn, (width, height), borderMode=cv2.BORDER_REFLECT)
     )
@@ -161,7 +142,7 @@ def _part_of(mask: Mask, random: Generator) -> Mask:
     y, x = np.nonzero(mask)
     angle = random.uniform(0, 2 * math.pi)
     depth = x * math.cos(angle) + y * math.sin(angle)
-    hidden = depth > np.quantile(depth, random.uniform(*PART_SHARES))
+    hidden = depth > np.quantile(depth, random.uniform(*SAMPLING.part_shares))
     part = mask.copy()
     part[y[hidden], x[hidden]] = False
     return part
@@ -171,7 +152,9 @@ def _patch_of(background: Mask, random: Generator) -> Mask:
     """A piece of the background of about an object's size."""
     y, x = np.unravel_index(random.choice(np.flatnonzero(background)), background.shape)
     axes = (
-        np.ceil(random.uniform(*PATCH_RADII, 2) * math.sqrt(background.size)).astype(int).tolist()
+        np.ceil(random.uniform(*SAMPLING.patch_radii, 2) * math.sqrt(background.size))
+        .astype(int)
+        .tolist()
     )
     patch = np.zeros(background.shape, np.uint8)
     cv2.ellipse(patch, (int(x), int(y)), axes, 0, 0, 360, 1, cv2.FILLED)

@@ -1,11 +1,11 @@
-"""One vector for a portrait: its sparse codes, pooled (Zhao 2019, section 8.4), and its colours."""
+"""One vector for a crop: its sparse codes, pooled (Zhao 2019, section 8.4), and its colours."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vseg._core.recognition import sparse_codes
+from vseg.recognition.crops import ObjectCrop
 from vseg.recognition.features import Projection, Vectors
-from vseg.recognition.portraits import Portrait
 
 # Stored models hold signatures, so a change to any of these needs a new model format.
 ATOMS = 512
@@ -19,15 +19,15 @@ COLOUR_BINS = (len(LIGHTNESS_EDGES) + 1, len(CHROMA_EDGES) + 1, len(CHROMA_EDGES
 SIGNATURE_LENGTH = 5 * 2 * ATOMS + int(np.prod(COLOUR_BINS))
 
 
-def signature(portrait: Portrait, projection: Projection, atoms: Vectors) -> NDArray[np.float32]:
-    """Of unit length, so that the product of two is their likeness, from 0 to 1."""
-    codes = sparse_codes(projection.features(portrait.lab, portrait.points), atoms, ATOMS_IN_CODE)
-    return _unit(np.concatenate([_unit(_pooled(codes, portrait)), _unit(_colours(portrait))]))
+def signature(crop: ObjectCrop, projection: Projection, atoms: Vectors) -> NDArray[np.float32]:
+    """Of unit length, so that the product of two is their similarity, from 0 to 1."""
+    codes = sparse_codes(projection.features(crop.lab, crop.points), atoms, ATOMS_IN_CODE)
+    return _unit(np.concatenate([_unit(_pooled(codes, crop)), _unit(_colours(crop))]))
 
 
-def _pooled(codes: Vectors, portrait: Portrait) -> NDArray[np.float32]:
+def _pooled(codes: Vectors, crop: ObjectCrop) -> NDArray[np.float32]:
     """The largest code of each sign in the whole object and in each quadrant of its box."""
-    points = portrait.points
+    points = crop.points
     quadrants = (2 * points > points.min(axis=0) + points.max(axis=0)) @ (1, 2)
     parts = [codes[quadrants == each] for each in range(4)]
     peaks = np.array(
@@ -36,8 +36,8 @@ def _pooled(codes: Vectors, portrait: Portrait) -> NDArray[np.float32]:
     return np.concatenate([peaks.max(axis=0), QUADRANT_WEIGHT * peaks], axis=None)
 
 
-def _colours(portrait: Portrait) -> NDArray[np.float32]:
-    colours = portrait.lab[portrait.points[:, 1], portrait.points[:, 0]].T
+def _colours(crop: ObjectCrop) -> NDArray[np.float32]:
+    colours = crop.lab[crop.points[:, 1], crop.points[:, 0]].T
     bins = tuple(map(np.digitize, colours, (LIGHTNESS_EDGES, CHROMA_EDGES, CHROMA_EDGES)))
     counts = np.zeros(COLOUR_BINS, np.float32)
     np.add.at(counts, bins, 1)

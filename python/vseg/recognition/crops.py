@@ -12,9 +12,9 @@ from vseg.recognition.features import Points, grid_points
 from vseg.windows import window_around
 
 SIDE = 64
-"""Pixels: the side of a square of the object's area in its portrait."""
+"""Pixels: the side of a square of the object's area in its crop."""
 LONGEST_SIDE = 256
-"""Pixels. It bounds the portrait of a thin or scattered mask."""
+"""Pixels. It bounds the crop of a thin or scattered mask."""
 MARGIN = 8
 """Pixels around the object: half a patch."""
 STRIDE = 3
@@ -22,22 +22,22 @@ STRIDE = 3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Portrait:
+class ObjectCrop:
     lab: Pixels
     points: Points
     """On the object; at least one."""
 
     @classmethod
     def of(cls, rgb: Pixels, cover: Pixels) -> Self:
-        """From what `close_up` gives."""
+        """From what `crop_object` gives."""
         points = grid_points(cover.shape, STRIDE).reshape(-1, 2)
         covered = cover[points[:, 1], points[:, 0]]
         lab = cast(Pixels, cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab))
         return cls(lab, points[covered >= (int(covered.max()) + 1) // 2])
 
 
-def close_up(image: Pixels, mask: Mask) -> tuple[Pixels, Pixels]:
-    """The surroundings of a mask at a portrait's scale, and how far it covers them, up to 255."""
+def crop_object(image: Pixels, mask: Mask) -> tuple[Pixels, Pixels]:
+    """The surroundings of a mask at a crop's scale, and how far it covers them, up to 255."""
     _, _, width, height = cv2.boundingRect(mask.view(np.uint8))
     scale = min(SIDE / math.sqrt(np.count_nonzero(mask)), LONGEST_SIDE / max(width, height))
     window = window_around(mask, math.ceil(MARGIN / scale))
