@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 import vseg
 from bench import trajectories
+from bench.driving import driving
 from bench.report import print_table
 from bench.trajectories import Sequence
 from vseg.evaluation import score_labels
@@ -19,6 +20,7 @@ from vseg.evaluation import score_labels
 RANSAC_THRESHOLD = 8  # Pixels.
 RANSAC_LEAST_SHARE = 0.15  # Of all tracks, for a further group when the count is not given.
 TIMING_ROUNDS = 3
+SEEDS = 5
 THESIS = {  # Table 6.2: checkerboard, traffic and articulated with 2 motions, then with 3; all.
     "SSC, given (thesis)": (98.37, 99.42, 98.19, 97.4, 99.2, 98.9, 98.45),
     "AEM-b, found (thesis)": (91.89, 97.71, 92.44, 93.76, 97.78, 90.86, 93.66),
@@ -28,7 +30,7 @@ THESIS = {  # Table 6.2: checkerboard, traffic and articulated with 2 motions, t
 Method = Callable[[NDArray[np.float32], int | None], NDArray[np.int32]]
 
 
-def ours(points: NDArray[np.float32], count: int | None, **options: str) -> NDArray[np.int32]:
+def ours(points: NDArray[np.float32], count: int | None, **options: str | int) -> NDArray[np.int32]:
     return vseg.cluster(points, n_motions=count, **options).labels
 
 
@@ -89,9 +91,27 @@ def hopkins_table(sequences: list[Sequence]) -> None:
     print_table(["Hopkins155", *header, "All", "Right count"], rows, digits=2)
 
 
+def driving_table() -> None:
+    streets = trajectories.kt3dmoseg()
+    sets = {
+        "KT3DMoSeg": streets,
+        "With the movers thinned": [trajectories.with_thinned_movers(each) for each in streets],
+    }
+    rows = []
+    for name, sequences in sets.items():
+        methods = [partial(ours, seed=seed) for seed in range(SEEDS)]
+        found, given = (
+            [measure(method, sequences, given).accuracy.mean() for method in methods]
+            for given in (False, True)
+        )
+        rows.append([name, np.mean(found), min(found), max(found), np.mean(given)])
+    print_table([f"{SEEDS} seeds", "Count found", "Worst seed", "Best seed", "Count given"], rows)
+
+
 def other_sets_table(hopkins: list[Sequence]) -> None:
     sets = {
-        "KT3DMoSeg": trajectories.kt3dmoseg(),
+        "Rendered streets": [driving(seed) for seed in range(100, 120)],
+        "Sliding patches": [trajectories.sliding_patches(seed) for seed in range(100, 130)],
         "AdelaideRMF": trajectories.adelaidermf(),
         "Each Hopkins155 motion alone": [
             one for s in hopkins for one in trajectories.single_motions(s)
@@ -133,10 +153,10 @@ def outlier_table(hopkins: list[Sequence]) -> None:
 
 def time_table(sequences: list[Sequence]) -> None:
     def milliseconds(method: Method) -> float:
-        start = time.perf_counter()
+        start = time.process_time()
         for sequence in sequences:
             method(sequence.points, None)
-        return 1000 * (time.perf_counter() - start) / len(sequences)
+        return 1000 * (time.process_time() - start) / len(sequences)
 
     rounds = [(milliseconds(sequential_ransac), milliseconds(ours)) for _ in range(TIMING_ROUNDS)]
     baseline, rigid = np.min(rounds, axis=0)
@@ -147,6 +167,7 @@ def time_table(sequences: list[Sequence]) -> None:
 def main() -> None:
     hopkins = trajectories.hopkins155()
     hopkins_table(hopkins)
+    driving_table()
     other_sets_table(hopkins)
     outlier_table(hopkins)
     time_table(hopkins)

@@ -27,11 +27,17 @@ def true_labels(tracks: vseg.Tracks, masks: np.ndarray) -> TrackLabels:
     return (2 * inside > tracks.lengths).astype(np.int32)
 
 
+def labelled_tracks(
+    clip: datasets.Clip, kind: Kind, frames: int
+) -> tuple[vseg.Tracks, TrackLabels]:
+    tracks = vseg.track(clip.frames[:frames], kind=kind)
+    return tracks, true_labels(tracks, np.array(list(clip.truths[:frames])))
+
+
 def main() -> None:
     scores: dict[tuple[str, str], list[LabelScore]] = defaultdict(list)
     for clip, kind in product(datasets.davis(), get_args(Kind)):
-        tracks = vseg.track(clip.frames[:FRAMES], kind=kind)
-        truth = true_labels(tracks, np.array(list(clip.truths[:FRAMES])))
+        tracks, truth = labelled_tracks(clip, kind, FRAMES)
         scores[kind, "all in one group"].append(score_labels(0 * truth, truth))
         for method in get_args(Method):
             labels = vseg.cluster(tracks, method=method).labels
@@ -40,12 +46,20 @@ def main() -> None:
         [
             ", ".join(names),
             *100 * np.mean([(s.accuracy, s.precision, s.recall, s.f) for s in clips], axis=0),
-            np.mean([s.count_error for s in clips]),
+            np.mean([abs(s.count_error) for s in clips]),
             100 * np.mean([s.count_error == 0 for s in clips]),
         ]
         for names, clips in scores.items()
     ]
-    header = ["Tracks, method", "Accuracy", "Precision", "Recall", "F", "Mean ΔK", "Right count"]
+    header = [
+        "Tracks, method",
+        "Accuracy",
+        "Precision",
+        "Recall",
+        "F",
+        "Count error",
+        "Right count",
+    ]
     print_table(header, rows)
 
 

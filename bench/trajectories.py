@@ -67,6 +67,13 @@ def with_random_walks(sequence: Sequence, seed: int, step: float | None = None) 
     return Sequence(sequence.name, np.r_[points, walks], np.r_[sequence.truth, [-1] * shape[0]])
 
 
+def with_thinned_movers(sequence: Sequence) -> Sequence:
+    """Keep a quarter of each mover's tracks, or about 20, so that density does not give it away."""
+    shares = np.maximum(0.25, 20 / np.bincount(sequence.truth))[sequence.truth]
+    kept = (sequence.truth == 0) | (np.random.default_rng(0).random(len(shares)) < shares)
+    return Sequence(sequence.name, sequence.points[kept], sequence.truth[kept])
+
+
 def rigid_bodies(
     seed: int,
     *,
@@ -96,6 +103,28 @@ def rigid_bodies(
         + rng.normal(0, noise, (count * size, frames, 2))
     )
     return Sequence(f"scene {seed}", points.astype(np.float32), np.repeat(np.arange(count), size))
+
+
+def sliding_patches(seed: int) -> Sequence:
+    """Two to six flat patches of one size that slide apart; in a third, before a background.
+
+    The noise is none, independent, or adds up along a track.
+    """
+    rng = np.random.default_rng(seed)
+    count, size, frames = rng.integers(2, 7), rng.choice([30, 50, 120]), rng.choice([2, 8, 15, 25])
+    truth = np.repeat(np.arange(count), size)
+    starts = rng.uniform(0, 110, (len(truth), 2)) + np.c_[truth % 3, truth // 3] * 170 + 80
+    if seed % 3 == 0:
+        ground = rng.uniform(0, (640, 480), (4 * size, 2))
+        cells, inside = np.divmod(ground - 80, 170)
+        covered = (inside < 110).all(1) & (cells >= 0).all(1) & (cells @ (1, 3) < count)
+        starts, truth = np.r_[starts, ground[~covered]], np.r_[truth, [count] * (~covered).sum()]
+    headings = 2 * np.pi * (rng.permutation(count + 1) / (count + 1) + rng.random())
+    velocities = rng.uniform(2, 6, (count + 1, 1)) * np.c_[np.cos(headings), np.sin(headings)]
+    errors = rng.normal(0, rng.choice([0, 0.1, 0.1, 0.3]), (len(truth), frames, 2))
+    points = starts[:, None] + velocities[truth, None] * np.arange(frames)[:, None]
+    points += errors.cumsum(axis=1) / 2 if seed % 2 else errors
+    return Sequence(f"patches {seed}", points.astype(np.float32), truth.astype(np.int32))
 
 
 def _read(pattern: str, suffix: str) -> list[Sequence]:

@@ -37,9 +37,6 @@ class TrackStore:
     def ids(self) -> list[int]:
         return [track.id for track in self._tracks]
 
-    def ages(self) -> list[int]:
-        return [track.age for track in self._tracks]
-
     def matches(self) -> list[tuple[int, float, float, float, float]]:
         """The index, x, y, dx and dy of each track that was seen in the last two frames."""
         found = []

@@ -1,11 +1,10 @@
 #include <pybind11/stl.h>
 
 #include "bindings/points.h"
+#include "trajectories/clustering/online.h"
+#include "trajectories/clustering/rigid.h"
 #include "trajectories/dense_tracker.h"
-#include "trajectories/online_grouper.h"
-#include "trajectories/rigid_clustering.h"
 #include "trajectories/rigidity.h"
-#include "trajectories/statistics.h"
 
 namespace vseg::bindings {
 namespace {
@@ -19,10 +18,14 @@ Array<float> to_matrix(const Affine& motion) {
   return Array<float>({2, 3}, entries);
 }
 
-Views to_views(const Array<float>& array) {
+void check_table(const Array<float>& array) {
   if (array.ndim() != 3 || array.shape(1) < 2 || array.shape(2) != 2) {
     throw py::value_error("tracks must be (N, F, 2), with two frames or more");
   }
+}
+
+Views to_views(const Array<float>& array) {
+  check_table(array);
   const int count = int(array.shape(0));
   Views views(array.shape(1), Points(count));
   const float* xy = array.data();
@@ -30,6 +33,17 @@ Views to_views(const Array<float>& array) {
     for (Points& view : views) view.x[i] = *xy++, view.y[i] = *xy++;
   }
   return views;
+}
+
+Measurements to_measurements(const Array<float>& array) {
+  check_table(array);
+  return stack_tracks(array.data(), int(array.shape(0)), int(array.shape(1)));
+}
+
+RigidOptions seeded(int seed) {
+  RigidOptions options;
+  options.seed = seed;
+  return options;
 }
 
 Matches to_matches(const Array<float>& before, const Array<float>& after) {
@@ -56,12 +70,13 @@ struct Recording {
 
 // The number of matches in each frame.
 std::vector<int> replay(TrackStore& store, const Recording& recording) {
-  std::vector<int> counts, tracks;
-  Matches matches;
+  std::vector<int> counts;
+  counts.reserve(recording.frames.size());
+  TrackMatches matches;
   for (const auto& [moved, born] : recording.frames) {
     store.advance(moved);
-    for (int i = 0; i < born.size(); ++i) store.add(born.x[i], born.y[i]);
-    store.matches(1, matches, tracks);
+    store.add(born);
+    store.matches(1, matches);
     counts.push_back(matches.size());
   }
   return counts;
@@ -77,14 +92,9 @@ void bind_tracking(py::module_ module) {
           [](TrackStore& store, const Array<float>& points) { store.advance(to_points(points)); },
           "points"_a)
       .def(
-          "add",
-          [](TrackStore& store, const Array<float>& array) {
-            const Points points = to_points(array);
-            for (int i = 0; i < points.size(); ++i) store.add(points.x[i], points.y[i]);
-          },
+          "add", [](TrackStore& store, const Array<float>& array) { store.add(to_points(array)); },
           "points"_a)
       .def("ids", [](const TrackStore& store) { return copy_to_array(store.ids()); })
-      .def("ages", [](const TrackStore& store) { return copy_to_array(store.ages()); })
       .def(
           "positions",
           [](const TrackStore& store, int ago) { return points_to_array(store.positions(ago)); },
@@ -146,8 +156,10 @@ void bind_affine(py::module_ module) {
       "divide",
       [](const Array<float>& before, const Array<float>& after) {
         const Matches matches = to_matches(before, after);
-        return to_tuple(
-            without_gil([&] { return divide(matches, std::vector<int>(matches.size()), 1, {}); }));
+        return to_tuple(without_gil([&] {
+          return divide(matches, affine_em(matches, std::vector<int>(matches.size()), 1, {}, 0),
+                        {});
+        }));
       },
       "before"_a, "after"_a);
 }
@@ -161,24 +173,26 @@ void bind_online(py::module_ module) {
 
   py::class_<MotionGroup>(module, "MotionGroup")
       .def_readonly("id", &MotionGroup::id)
-      .def_readonly("size", &MotionGroup::size)
-      .def_readonly("age", &MotionGroup::age)
-      .def_readonly("error", &MotionGroup::error)
-      .def_property_readonly("motion",
-                             [](const MotionGroup& group) { return to_matrix(group.motion); });
+      .def_readonly("size", &MotionGroup::size);
 
   py::class_<OnlineGrouper>(module, "OnlineGrouper")
       .def(py::init([](int count, Reliability reliability) {
-             OnlineGrouper::Options options;
-             if (count > 0) options.min_groups = options.max_groups = count;
-             options.thorough = true;
-             options.reliability = reliability;
-             return OnlineGrouper(options);
+             return OnlineGrouper(aem_options(count, reliability));
            }),
            "count"_a, "reliability"_a)
       .def("update", &OnlineGrouper::update, "store"_a, py::call_guard<py::gil_scoped_release>())
       .def("groups", &OnlineGrouper::groups, py::return_value_policy::copy)
       .def("labels", [](const OnlineGrouper& grouper) { return copy_to_array(grouper.labels()); })
+      .def(
+          "bodies",
+          [](const OnlineGrouper& grouper, const TrackStore& store, int count, int seed) {
+            if (count < 0 || store.size() != int(grouper.labels().size())) {
+              throw py::value_error("update the grouper with this store first");
+            }
+            return copy_to_array(
+                without_gil([&] { return join_groups(store, grouper, count, seeded(seed)); }));
+          },
+          "store"_a, "count"_a, "seed"_a)
       .def("confidence", [](const OnlineGrouper& grouper) {
         std::vector<float> confidence(grouper.labels().size());
         for (int i = 0; i < int(confidence.size()); ++i) confidence[i] = grouper.confidence(i);
@@ -192,8 +206,8 @@ void bind_rigidity(py::module_ module) {
   };
   py::class_<RigidFit>(module, "RigidFit")
       .def(py::init([](const Array<float>& tracks) {
-             const Views views = to_views(tracks);
-             return without_gil([&] { return fit_rigid(views, indices(views[0].size())); });
+             const Measurements rows = to_measurements(tracks);
+             return without_gil([&] { return RigidFit(rows); });
            }),
            "tracks"_a)
       .def_property_readonly("residual", &RigidFit::residual)
@@ -207,29 +221,46 @@ void bind_rigidity(py::module_ module) {
       .def(
           "residuals",
           [](const RigidFit& fit, const Array<float>& tracks) {
-            const Views views = to_views(tracks);
-            if (2 * int(views.size()) != fit.centre.size())
-              throw py::value_error("the frames differ");
-            return copy_to_array(without_gil([&] { return fit.residuals(views); }));
+            const Measurements rows = to_measurements(tracks);
+            if (rows.cols() != fit.centre.size()) throw py::value_error("the frames differ");
+            Array<float> distances(rows.rows());
+            without_gil([&, out = distances.mutable_data()] { fit.residuals(rows, out); });
+            return distances;
           },
           "tracks"_a);
   module.def(
       "rigid_inliers",
       [](const Array<float>& tracks, float tolerance) {
-        const Views views = to_views(tracks);
-        return copy_to_array(
-            without_gil([&] { return rigid_inliers(views, indices(views[0].size()), tolerance); }));
+        const Measurements rows = to_measurements(tracks);
+        return copy_to_array(without_gil([&] { return rigid_inliers(rows, tolerance); }));
       },
       "tracks"_a, "tolerance"_a);
+}
+
+void bind_clustering(py::module_ module) {
   module.def(
       "cluster_rigid",
-      [](const Array<float>& tracks, int count) {
-        Views views = to_views(tracks);
+      [](const Array<float>& tracks, int count, int seed) {
+        const Views views = to_views(tracks);
         const Clustering result =
-            without_gil([&] { return cluster_rigid(std::move(views), count); });
+            without_gil([&] { return cluster_rigid(views, count, seeded(seed)); });
         return py::make_tuple(copy_to_array(result.labels), copy_to_array(result.confidence));
       },
-      "tracks"_a, "count"_a);
+      "tracks"_a, "count"_a, "seed"_a);
+  module.def(
+      "merge_examples",
+      [](const Array<float>& tracks, const Array<int>& truth, int seed) {
+        const Views views = to_views(tracks);
+        std::vector<float> rows;
+        for (const MergeExample& each :
+             merge_examples(views, to_vector(truth, views[0].size(), "truth"), seeded(seed))) {
+          rows.insert(rows.end(), {float(each.round), float(each.is_right), each.share});
+          rows.insert(rows.end(), each.cues.begin(), each.cues.end());
+        }
+        return copy_to_array(rows).reshape({-1, 3 + kCueCount});
+      },
+      "tracks"_a, "truth"_a, "seed"_a);
+  module.attr("MERGE_WEIGHTS") = MergeOptions().weights;
 }
 
 }  // namespace
@@ -239,6 +270,7 @@ void bind_trajectories(py::module_ module) {
   bind_affine(module);
   bind_online(module);
   bind_rigidity(module);
+  bind_clustering(module);
 }
 
 }  // namespace vseg::bindings

@@ -92,7 +92,7 @@ ArrayXf carried(FloatView grid, const FlowSamples& samples) {
 }  // namespace
 
 BackgroundTracker::BackgroundTracker(ByteView grey, int most_groups, const CameraOptions& options)
-    : options_(options), previous_(grey), tracker_({}), grouper_({most_groups}) {
+    : options_(options), previous_(grey), tracker_({}), grouper_({DivisiveOptions{most_groups}}) {
   tracker_.seed(grey);
   grouper_.update(tracks());
 }

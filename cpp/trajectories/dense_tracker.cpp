@@ -92,12 +92,15 @@ void DenseTracker::seed(ByteView grey) {
   Occupancy occupancy(grey.height, grey.width, spacing);
   const Points& live = store_.positions();
   for (int i = 0; i < live.size(); ++i) ++occupancy.at(live.x[i], live.y[i]);
+  Points seeds;
   for (int y = spacing / 2; y < grey.height - margin; y += spacing) {
     for (int x = spacing / 2; x < grey.width - margin; x += spacing) {
       if (x < margin || y < margin || occupancy.at(x, y) > 0) continue;
-      if (structure(grey, x, y) >= options_.min_structure) store_.add(x, y);
+      if (structure(grey, x, y) < options_.min_structure) continue;
+      seeds.x.push_back(float(x)), seeds.y.push_back(float(y));
     }
   }
+  store_.add(seeds);
 }
 
 }  // namespace vseg

@@ -2,20 +2,18 @@
 
 #include <algorithm>
 #include <numeric>
-#include <tuple>
 #include <utility>
 
 #include "image/fast_math.h"
 #include "image/simd.h"
+#include "trajectories/matches.h"
 
 namespace vseg {
 namespace {
 
 constexpr int kLanes = 8;    // sums are kept apart by lane, so that any instruction set agrees
 constexpr int kBlock = 256;  // matches
-constexpr float kLookaheadStrictness = 0.5f;  // of the largest ratio: more tries find more by luck
 constexpr int kMatchesPerSeed = 40;
-constexpr float kSeedMotionWeight = 3e4f;  // of squared displacement against squared position
 
 // Calls visit(first, count, residuals, own) for each block of matches, with their squared
 // residuals under every motion, in rows of kBlock, and under that of their own group.
@@ -41,33 +39,27 @@ void for_each_block(const Matches& matches, const AffineGroups& groups, const Vi
   });
 }
 
-// For each group and each motion, the sum over the group's matches of measure(squared residual
-// under that motion, under their own).
-template <class Measure>
-std::vector<double> cross_sums(const Matches& matches, const AffineGroups& groups,
-                               const Measure& measure) {
+// For each group and each motion, the sum of the squared residuals of the group's matches.
+std::vector<double> cross_sums(const Matches& matches, const AffineGroups& groups) {
   std::vector<double> sums(groups.count() * groups.count());
-  for_each_block(
-      matches, groups, [&](int first, int count, const float* residuals, const float* own) {
-        int labels[kBlock];
-        std::fill(std::copy_n(&groups.labels[first], count, labels), labels + kBlock, kNoGroup);
-        for (int motion = 0; motion < groups.count(); ++motion) {
-          float values[kBlock];
-          for (int i = 0; i < kBlock; ++i)
-            values[i] = measure(residuals[motion * kBlock + i], own[i]);
-          for (int group = 0; group < groups.count(); ++group) {
-            float lanes[kLanes] = {};
-            for (int start = 0; start < count; start += kLanes) {
+  for_each_block(matches, groups, [&](int first, int count, const float* residuals, const float*) {
+    int labels[kBlock];
+    std::fill(std::copy_n(&groups.labels[first], count, labels), labels + kBlock, kNoGroup);
+    for (int motion = 0; motion < groups.count(); ++motion) {
+      const float* values = residuals + motion * kBlock;
+      for (int group = 0; group < groups.count(); ++group) {
+        float lanes[kLanes] = {};
+        for (int start = 0; start < count; start += kLanes) {
 #pragma omp simd
-              for (int i = 0; i < kLanes; ++i) {
-                const float value = values[start + i];
-                lanes[i] += labels[start + i] == group ? value : 0;
-              }
-            }
-            sums[group * groups.count() + motion] += std::accumulate(lanes, lanes + kLanes, 0.f);
+          for (int i = 0; i < kLanes; ++i) {
+            const float value = values[start + i];
+            lanes[i] += labels[start + i] == group ? value : 0;
           }
         }
-      });
+        sums[group * groups.count() + motion] += std::accumulate(lanes, lanes + kLanes, 0.f);
+      }
+    }
+  });
   return sums;
 }
 
@@ -106,15 +98,15 @@ std::vector<int> largest_outliers(const Matches& matches, const AffineGroups& gr
 // they span enough of the image to give a motion; and at most half of the group.
 std::vector<int> nearest_to(const Matches& matches, const std::vector<int>& labels, int seed,
                             int count) {
+  const float weight = motion_weight(matches);
   std::vector<std::pair<float, int>> distances;
   for (int i = 0; i < matches.size(); ++i) {
     if (labels[i] != labels[seed]) continue;
     const auto apart = [&](const std::vector<float>& values) {
       return square(values[i] - values[seed]);
     };
-    distances.emplace_back(apart(matches.x) + apart(matches.y) +
-                               kSeedMotionWeight * (apart(matches.dx) + apart(matches.dy)),
-                           i);
+    distances.emplace_back(
+        apart(matches.x) + apart(matches.y) + weight * (apart(matches.dx) + apart(matches.dy)), i);
   }
   const int size = int(distances.size());
   std::vector<int> nearest(std::min(std::max(count, size / kMatchesPerSeed), size / 2));
@@ -126,35 +118,20 @@ std::vector<int> nearest_to(const Matches& matches, const std::vector<int>& labe
 // Whether the groups from `first_new` on are large enough, and unlike all before them.
 bool are_distinct(const Matches& matches, const AffineGroups& groups, int first_new,
                   const DivisiveOptions& options) {
-  const auto small = [&](int size) { return size < options.min_size; };
+  const bool wanted = groups.live_count() <= options.min_groups;
+  const int least =
+      wanted ? options.outliers
+             : std::max(options.outliers, std::min(options.neighbours, matches.size() / 12));
+  const auto small = [&](int size) { return size < least; };
   if (std::any_of(groups.sizes.begin() + first_new, groups.sizes.end(), small)) return false;
-  if (groups.live_count() <= options.min_groups) return true;
-  const float bar = options.max_ratio * (groups.count() > first_new + 1 ? kLookaheadStrictness : 1);
-  const Likeness alike(matches, groups, options);
+  if (wanted) return true;
+  const GroupErrors errors(matches, groups);
   for (int added = first_new; added < groups.count(); ++added) {
     for (int group = 0; group < added; ++group) {
-      if (groups.sizes[group] > 0 && !(alike.of(group, added) <= bar)) return false;
+      if (groups.sizes[group] == 0) continue;
+      if (!(errors.ratio(group, added, options.noise_floor) <= options.max_ratio)) return false;
     }
   }
-  return true;
-}
-
-bool merge_closest_groups(const Matches& matches, const DivisiveOptions& options,
-                          AffineGroups& groups) {
-  if (groups.live_count() <= options.min_groups) return false;
-  const Likeness alike(matches, groups, options);
-  float closest = options.max_ratio;
-  int kept = kNoGroup, dropped = kNoGroup;
-  for (int first = 0; first < groups.count(); ++first) {
-    for (int second = first + 1; second < groups.count(); ++second) {
-      if (groups.sizes[first] == 0 || groups.sizes[second] == 0) continue;
-      const float likeness = alike.of(first, second);
-      if (likeness > closest) std::tie(closest, kept, dropped) = std::tie(likeness, first, second);
-    }
-  }
-  if (kept == kNoGroup) return false;
-  std::replace(groups.labels.begin(), groups.labels.end(), dropped, kept);
-  groups = affine_em(matches, std::move(groups.labels), groups.count());
   return true;
 }
 
@@ -162,62 +139,34 @@ bool merge_closest_groups(const Matches& matches, const DivisiveOptions& options
 
 GroupErrors::GroupErrors(const Matches& matches, const AffineGroups& groups)
     : count_(groups.count()) {
-  const auto sums = cross_sums(matches, groups, [](float residual, float) { return residual; });
+  const std::vector<double> sums = cross_sums(matches, groups);
   for (int i = 0; i < count_ * count_; ++i) {
     means_.push_back(float(sums[i] / std::max(groups.sizes[i / count_], 1)));
   }
 }
 
-Likeness::Likeness(const Matches& matches, const AffineGroups& groups,
-                   const DivisiveOptions& options)
-    : count_(groups.count()) {
-  const auto ratio = [floor = options.noise_floor](float residual, float own) {
-    return std::min((own + floor) / (residual + floor), 1.f);
+float GroupErrors::ratio(int first, int second, float noise_floor) const {
+  const auto one_way = [&](int group, int other) {
+    return std::min((of(group, group) + noise_floor) / (of(group, other) + noise_floor), 1.f);
   };
-  const auto for_each_pair = [&](const auto& likeness) {
-    for (int i = 0; i < count_ * count_; ++i) values_.push_back(likeness(i / count_, i % count_));
-  };
-  if (options.by_match) {
-    const auto sums = cross_sums(matches, groups, ratio);
-    for_each_pair([&](int a, int b) {
-      return float(sums[a * count_ + b] + sums[b * count_ + a]) /
-             std::max(groups.sizes[a] + groups.sizes[b], 1);
-    });
-  } else {
-    const GroupErrors errors(matches, groups);
-    for_each_pair([&](int a, int b) {
-      return std::max(ratio(errors.of(a, b), errors.of(a, a)),
-                      ratio(errors.of(b, a), errors.of(b, b)));
-    });
-  }
+  return std::max(one_way(first, second), one_way(second, first));
 }
 
-bool split_worst_group(const Matches& matches, const DivisiveOptions& options,
-                       const std::vector<float>& weights, AffineGroups& groups) {
+AffineGroups divide(const Matches& matches, AffineGroups groups, const DivisiveOptions& options,
+                    const std::vector<float>& weights) {
   AffineGroups split = groups;
-  for (int tries = 0; tries < options.lookahead; ++tries) {
+  while (split.count() < groups.count() + options.lookahead) {
     const int added = split.count(), live = split.live_count();
-    if (live >= options.max_groups) return false;
-    std::vector<int> seeds = largest_outliers(matches, split, options.seeds);
-    if (seeds.empty()) return false;
-    if (options.near_seeds > 0)
-      seeds = nearest_to(matches, split.labels, seeds[0], options.near_seeds);
+    if (live >= options.max_groups) break;
+    std::vector<int> seeds = largest_outliers(matches, split, options.outliers);
+    if (seeds.empty()) break;
+    if (options.neighbours > 0)
+      seeds = nearest_to(matches, split.labels, seeds[0], options.neighbours);
     for (const int seed : seeds) split.labels[seed] = added;
-    split = affine_em(matches, std::move(split.labels), added + 1, weights, options.max_iterations);
-    if (split.live_count() <= live) return false;
-    if (are_distinct(matches, split, groups.count(), options)) {
-      groups = std::move(split);
-      return true;
-    }
+    split = affine_em(matches, std::move(split.labels), added + 1, weights);
+    if (split.live_count() <= live) break;
+    if (are_distinct(matches, split, groups.count(), options)) groups = split;
   }
-  return false;
-}
-
-AffineGroups divide(const Matches& matches, std::vector<int> labels, int group_count,
-                    const DivisiveOptions& options) {
-  AffineGroups groups = affine_em(matches, std::move(labels), group_count);
-  while (merge_closest_groups(matches, options, groups)) continue;
-  while (split_worst_group(matches, options, {}, groups)) continue;
   return groups;
 }
 

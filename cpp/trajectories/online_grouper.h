@@ -10,25 +10,22 @@
 namespace vseg {
 
 struct MotionGroup {
-  int id = 0;       // counts up from 0, and is never used again
-  int size = 0;     // live tracks
-  int age = 0;      // frames since it split off
-  Affine motion;    // from the previous frame to the current one
-  float error = 0;  // mean squared residual of its tracks in this step, in px^2
+  int id = 0;     // counts up from 0, and is never used again
+  int size = 0;   // live tracks
+  Affine motion;  // from the previous frame to the current one
 };
 
 // Each track holds a belief in each group, which Bayes' rule updates with every frame's motion.
 class OnlineGrouper {
  public:
   struct Options {
-    int max_groups = 8;
-    float noise_floor = 0.1f;  // px^2 of residual in one step that is put down to the tracker
-    // Search harder for splits, and compare groups match by match, with a floor that grows with
-    // their speed. It costs several times as much, and is tuned on sparse, accurate tracks.
-    bool thorough = false;
-    int min_groups = 1;  // up to this number, groups split however alike they are
+    DivisiveOptions splitting;
     // Any but kNone gives AEM-b+, whose motions are relative to the background's.
     Reliability reliability = Reliability::kNone;
+    int baseline = 1;           // frames that matches span, to lift slow motion above the noise
+    float merge_ratio = 0.35f;  // 6.8 at which groups merge: well above a split's, against flicker
+    float ratio_rate = 0.25f;   // weight of the newest step in the running mean of that ratio
+    float switching = 1e-3f;    // chance a step; lets a track outlive a wrong past
   };
 
   explicit OnlineGrouper(Options options);
@@ -46,25 +43,20 @@ class OnlineGrouper {
   }
 
  private:
-  void follow(const std::vector<int>& origins);
-  void add_group(const std::vector<int>& members);
+  void follow(const TrackStore& store);
+  void add_group(const Members& members);
   void remove_group(int group);
-  void update_beliefs(const Matches& matches, const std::vector<int>& tracks,
-                      const AffineGroups& step);
-  void merge_alike(const Matches& matches, const AffineGroups& step);
-  void adapt_to(const Matches& matches);
-  AffineGroups fit_groups(const Matches& matches, const std::vector<int>& tracks,
-                          int iterations) const;
+  AffineGroups split_groups();
+  void update_beliefs(const AffineGroups& step, int first_track);
+  void merge_alike(const AffineGroups& step);
+  AffineGroups fit_groups(int iterations) const;
 
-  DivisiveOptions divisive_;
-  Reliability reliability_;
-  float noise_floor_;
+  Options options_;
   std::vector<MotionGroup> groups_;
-  std::vector<std::vector<float>> beliefs_;   // [group][track]
-  std::vector<std::vector<float>> likeness_;  // [group][earlier group], averaged over time
+  std::vector<std::vector<float>> beliefs_;  // [group][track]
+  std::vector<std::vector<float>> ratios_;   // [group][earlier group], averaged over time
   std::vector<int> labels_;
-  Matches matches_;  // of the current step, and the track of each
-  std::vector<int> tracks_;
+  TrackMatches matches_;
   int next_id_ = 0;
 };
 

@@ -19,9 +19,6 @@ struct Points {
   int size() const { return int(x.size()); }
 };
 
-// The same points in two or more frames.
-using Views = std::vector<Points>;
-
 // Points at (x, y) in one frame and at (x + dx, y + dy) in another.
 struct Matches {
   std::vector<float> x, y, dx, dy;

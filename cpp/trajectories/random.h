@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 namespace vseg {
 
@@ -16,6 +18,11 @@ class Random {
     return bits ^ (bits >> 31);
   }
   int below(int bound) { return int((next() >> 32) * std::uint64_t(bound) >> 32); }
+
+  template <class T>
+  void shuffle(std::vector<T>& values) {
+    for (int i = int(values.size()) - 1; i > 0; --i) std::swap(values[i], values[below(i + 1)]);
+  }
 
  private:
   std::uint64_t state_;

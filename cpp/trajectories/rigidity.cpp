@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "image/simd.h"
 #include "trajectories/random.h"
@@ -11,74 +12,128 @@ namespace vseg {
 namespace {
 
 constexpr int kRank = 3;
-constexpr int kMaxSamples = 500;           // enough when a third of the points are inliers
+constexpr int kLanes = 8;    // sums are kept apart by lane, so that any instruction set agrees
+constexpr int kBlock = 128;  // tracks that are centred at a time
 constexpr double kMissProbability = 1e-4;  // of stopping before any sample was free of outliers
-constexpr int kRefits = 4;
+constexpr int kMaxSamples = 500;           // enough when a third of the points are inliers
 
-const std::vector<float>& coordinate(const Views& views, int index) {
-  return index % 2 == 0 ? views[index / 2].x : views[index / 2].y;
+// The sum of term(i) for i below `count`.
+template <class Term>
+double sum_of(int count, const Term& term) {
+  double lanes[kLanes] = {};
+  int first = 0;
+  for (; first + kLanes <= count; first += kLanes) {
+#pragma omp simd
+    for (int i = 0; i < kLanes; ++i) lanes[i] += term(first + i);
+  }
+  for (; first < count; ++first) lanes[0] += term(first);
+  return ((lanes[0] + lanes[4]) + (lanes[1] + lanes[5])) +
+         ((lanes[2] + lanes[6]) + (lanes[3] + lanes[7]));
 }
 
-std::vector<int> always_seen(const Views& views, const std::vector<int>& members) {
-  std::vector<int> seen;
-  seen.reserve(members.size());
-  for (const int i : members) {
-    const auto shows = [i](const Points& view) { return is_seen(view.x[i]); };
-    if (std::all_of(views.begin(), views.end(), shows)) seen.push_back(i);
+std::vector<int> complete_rows(const Measurements& tracks) {
+  std::vector<int> rows;
+  for (int row = 0; row < tracks.rows(); ++row) {
+    if (!tracks.row(row).hasNaN()) rows.push_back(row);
   }
-  return seen;
+  return rows;
+}
+
+Measurements select_rows(const Measurements& tracks, const std::vector<int>& rows) {
+  Measurements selected(rows.size(), tracks.cols());
+  for (int i = 0; i < selected.rows(); ++i) selected.row(i) = tracks.row(rows[i]);
+  return selected;
+}
+
+// Writes the means of the columns, and the lower half of their covariance.
+void measure(const Measurements& tracks, Eigen::VectorXd& centre, Eigen::MatrixXd& covariance) {
+  const int count = int(tracks.rows()), dimensions = int(tracks.cols());
+  const double share = 1. / std::max(count, 1);
+  Eigen::Matrix<double, kBlock, Eigen::Dynamic> block(kBlock, dimensions);
+  covariance.setZero();
+  vectorised([&] {
+    for (int d = 0; d < dimensions; ++d) {
+      centre[d] = share * sum_of(count, [x = tracks.col(d).data()](int i) { return x[i]; });
+    }
+    for (int first = 0; first < count; first += kBlock) {
+      const int size = std::min(kBlock, count - first);
+      for (int d = 0; d < dimensions; ++d) {
+        const float* values = &tracks(first, d);
+        double *x = &block(0, d), mean = centre[d];
+        for (int i = 0; i < size; ++i) x[i] = values[i] - mean;
+        for (int e = 0; e <= d; ++e) {
+          const double* y = &block(0, e);
+          covariance(d, e) += share * sum_of(size, [=](int i) { return x[i] * y[i]; });
+        }
+      }
+    }
+  });
+}
+
+// The covariance has the right singular vectors of the data, and is small.
+template <class Matrix>
+void decompose(Eigen::MatrixXd& covariance_to_axes, Eigen::VectorXd& spreads) {
+  const Eigen::SelfAdjointEigenSolver<Matrix> solver{Matrix(covariance_to_axes)};
+  covariance_to_axes = solver.eigenvectors().rowwise().reverse();
+  spreads = solver.eigenvalues().reverse().cwiseMax(0).cwiseSqrt();
 }
 
 }  // namespace
+
+Measurements stack_tracks(const float* xy, int count, int frames) {
+  Measurements tracks(count, 2 * frames);
+  const auto transpose = [=, out = tracks.data()](std::ptrdiff_t dimensions) {
+    VSEG_INDEPENDENT
+    for (std::ptrdiff_t i = 0; i < count; ++i) {
+      for (std::ptrdiff_t d = 0; d < dimensions; ++d) out[d * count + i] = xy[i * dimensions + d];
+    }
+  };
+  vectorised([&] { frames == 2 ? transpose(4) : transpose(2 * frames); });
+  return tracks;
+}
+
+RigidFit::RigidFit(const Measurements& tracks)
+    : centre(tracks.cols()), axes(tracks.cols(), tracks.cols()) {
+  measure(tracks, centre, axes);
+  if (centre.hasNaN()) measure(select_rows(tracks, complete_rows(tracks)), centre, axes);
+  // Two frames are the common case, and a matrix of fixed size needs no heap.
+  (axes.cols() == 4 ? decompose<Eigen::Matrix4d> : decompose<Eigen::MatrixXd>)(axes, spreads);
+}
 
 double RigidFit::residual() const {
   const auto freedom = spreads.size() - kRank;
   return std::sqrt(spreads.tail(freedom).squaredNorm() / freedom);
 }
 
-std::vector<float> RigidFit::residuals(const Views& views) const {
-  const int count = views[0].size(), dimensions = int(centre.size());
-  std::vector<float> squares(count), along(count);
+void RigidFit::residuals(const Measurements& tracks, float* distances) const {
+  const int count = int(tracks.rows()), dimensions = int(centre.size());
+  const float share = 1.f / (dimensions - kRank);
   vectorised([&] {
-    for (int axis = kRank; axis < dimensions; ++axis) {
-      std::fill(along.begin(), along.end(), 0.f);
-      for (int d = 0; d < dimensions; ++d) {
-        const float *values = coordinate(views, d).data(), mean = centre[d], part = axes(d, axis);
-        for (int i = 0; i < count; ++i) along[i] += part * (values[i] - mean);
+    for (int first = 0; first < count; first += kBlock) {
+      const int size = std::min(kBlock, count - first);
+      float squares[kBlock] = {};
+      for (int axis = kRank; axis < dimensions; ++axis) {
+        float along[kBlock] = {};
+        for (int d = 0; d < dimensions; ++d) {
+          const float *values = &tracks(first, d), mean = centre[d], part = axes(d, axis);
+          for (int i = 0; i < size; ++i) along[i] += part * (values[i] - mean);
+        }
+        for (int i = 0; i < size; ++i) squares[i] += along[i] * along[i];
       }
-      for (int i = 0; i < count; ++i) squares[i] += along[i] * along[i];
+      for (int i = 0; i < size; ++i) distances[first + i] = std::sqrt(share * squares[i]);
     }
-    for (float& square : squares) square = std::sqrt(square / (dimensions - kRank));
   });
-  return squares;
 }
 
-RigidFit fit_rigid(const Views& views, const std::vector<int>& members) {
-  const std::vector<int> seen = always_seen(views, members);
-  const int dimensions = 2 * int(views.size()), count = int(seen.size());
-  Eigen::MatrixXd points(count, dimensions);
-  for (int d = 0; d < dimensions; ++d) {
-    const std::vector<float>& values = coordinate(views, d);
-    for (int i = 0; i < count; ++i) points(i, d) = values[seen[i]];
-  }
-  const Eigen::VectorXd centre = points.colwise().sum() / std::max(count, 1);
-  points.rowwise() -= centre.transpose();
-  // The scatter matrix has the data's right singular vectors, and is small.
-  const Eigen::MatrixXd scatter = points.transpose().lazyProduct(points) / std::max(count, 1);
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(scatter);
-  return {centre, solver.eigenvectors().rowwise().reverse(),
-          solver.eigenvalues().reverse().cwiseMax(0).cwiseSqrt()};
-}
-
-std::vector<int> rigid_inliers(const Views& views, const std::vector<int>& members,
-                               float tolerance) {
-  const std::vector<int> seen = always_seen(views, members);
+std::vector<int> rigid_inliers(const Measurements& tracks, float tolerance) {
+  const std::vector<int> seen = complete_rows(tracks);
   if (seen.size() <= kRank + 1) return seen;
   std::vector<int> best, inliers, sample(kRank + 1);
+  std::vector<float> residuals(tracks.rows());
   double least_cost = INFINITY;
   // Fits `subset`, and keeps its inliers if its truncated squared residuals are the least yet.
   const auto improves = [&](const std::vector<int>& subset) {
-    const std::vector<float> residuals = fit_rigid(views, subset).residuals(views);
+    RigidFit(select_rows(tracks, subset)).residuals(tracks, residuals.data());
     double cost = 0;
     inliers.clear();
     for (const int i : seen) {
@@ -97,7 +152,7 @@ std::vector<int> rigid_inliers(const Views& views, const std::vector<int>& membe
     if (std::pow(1 - clean, samples + 1) < kMissProbability) break;
     for (int& i : sample) i = seen[random.below(int(seen.size()))];
     if (!improves(sample)) continue;
-    for (int refit = 0; refit < kRefits && improves(std::vector<int>(best)); ++refit) continue;
+    while (improves(best)) continue;
   }
   return best;
 }

@@ -1,4 +1,4 @@
-// The SVD test of 3D rigidity under an affine camera (Zhao 2019, chapter 7).
+// The SVD test of 3D rigidity (Zhao 2019, chapter 7).
 //
 // The test is necessary, not sufficient: a body that slides along the direction of parallax passes
 // as part of the background, at another depth.
@@ -7,30 +7,33 @@
 #include <Eigen/Core>
 #include <vector>
 
-#include "trajectories/points.h"
-
 namespace vseg {
 
-// A rigid body's trajectories, each stacked as (x, y) of every frame, lie in a three-dimensional
-// affine subspace.
+// A row for each track, such as its x and y in every frame.
+using Measurements = Eigen::MatrixXf;
+
+// From the x and y of each of `count` tracks in each frame, track by track.
+Measurements stack_tracks(const float* xy, int count, int frames);
+
+// The singular value decomposition of centred measurements. Under an affine camera, a rigid body's
+// trajectories span three dimensions, and the other axes are constraints that all of them meet.
 struct RigidFit {
   Eigen::VectorXd centre;
-  Eigen::MatrixXd axes;     // principal directions as columns; the first three span the subspace
-  Eigen::VectorXd spreads;  // root mean square extent along each axis, in pixels
+  Eigen::MatrixXd axes;     // principal directions as columns, the widest first
+  Eigen::VectorXd spreads;  // root mean square extent along each axis
 
-  // Root mean square of residuals() over the fitted points.
+  // Rows with a NaN take no part.
+  explicit RigidFit(const Measurements& tracks);
+
+  // Root mean square of residuals() over the fitted tracks.
   double residual() const;
 
-  // Each point's distance from the subspace for one degree of freedom, in pixels, so that it
-  // estimates the tracker's noise for any number of frames. NaN unless it is seen in every frame.
-  std::vector<float> residuals(const Views& views) const;
+  // Writes each track's distance from the first three axes for one degree of freedom, so that it
+  // estimates the tracker's noise for any number of frames. NaN for a row with a NaN.
+  void residuals(const Measurements& tracks, float* distances) const;
 };
 
-// Fits the points listed in `members`, leaving out those that are not seen in every frame.
-RigidFit fit_rigid(const Views& views, const std::vector<int>& members);
-
-// The largest subset of `members` found that fits one body with residuals up to `tolerance`.
-std::vector<int> rigid_inliers(const Views& views, const std::vector<int>& members,
-                               float tolerance);
+// The rows of the largest body found whose residuals are at most `tolerance`.
+std::vector<int> rigid_inliers(const Measurements& tracks, float tolerance);
 
 }  // namespace vseg

@@ -15,8 +15,11 @@ T quantile(std::vector<T> values, double share) {
   return *place;
 }
 
-inline float mean(const std::vector<float>& values) {
-  return float(std::accumulate(values.begin(), values.end(), 0.) / values.size());
+inline double variance(const std::vector<float>& values) {
+  double sum = 0, squares = 0;
+  for (const double value : values) sum += value, squares += value * value;
+  const double count = std::max<double>(values.size(), 1);
+  return std::max(squares - sum * sum / count, 0.) / count;
 }
 
 // 0, 1, ... up to count - 1.

@@ -1,56 +1,59 @@
 #include "trajectories/track_store.h"
 
-#include <algorithm>
-#include <cstring>
 #include <stdexcept>
+#include <type_traits>
 
 #include "image/simd.h"
 
 namespace vseg {
 namespace {
 
-constexpr int kBlock = 8;  // entries that move as one where all of them are kept
+using Run = TrackStore::Run;
 
-// Closes up the entries of all `columns` for which keep(index) holds, and returns their number.
-template <class Keep, class... Column>
-int keep_if(int count, const Keep& keep, Column*... columns) {
-  int kept = 0;
-  for (int first = 0; first < count; first += kBlock) {
-    const int end = std::min(first + kBlock, count);
-    int keepers = 0;
-    if (end - first == kBlock) {
-#pragma omp simd reduction(+ : keepers)
-      for (int i = first; i < first + kBlock; ++i) keepers += keep(i);
-    }
-    if (keepers == kBlock) {
-      const auto move = [=](auto* column) {
-        std::remove_pointer_t<decltype(column)> block[kBlock];
-        std::memcpy(block, column + first, sizeof block);
-        std::memcpy(column + kept, block, sizeof block);
-      };
-      if (kept < first) (move(columns), ...);
-      kept += kBlock;
-      continue;
-    }
-    for (int i = first; i < end; ++i) {
-      // Every entry is written and an unwanted one is overwritten, which spares a branch.
-      const bool wanted = keep(i);
-      ((columns[kept] = columns[i]), ...);
-      kept += wanted;
-    }
+// Lists the stretches between the tracks for which ends(index) holds, and returns their total size.
+template <class Ends>
+int find_survivors(int count, const Ends& ends, std::vector<Run>& runs) {
+  runs.clear();
+  int from = 0, to = 0;
+  const auto close = [&](int end) {
+    if (end > from) runs.push_back({from, to, end - from});
+    to += end - from, from = end + 1;
+  };
+  constexpr int kBits = 32;
+  int first = 0;
+  for (; first < count && count >= kBits; first += kBits) {
+    const int start = std::min(first, count - kBits);  // the last word overlaps the one before
+    std::uint32_t flags = 0;
+#pragma omp simd reduction(| : flags)
+    for (int i = 0; i < kBits; ++i) flags |= std::uint32_t(ends(start + i)) << i;
+    for (flags >>= first - start; flags != 0; flags &= flags - 1) close(first + lowest_bit(flags));
   }
-  return kept;
+  for (; first < count; ++first) {
+    if (ends(first)) close(first);
+  }
+  close(count);
+  return to;
 }
 
-// Writes the `values` at rising `indices`, which mostly come in runs.
-void gather(const float* values, const int* indices, int count, float* out) {
-  int i = 0;
-  while (i < count) {
-    if (i + kBlock <= count && indices[i + kBlock - 1] == indices[i] + kBlock - 1) {
-      std::memcpy(out + i, values + indices[i], kBlock * sizeof(float));
-      i += kBlock;
+// Calls move(from, to) at least once for each track of the runs whose new index is below `end`.
+// Whole blocks vectorise, so the last of a run overlaps the one before.
+template <class Move>
+void for_each_survivor(const std::vector<Run>& runs, int end, const Move move) {
+  for (const Run run : runs) {
+    const int count = std::min(run.count, end - run.to);
+    const auto move_blocks = [&](auto size) {
+      for (int first = 0; first < count; first += size) {
+        const std::ptrdiff_t start = std::min(first, count - size);
+#pragma omp simd
+        for (int i = 0; i < size; ++i) move(run.from + start + i, run.to + start + i);
+      }
+    };
+    if (count >= 16) {
+      move_blocks(std::integral_constant<int, 16>());
+    } else if (count >= 4) {
+      move_blocks(std::integral_constant<int, 4>());
     } else {
-      for (const int end = std::min(i + kBlock, count); i < end; ++i) out[i] = values[indices[i]];
+      move_blocks(std::integral_constant<int, 1>());
     }
   }
 }
@@ -66,62 +69,68 @@ TrackStore::TrackStore(Options options) : max_gap_(options.max_gap) {
 
 void TrackStore::advance(const Points& positions) {
   if (positions.size() != size()) throw std::invalid_argument("one position for each live track");
-  newest_ = (newest_ + 1) % history();
+  newest_ = newest_ + 1 < history() ? newest_ + 1 : 0;
   Snapshot& now = ring_[newest_];
-  const int count = size(), max_gap = max_gap_;
-  now.positions = positions;
-  now.origins.resize(count);
-  int *ages = ages_.data(), *gaps = gaps_.data(), *origins = now.origins.data();
-  float *x = now.positions.x.data(), *y = now.positions.y.data();
-  std::int64_t* ids = ids_.data();
-  int alive = 0;
+  now.next_id = snapshot(1).next_id;
+  const float *x = positions.x.data(), *y = positions.y.data();
   vectorised([&] {
-#pragma omp simd
-    for (int i = 0; i < count; ++i) {
-      gaps[i] = (gaps[i] + 1) * !is_seen(x[i]);
-      ++ages[i];
-      origins[i] = i;
-    }
-    alive =
-        keep_if(count, [=](int i) { return gaps[i] <= max_gap; }, x, y, ids, ages, gaps, origins);
+    for (std::size_t i = 0; i < gaps_.size(); ++i) gaps_[i] = (gaps_[i] + 1) * !is_seen(x[i]);
+    const int alive =
+        max_gap_ == 0
+            ? find_survivors(
+                  size(), [x](int i) { return !is_seen(x[i]); }, now.survivors)
+            : find_survivors(size(), [&](int i) { return gaps_[i] > max_gap_; }, now.survivors);
+    now.positions.x.resize(alive), now.positions.y.resize(alive);
+    ids_.swap(spare_ids_);
+    ids_.resize(alive);
+    float *new_x = now.positions.x.data(), *new_y = now.positions.y.data();
+    std::int64_t *ids = spare_ids_.data(), *new_ids = ids_.data();
+    for_each_survivor(now.survivors, alive, [=](auto from, auto to) {
+      new_x[to] = x[from], new_y[to] = y[from], new_ids[to] = ids[from];
+    });
   });
-  for (auto* column : {&now.positions.x, &now.positions.y}) column->resize(alive);
-  for (auto* column : {&now.origins, &ages_, &gaps_}) column->resize(alive);
-  ids_.resize(alive);
+  if (max_gap_ > 0) carry(gaps_, 0);
 }
 
-void TrackStore::add(float x, float y) {
+void TrackStore::add(const Points& positions) {
   Snapshot& now = ring_[newest_];
-  now.positions.x.push_back(x);
-  now.positions.y.push_back(y);
-  now.origins.push_back(-1);
-  ids_.push_back(next_id_++);
-  ages_.push_back(0);
-  gaps_.push_back(0);
+  for (int i = 0; i < positions.size(); ++i) {
+    now.positions.x.push_back(positions.x[i]), now.positions.y.push_back(positions.y[i]);
+    ids_.push_back(now.next_id++);
+  }
+  if (max_gap_ > 0) gaps_.resize(size());
 }
 
 int TrackStore::count_known(int frames_ago) const {
   if (frames_ago < 0 || frames_ago >= history()) return 0;
-  const auto is_old = [frames_ago](int age) { return age >= frames_ago; };
-  return int(std::partition_point(ages_.begin(), ages_.end(), is_old) - ages_.begin());
+  const auto is_old = [end = snapshot(frames_ago).next_id](std::int64_t id) { return id < end; };
+  return int(std::find_if(ids_.rbegin(), ids_.rend(), is_old).base() - ids_.begin());
 }
 
 void TrackStore::look_back(int frames_ago, int count, float* x, float* y) const {
-  const Points& then = snapshot(frames_ago).positions;
+  const Points* then = &snapshot(frames_ago).positions;
   if (frames_ago == 0) {
-    std::copy_n(then.x.begin(), count, x);
-    std::copy_n(then.y.begin(), count, y);
+    std::copy_n(then->x.begin(), count, x), std::copy_n(then->y.begin(), count, y);
     return;
   }
-  const int* indices = origins().data();
-  std::vector<int> earlier(frames_ago > 1 ? count : 0);
-  for (int step = 1; step < frames_ago; ++step) {
-    const int* links = snapshot(step).origins.data();
-    for (int i = 0; i < count; ++i) earlier[i] = links[indices[i]];
-    indices = earlier.data();
+  // The positions follow their tracks from frame to frame.
+  const auto follow = [&](int ago, int end, float* to_x, float* to_y) {
+    for_each_survivor(snapshot(ago).survivors, end,
+                      [=, from_x = then->x.data(), from_y = then->y.data()](auto from, auto to) {
+                        to_x[to] = from_x[from], to_y[to] = from_y[from];
+                      });
+  };
+  Points earlier;
+  for (int ago = frames_ago - 1; ago > 0; --ago) {
+    int left = 0;
+    for (const Run& run : snapshot(ago).survivors) {
+      left += std::clamp(then->size() - run.from, 0, run.count);
+    }
+    Points later(left);
+    follow(ago, left, later.x.data(), later.y.data());
+    earlier = std::move(later), then = &earlier;
   }
-  gather(then.x.data(), indices, count, x);
-  gather(then.y.data(), indices, count, y);
+  follow(0, count, x, y);
 }
 
 Points TrackStore::positions(int frames_ago) const {
@@ -131,23 +140,19 @@ Points TrackStore::positions(int frames_ago) const {
   return result;
 }
 
-void TrackStore::matches(int frames_ago, Matches& result, std::vector<int>& tracks) const {
+void TrackStore::matches(int frames_ago, TrackMatches& result) const {
   const int known = count_known(frames_ago);
   result.resize(known);
-  tracks.resize(known);
   if (known == 0) return;
   float *x = result.x.data(), *y = result.y.data(), *dx = result.dx.data(), *dy = result.dy.data();
   const float *now_x = positions().x.data(), *now_y = positions().y.data();
-  int* indices = tracks.data();
-  const int count = vectorised([=] {
+  int* tracks = result.tracks.data();
+  vectorised([=] {
     look_back(frames_ago, known, x, y);
 #pragma omp simd
-    for (int i = 0; i < known; ++i)
-      dx[i] = now_x[i] - x[i], dy[i] = now_y[i] - y[i], indices[i] = i;
-    return keep_if(known, [=](int i) { return is_seen(dx[i]); }, x, y, dx, dy, indices);
+    for (int i = 0; i < known; ++i) dx[i] = now_x[i] - x[i], dy[i] = now_y[i] - y[i], tracks[i] = i;
   });
-  result.resize(count);
-  tracks.resize(count);
+  if (max_gap_ > 0) result.drop_unseen();
 }
 
 }  // namespace vseg

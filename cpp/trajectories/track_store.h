@@ -1,10 +1,11 @@
 // Trajectory bookkeeping for a stream of frames: births, deaths, gaps and a bounded history.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
-#include "trajectories/points.h"
+#include "trajectories/matches.h"
 
 namespace vseg {
 
@@ -18,51 +19,62 @@ class TrackStore {
     int max_gap = 0;   // frames in a row for which a track may be unseen and live on
   };
 
+  // Neighbouring tracks that all outlive a frame: their first index before and after it.
+  struct Run {
+    int from, to, count;
+  };
+
   explicit TrackStore(Options options);
 
   // Starts the next frame. `positions` has an entry for each live track, kUnseen if it was lost.
   void advance(const Points& positions);
 
-  // Starts a track in the current frame. Ids count up from 0.
-  void add(float x, float y);
+  // Starts tracks in the current frame. Ids count up from 0.
+  void add(const Points& positions);
 
   int size() const { return int(ids_.size()); }
   int history() const { return int(ring_.size()); }
   const std::vector<std::int64_t>& ids() const { return ids_; }
-  // Frames since each track's birth.
-  const std::vector<int>& ages() const { return ages_; }
-  // Each track's index in the previous frame, or -1 for one born in this frame.
-  const std::vector<int>& origins() const { return snapshot(0).origins; }
-  const Points& positions() const { return snapshot(0).positions; }
+  // The number of tracks whose history reaches `frames_ago` frames back. They come first.
+  int count_known(int frames_ago) const;
 
+  const Points& positions() const { return ring_[newest_].positions; }
   // Where the live tracks were `frames_ago` frames back; kUnseen where that is not known.
   Points positions(int frames_ago) const;
 
   // The motion from `frames_ago` frames back to now, of the tracks that were seen both times.
-  // `tracks` receives the index of each match's track. Both keep their memory for the next call.
-  void matches(int frames_ago, Matches& result, std::vector<int>& tracks) const;
+  // `result` keeps its memory for the next call.
+  void matches(int frames_ago, TrackMatches& result) const;
+
+  // Turns a value for each track of the previous frame into one for each live track.
+  template <class T>
+  void carry(std::vector<T>& values, T for_new_track) const {
+    std::vector<T> moved(size(), for_new_track);
+    for (const Run& run : ring_[newest_].survivors) {
+      const int count = std::min(run.count, int(values.size()) - run.from);
+      if (count > 0) std::copy_n(&values[run.from], count, &moved[run.to]);
+    }
+    values = std::move(moved);
+  }
 
  private:
   struct Snapshot {
     Points positions;
-    std::vector<int> origins;
+    std::vector<Run> survivors;  // of the frame before
+    std::int64_t next_id = 0;
   };
 
   const Snapshot& snapshot(int frames_ago) const {
-    return ring_[(newest_ + history() - frames_ago) % history()];
+    return ring_[newest_ - frames_ago + (frames_ago > newest_ ? history() : 0)];
   }
-
-  // The number of tracks whose history reaches `frames_ago` frames back. They come first.
-  int count_known(int frames_ago) const;
   // Writes where the first `count` tracks were, all of which are known.
   void look_back(int frames_ago, int count, float* x, float* y) const;
 
   std::vector<Snapshot> ring_;
-  std::vector<std::int64_t> ids_;
-  std::vector<int> ages_, gaps_;
+  std::vector<std::int64_t> ids_, spare_ids_;
+  std::vector<int> gaps_;  // only if max_gap_ is above 0
   int newest_ = 0;
   int max_gap_;
-  std::int64_t next_id_ = 0;
 };
 
 }  // namespace vseg

@@ -13,17 +13,17 @@ pytestmark = pytest.mark.usefixtures("data")
 def test_hopkins155():
     sequences = trajectories.hopkins155()
     found = measure(ours, sequences)
-    assert found.accuracy.mean() > 97
+    assert found.accuracy.mean() > 97.7
     assert found.right_count.mean() > 88
     assert measure(ours, sequences, given=True).accuracy.mean() > 99
     for method in ("aem", "aem+"):
-        assert measure(partial(ours, method=method), sequences).accuracy.mean() > 90
+        assert measure(partial(ours, method=method), sequences).accuracy.mean() > 93.66
 
 
 def test_kt3dmoseg():
     sequences = trajectories.kt3dmoseg()
-    assert measure(ours, sequences).accuracy.mean() > 86
-    assert measure(ours, sequences, given=True).accuracy.mean() > 91
+    for seed in range(3):
+        assert measure(partial(ours, seed=seed), sequences).accuracy.mean() > 92
 
 
 def test_adelaidermf():

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import vseg
+from bench.driving import driving
 from bench.trajectories import rigid_bodies, with_random_walks
 from vseg.evaluation import score_labels
 
@@ -57,6 +58,35 @@ def test_a_deep_scene_under_a_camera_that_drives_into_it_is_one_body():
     result = vseg.cluster(points[~np.isnan(points[:, 2, 0])])
     assert result.n_motions == 1
     assert np.mean(result.labels == 0) > 0.97
+
+
+def test_near_ground_joins_the_street_and_cars_on_the_cameras_path_do_not():
+    scenes = [driving(seed) for seed in range(1, 7)]
+    assert np.mean([accuracy(scene.points, scene.truth) for scene in scenes]) > 0.94
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_equal_movers_without_a_background(method):
+    points, truth = sliding([(4, 0), (-4, 0), (0, 4), (0, -4), (3, 3)], 15)
+    assert accuracy(points, truth, method=method) > 0.97
+
+
+@pytest.mark.parametrize("method", ["aem", "aem+"])
+def test_the_affine_groups_of_a_turning_body_are_joined(method):
+    points = rigid_bodies(3, count=1, size=300, noise=0.05).points
+    assert vseg.cluster(points, method=method).n_motions == 1
+
+
+def test_a_deforming_mover_whose_tracks_are_too_brief_for_the_sample_gets_a_group():
+    rng = np.random.default_rng(0)
+    ground = rng.uniform(0, (640, 480), (2200, 1, 2)) + np.outer(np.arange(12), (2, 0))
+    ground[:1100, 8:] = ground[1100:, :4] = np.nan
+    limbs = np.full((330, 12, 2), np.nan)
+    for frame, tracks in enumerate(np.split(limbs, 11)):
+        tracks[:, frame] = rng.uniform(300, 330, (30, 2))
+        tracks[:, frame + 1] = tracks[:, frame] + rng.uniform(4, 9, 2) * (-1, 1)
+    labels = vseg.cluster(rng.normal(np.r_[ground, limbs], 0.05)).labels
+    assert np.mean(labels == (np.arange(len(labels)) >= len(ground))) > 0.98
 
 
 def test_tracks_may_start_end_and_break_off_anywhere():
@@ -140,6 +170,7 @@ def test_aem_merges_groups_that_come_to_move_alike():
         (np.zeros((0, 4, 2)), {}, "no usable track"),
         (np.zeros((5, 4, 2)), {"n_motions": 6}, "more motions"),
         (np.zeros((5, 4, 2)), {"n_motions": 0}, "n_motions must be"),
+        (np.zeros((5, 4, 2)), {"seed": -1}, "seed must be"),
         (np.zeros((5, 4, 2)), {"method": "ssc"}, "method must be"),
         (np.zeros((5, 4, 2)), {"reliability": "margin"}, "only to the method"),
     ],

@@ -3,6 +3,7 @@ import pytest
 
 import vseg
 from bench.kernel_cases import KERNELS, divisive_splitting
+from bench.merge_weights import Problem, rounds
 from bench.references import affine, track_store
 from bench.trajectories import rigid_bodies
 from vseg import _core
@@ -25,6 +26,13 @@ def test_cpp_agrees_with_the_references_and_the_portable_path(kernel, size):
     for call in calls.values():
         np.testing.assert_allclose(call(), result, atol=1e-4)
     np.testing.assert_array_equal(on_the_portable_path(calls["cpp"]), result)
+
+
+def test_fitting_the_merge_weights_lowers_their_loss():
+    examples = list(rounds(rigid_bodies(0, count=3, size=150)))
+    problem, start = Problem(examples), np.zeros(len(_core.trajectories.MERGE_WEIGHTS))
+    fitted = problem.fit(start, np.ones(len(examples)))
+    assert problem.losses(fitted)[0].sum() < problem.losses(start)[0].sum() / 2
 
 
 def test_the_timed_splitting_finds_all_three_motions():
@@ -54,11 +62,11 @@ def test_the_store_keeps_the_same_history_as_its_reference(max_gap, lost):
     rng = np.random.default_rng(0)
     store, reference = _core.trajectories.TrackStore(4, max_gap), track_store.TrackStore(4, max_gap)
     for _ in range(12):
-        moved, born = (rng.random((count, 2), "f") for count in (len(store), 15))
+        moved, born = (rng.random((count, 2), "f") for count in (len(store), 45))
         moved[rng.random(len(moved)) < lost] = np.nan
         store.advance(moved)
         store.add(born)
         reference.replay([(moved.tolist(), born.tolist())])
-        assert (store.ids().tolist(), store.ages().tolist()) == (reference.ids(), reference.ages())
+        assert store.ids().tolist() == reference.ids()
         for ago in range(6):
             np.testing.assert_array_equal(store.positions(ago), reference.positions(ago))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from vseg.errors import VsegError
-from vseg.io import Input, SourceFrame, open_source
+from vseg.io import Input, Position, SourceFrame, open_source
 from vseg.threads import serial_opencv, thread_count
 from vseg.trajectories import checks
 from vseg.trajectories.tracking.dense import dense_tracks
@@ -34,13 +34,23 @@ class TrackOptions:
         thread_count(self.threads)
 
 
-def track(input: Input, *, first: int = 0, last: int | None = None, **options: Any) -> Tracks:
+def track(
+    input: Input,
+    *,
+    first: Position = 0,
+    last: Position | None = None,
+    fps: float | None = None,
+    bgr: bool = False,
+    **options: Any,
+) -> Tracks:
     """Follow points through a clip.
 
     Args:
         input: A video file, a folder of frames, or an iterable of RGB arrays.
-        first: Index of the first frame to read. Frames keep their index in the input.
-        last: Index of the last frame to read, included.
+        first: The first frame to read, by index or time. Frames keep their index in the input.
+        last: The last frame to read, included.
+        fps: Frames a second of an input that does not say, for those times.
+        bgr: The arrays are in OpenCV's order of colours.
         **options: The fields of `TrackOptions`.
 
     Returns:
@@ -50,7 +60,7 @@ def track(input: Input, *, first: int = 0, last: int | None = None, **options: A
         >>> vseg.track("clip.mp4", kind="sift").write("tracks.npz")  # doctest: +SKIP
     """
     settings = TrackOptions(**options)
-    return track_frames(open_source(input, first=first, last=last), settings)
+    return track_frames(open_source(input, first=first, last=last, fps=fps, bgr=bgr), settings)
 
 
 def track_frames(frames: Iterable[SourceFrame], options: TrackOptions) -> Tracks:

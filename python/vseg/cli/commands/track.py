@@ -24,6 +24,7 @@ def command(
     ] = None,
     first: options.First = 0,
     last: options.Last = None,
+    fps: options.Fps = None,
     threads: options.Threads = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -35,7 +36,7 @@ def command(
 
     settings = TrackOptions(**options.given(kind=kind, spacing=spacing, threads=threads))
     check_output(output, WRITERS, overwrite)
-    source = open_source(input, first=first, last=last)
+    source = open_source(input, first=first, last=last, fps=fps)
     damage: list[DamagedInputError] = []
 
     def frames() -> Iterator[SourceFrame]:
@@ -48,4 +49,4 @@ def command(
     tracks.write(output, overwrite=overwrite)
     if damage:
         raise DamagedInputError(f"{damage[0]}; {output} holds only the tracks up to there")
-    print(f"{len(tracks)} tracks in {max(tracks.n_frames - first, 0)} frames: {output}")
+    print(f"{len(tracks)} tracks in {max(tracks.n_frames - source.first, 0)} frames: {output}")

@@ -1,6 +1,7 @@
 """Keep the labels of groups from one window or frame to the next, by the tracks that they share."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vseg.trajectories.table import UNASSIGNED, TrackLabels
 
@@ -14,7 +15,9 @@ class Linker:
         self.issued = count
         """Labels so far."""
 
-    def link(self, groups: TrackLabels, earlier: TrackLabels) -> TrackLabels:
+    def link(
+        self, groups: TrackLabels, earlier: TrackLabels, weights: NDArray[np.float64] | None = None
+    ) -> TrackLabels:
         """Turn the tracks' new `groups` into their `earlier` labels, or into unused ones."""
         from scipy.optimize import linear_sum_assignment
 
@@ -22,7 +25,9 @@ class Linker:
         labels = np.arange(self._count) if self._count else np.unique(earlier[both])
         shape = (groups.max(initial=UNASSIGNED) + 1, len(labels))
         cells = groups[both] * len(labels) + np.searchsorted(labels, earlier[both])
-        shared = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+        shared = np.bincount(
+            cells, None if weights is None else weights[both], minlength=shape[0] * shape[1]
+        ).reshape(shape)
         rows, columns = linear_sum_assignment(shared, maximize=True)
         larger = np.maximum(shared.sum(axis=1)[rows], shared.sum(axis=0)[columns])
         linked = (shared[rows, columns] > LEAST_OVERLAP * larger) | (self._count > 0)

@@ -1,6 +1,7 @@
 """`vseg.cluster`: check the input, and hand it to one of the methods."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -17,6 +18,7 @@ from vseg.trajectories.table import Indices, TrackTable
 Method = Literal["rigid", "aem", "aem+"]
 
 MAX_MOTIONS = 100  # Every pair of groups is compared, again and again.
+MAX_SEED = 2**31 - 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +29,8 @@ class ClusterOptions:
     """Rigid bodies from whole tracks, or Zhao's online AEM-b or AEM-b+."""
     reliability: str | None = None
     """For "aem+": "margin" (the default), "mean-margin" or "likelihood"."""
+    seed: int = 0
+    """Of the random samples."""
 
     def __post_init__(self) -> None:
         if self.method not in get_args(Method):
@@ -35,6 +39,8 @@ class ClusterOptions:
             )
         if self.n_motions is not None:
             checks.count(self.n_motions, "n_motions")
+        if not (isinstance(self.seed, Integral) and 0 <= self.seed <= MAX_SEED):
+            raise VsegError(f"seed must be a whole number from 0 to {MAX_SEED}, not {self.seed!r}")
         if self.reliability is not None and self.method != "aem+":
             raise VsegError("reliability applies only to the method aem+")
         if self.reliability not in (None, *RELIABILITIES):
@@ -73,10 +79,10 @@ def cluster(tracks: TrackTable | ArrayLike, **options: Any) -> Clustering:
     if is_flow(usable):
         usable, carriers = chain_vectors(usable)
     if settings.method == "rigid":
-        found = cluster_rigid(usable, count)
+        found = cluster_rigid(usable, count, int(settings.seed))
     else:
         reliability = (settings.reliability or "margin") if settings.method == "aem+" else None
-        found = cluster_online(usable, count, reliability)
+        found = cluster_online(usable, count, reliability, int(settings.seed))
     result = unassigned(len(given))
     result.labels[places] = found.labels[carriers]
     result.confidence[places] = found.confidence[carriers]

@@ -12,20 +12,25 @@ RELIABILITIES = {
     "mean-margin": _core.trajectories.Reliability.MEAN_MARGIN,
     "likelihood": _core.trajectories.Reliability.LIKELIHOOD,
 }
+HISTORY = 31  # Frames by which groups are joined into bodies.
+JOIN_INTERVAL = 5  # Frames. In between, each group keeps to the body of most of its tracks.
 MAX_GAP = 10  # Frames for which an unseen track keeps its beliefs.
 LASTING = 10  # Frames. A group this old was an object, even if it stops and joins the background.
 
 
-def cluster_online(tracks: TrackTable, count: int, reliability: str | None) -> Clustering:
-    """Each track gets the group that it believed in when it was last seen."""
+def cluster_online(
+    tracks: TrackTable, count: int, reliability: str | None, seed: int
+) -> Clustering:
+    """Each track gets the body of the group that it believed in when it was last seen."""
     measure = RELIABILITIES[reliability] if reliability else _core.trajectories.Reliability.NONE
     grouper = _core.trajectories.OnlineGrouper(count, measure)
     gaps = np.diff(tracks.frames)[np.diff(tracks.owners) == 0] - 1
-    store = _core.trajectories.TrackStore(history=2, max_gap=min(int(gaps.max()), MAX_GAP))
+    store = _core.trajectories.TrackStore(HISTORY, max_gap=min(int(gaps.max()), MAX_GAP))
     result, history = unassigned(len(tracks)), _History(count)
     live = np.empty(0, np.int64)  # The track at each place of the store.
+    is_doubted = False
     by_frame = np.argsort(tracks.frames, kind="stable")
-    for rows in np.split(by_frame, np.cumsum(np.bincount(tracks.frames))[:-1]):
+    for frame, rows in enumerate(np.split(by_frame, np.cumsum(np.bincount(tracks.frames))[:-1])):
         seen, points = tracks.owners[rows], tracks.points[rows]
         _, places, old = np.intersect1d(live, seen, assume_unique=True, return_indices=True)
         positions = np.full((len(live), 2), np.nan, np.float32)
@@ -38,10 +43,28 @@ def cluster_online(tracks: TrackTable, count: int, reliability: str | None) -> C
         grouper.update(store)
         labels = grouper.labels()
         current = (labels != UNASSIGNED) & ~np.isnan(store.positions()[:, 0])
-        known = live[current]
-        result.labels[known] = history.update(labels[current], result.labels[known])
+        known, groups = live[current], labels[current]
+        bodies = _commonest(groups, result.labels[known])
+        is_due = (bodies == UNASSIGNED).any() or frame == tracks.n_frames - 1
+        if is_due or frame % JOIN_INTERVAL == 0:
+            joined = grouper.bodies(store, count, seed)[groups]
+            # A mixed group can bridge two bodies for a moment, so a merger must be found twice.
+            merges = len(np.unique(joined)) < len(np.unique(bodies))
+            is_doubted = merges and not (is_due or is_doubted)
+            bodies = bodies if is_doubted else joined
+        result.labels[known] = history.update(bodies, result.labels[known], groups)
         result.confidence[known] = grouper.confidence()[current]
     return Clustering(history.final()[result.labels], result.confidence)
+
+
+def _commonest(groups: TrackLabels, labels: TrackLabels) -> TrackLabels:
+    """For each track, the place among the labels of the commonest in its group; -1 without any."""
+    names, places = np.unique(np.r_[UNASSIGNED, labels], return_inverse=True)
+    shape = groups.max(initial=0) + 1, len(names)
+    votes = np.bincount(groups * shape[1] + places[1:], minlength=np.prod(shape)).reshape(shape)
+    votes[:, 0] = 0
+    winners = np.unique(np.r_[0, votes.argmax(axis=1)], return_inverse=True)[1][1:]
+    return np.asarray(winners[groups] - 1, np.int32)
 
 
 class _History:
@@ -52,9 +75,10 @@ class _History:
         self._ages: dict[int, int] = {}
         self._heirs: dict[int, int] = {}
 
-    def update(self, groups: TrackLabels, earlier: TrackLabels) -> TrackLabels:
-        """The labels of the tracks of one frame."""
-        labels = self._linker.link(groups, earlier)
+    def update(self, bodies: TrackLabels, earlier: TrackLabels, groups: TrackLabels) -> TrackLabels:
+        """The labels of the tracks of one frame. `groups` count from the oldest."""
+        # When a body splits, the part that was there first keeps the label.
+        labels = self._linker.link(bodies, earlier, 1 / (1.0 + groups))
         ages = {label: self._ages.get(label, 0) + 1 for label in np.unique(labels).tolist()}
         for label in self._ages.keys() - ages.keys():
             survivors = labels[earlier == label]

@@ -12,12 +12,12 @@ WINDOW_TRACKS = 3
 SHORTEST_WINDOW, LONGEST_WINDOW = 24, 120  # Frames.
 
 
-def cluster_rigid(tracks: TrackTable, count: int) -> Clustering:
+def cluster_rigid(tracks: TrackTable, count: int, seed: int) -> Clustering:
     """`count` is the number of groups, or 0 to find it."""
     span = int(np.clip(WINDOW_TRACKS * np.median(tracks.lengths), SHORTEST_WINDOW, LONGEST_WINDOW))
     if tracks.n_frames <= span:
         return Clustering(
-            *_core.trajectories.cluster_rigid(tracks.to_array(), min(count, len(tracks)))
+            *_core.trajectories.cluster_rigid(tracks.to_array(), min(count, len(tracks)), seed)
         )
 
     result, evidence = unassigned(len(tracks)), np.zeros(len(tracks))
@@ -36,7 +36,7 @@ def cluster_rigid(tracks: TrackTable, count: int) -> Clustering:
         members, table, lengths = members[lengths > 1], table[lengths > 1], lengths[lengths > 1]
         if len(members) == 0:
             continue
-        groups, confidence = _core.trajectories.cluster_rigid(table, min(count, len(members)))
+        groups, confidence = _core.trajectories.cluster_rigid(table, min(count, len(members)), seed)
         latest[members] = linker.link(groups, latest[members])
         # A track takes its label from the window that shows it longest and is surest.
         better = lengths * confidence > evidence[members]

@@ -5,15 +5,17 @@
 #include <cstdint>
 #include <vector>
 
-#include "trajectories/graph.h"
-#include "trajectories/points.h"
+#include "trajectories/clustering/graph.h"
+#include "trajectories/clustering/options.h"
+#include "trajectories/clustering/views.h"
+#include "trajectories/random.h"
 
 namespace vseg {
 
 class Preferences {
  public:
   // `views` are normalised and in random order. Most tracks last `track_length` frames or more.
-  Preferences(const Views& views, int track_length);
+  Preferences(const Views& views, int track_length, const PieceOptions& options, int seed);
 
   // For each track, the mean log of its squared residual under the best motion that other tracks
   // proposed in each pair of frames. NaN for a track that is in none of the pairs.
@@ -23,8 +25,10 @@ class Preferences {
   Graph graph(const std::vector<int>& tracks) const;
 
  private:
-  void add_pair(const Views& views, int pair, int from, int to);
+  void add_pair(int pair, TrackMatches matches, Random& random);
 
+  PieceOptions options_;
+  int pairs_;
   std::vector<std::uint32_t> preferred_;   // [track][pair][word]: a bit for each motion
   std::vector<std::uint32_t> pairs_seen_;  // [track]: a bit for each pair of frames
   std::vector<float> misfits_;

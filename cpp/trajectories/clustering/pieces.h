@@ -3,12 +3,11 @@
 
 #include <vector>
 
-#include "trajectories/graph.h"
-#include "trajectories/points.h"
+#include "trajectories/clustering/graph.h"
+#include "trajectories/clustering/options.h"
+#include "trajectories/clustering/views.h"
 
 namespace vseg {
-
-using Members = std::vector<int>;
 
 // Tracks that a piece needs. Fewer fit any motion.
 inline constexpr int kLeastPiece = 6;
@@ -18,11 +17,9 @@ struct Pieces {
   Graph links;  // the affinities between the pieces
 };
 
-// The tracks of each label that has `least_size` or more. Labels are below their number.
-std::vector<Members> members_by_label(const std::vector<int>& labels, int least_size);
-
 // At least `least_count` pieces, which is from 1 to the number of tracks. Tracks that look like
 // outliers are in none. `views` and `track_length` are as for Preferences.
-Pieces split_into_pieces(const Views& views, int track_length, int least_count);
+Pieces split_into_pieces(const Views& views, int track_length, int least_count,
+                         const RigidOptions& options);
 
 }  // namespace vseg

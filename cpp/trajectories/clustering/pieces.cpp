@@ -1,41 +1,37 @@
-#include "trajectories/pieces.h"
+#include "trajectories/clustering/pieces.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "image/fast_math.h"
 #include "trajectories/affine_em.h"
-#include "trajectories/preferences.h"
-#include "trajectories/rigid_body.h"
+#include "trajectories/clustering/preferences.h"
+#include "trajectories/clustering/rigid_body.h"
 #include "trajectories/statistics.h"
 
 namespace vseg {
 namespace {
 
-constexpr int kNeighbours = 20;  // edges that a track keeps when the graph is split
 constexpr float kMaxResolution = 64;
 
-// Logs of squared radii. A track or a piece is set aside if it exceeds both the scene's typical
-// value by the margin, and the bar. It may still join a body later.
-constexpr float kMisfitMargin = 5, kMisfitBar = -7.5f;
-constexpr float kRoughnessMargin = 4.3f, kRoughnessBar = -11.5f;
 constexpr int kLeastBends = 4;  // that a roughness is judged by
 
 // The tracks that some local motion fits. Wild matches would join all bodies in the graph.
-Members credible_tracks(const std::vector<float>& misfits, int least_count) {
+Members credible_tracks(const std::vector<float>& misfits, int least_count,
+                        const PieceOptions& options) {
   Members tracks = indices(int(misfits.size()));
   std::vector<float> known;
   std::copy_if(misfits.begin(), misfits.end(), std::back_inserter(known), is_seen);
   if (known.empty()) return tracks;
-  const float bar = std::max(quantile(known, 0.25) + kMisfitMargin, kMisfitBar);
+  const float bar = std::max(quantile(known, 0.25) + options.outlier_margin, options.misfit_bar);
   const auto end =
       std::remove_if(tracks.begin(), tracks.end(), [&](int i) { return !(misfits[i] <= bar); });
   return end - tracks.begin() < least_count * kLeastPiece ? indices(int(misfits.size()))
                                                           : Members(tracks.begin(), end);
 }
 
-std::vector<Members> split_graph(const Graph& graph, int least_count) {
-  const Graph sparse = graph.strongest(std::clamp(graph.size() / 3, 1, kNeighbours));
+std::vector<Members> split_graph(const Graph& graph, int least_count, const PieceOptions& options) {
+  const SparseGraph sparse = graph.strongest(std::clamp(graph.size() / 3, 1, options.edges));
   const int least_size = std::clamp(graph.size() / (2 * least_count), 1, kLeastPiece);
   for (float resolution = 1; resolution <= kMaxResolution; resolution *= 2) {
     std::vector<Members> pieces = members_by_label(communities(sparse, resolution), least_size);
@@ -65,13 +61,13 @@ float roughness(const Views& views, int track, int other) {
 // Lost tracks that wander at random have enough in common to form a piece. Unlike those of a body
 // that bends, even the closest of them do not accelerate together.
 void drop_rough_pieces(const Views& views, const Members& tracks, const Graph& graph,
-                       int least_count, std::vector<Members>& pieces) {
+                       int least_count, const PieceOptions& options, std::vector<Members>& pieces) {
   std::vector<float> all;
   for (int node = 0; node < graph.size(); ++node) {
     const auto closest = std::max_element(graph[node], graph[node] + graph.size()) - graph[node];
     all.push_back(roughness(views, tracks[node], tracks[closest]));
   }
-  const float bar = std::max(quantile(all, 0.5) + kRoughnessMargin, kRoughnessBar);
+  const float bar = quantile(all, 0.5) + options.outlier_margin;
   for (int piece = int(pieces.size()) - 1; piece >= 0 && int(pieces.size()) > least_count;
        --piece) {
     std::vector<float> own;
@@ -82,22 +78,14 @@ void drop_rough_pieces(const Views& views, const Members& tracks, const Graph& g
 
 }  // namespace
 
-std::vector<Members> members_by_label(const std::vector<int>& labels, int least_size) {
-  std::vector<Members> groups(labels.size());
-  for (int i = 0; i < int(labels.size()); ++i) {
-    if (labels[i] != kNoGroup) groups[labels[i]].push_back(i);
-  }
-  const auto small = [&](const Members& members) { return int(members.size()) < least_size; };
-  groups.erase(std::remove_if(groups.begin(), groups.end(), small), groups.end());
-  return groups;
-}
-
-Pieces split_into_pieces(const Views& views, int track_length, int least_count) {
-  const Preferences preferences(views, track_length);
-  const Members tracks = credible_tracks(preferences.misfits(), least_count);
+Pieces split_into_pieces(const Views& views, int track_length, int least_count,
+                         const RigidOptions& all) {
+  const PieceOptions& options = all.pieces;
+  const Preferences preferences(views, track_length, options, all.seed);
+  const Members tracks = credible_tracks(preferences.misfits(), least_count, options);
   const Graph graph = preferences.graph(tracks);
-  std::vector<Members> pieces = split_graph(graph, least_count);
-  drop_rough_pieces(views, tracks, graph, least_count, pieces);
+  std::vector<Members> pieces = split_graph(graph, least_count, options);
+  drop_rough_pieces(views, tracks, graph, least_count, options, pieces);
   std::vector<int> labels(tracks.size(), kNoGroup);
   for (int piece = 0; piece < int(pieces.size()); ++piece) {
     for (int& member : pieces[piece]) {

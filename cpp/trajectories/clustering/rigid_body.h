@@ -2,39 +2,22 @@
 //
 // From each frame to the next, a point moves by the homography of a plane in the body plus a
 // parallax that is proportional to its depth relative to that plane (Irani and Anandan 1996).
-// Without perspective this is the rank-3 condition of rigidity.h. Since it links neighbouring
-// frames only, a track may start, end and break off anywhere.
+// The SVD test of rigidity.h gives the first direction of that parallax. Since the model links
+// neighbouring frames only, a track may start, end and break off anywhere.
 #pragma once
 
 #include <vector>
 
-#include "trajectories/points.h"
+#include "trajectories/clustering/options.h"
+#include "trajectories/clustering/steps.h"
 
 namespace vseg {
 
 // Squared radii. Residuals below this, about 0.07 pixels at 640x480, tell nothing.
 inline constexpr float kResidualFloor = 1e-7f;
 
-// The tracks' motion between key frames, in blocks of tracks that are processed side by side.
-class Steps {
- public:
-  static constexpr int kLanes = 8;
-  struct Block {
-    float x[kLanes], y[kLanes], dx[kLanes], dy[kLanes];
-    float seen[kLanes];  // 1, or 0 with all else 0
-  };
-
-  Steps(const Views& views, const std::vector<int>& key_frames, const std::vector<int>& tracks);
-
-  int tracks() const { return tracks_; }
-  int blocks() const { return (tracks_ + kLanes - 1) / kLanes; }
-  int count() const { return count_; }
-  const Block& at(int block, int step) const { return blocks_[block * count_ + step]; }
-
- private:
-  int tracks_, count_;
-  std::vector<Block> blocks_;
-};
+// Squared radii. It also stands for the drift in frames that do not show the body.
+inline constexpr float kPoorDrift = 1e-2f;
 
 // How well one track follows a body.
 struct TrackFit {
@@ -47,9 +30,8 @@ struct TrackFit {
 
 class RigidBody {
  public:
-  // Fits all of `members`, robustly. Errors add up along a track and fade over `memory` steps:
-  // the sum shows a slow drift that the noise of single steps would hide.
-  RigidBody(const Steps& members, float memory);
+  // Fits all of `members`, robustly.
+  RigidBody(const Steps& members, const BodyOptions& options);
 
   // The median drift of the members.
   float noise() const { return noise_; }
@@ -69,14 +51,14 @@ class RigidBody {
 
  private:
   void centre_cameras(const Steps& members);
-  std::vector<float> first_depths(const Steps& members);
+  void aim_parallax(const Steps& members);
   void fit_cameras(const Steps& members, std::vector<float> depths,
                    const std::vector<float>& weights);
   std::vector<TrackFit> fit_depths(const Steps& tracks, std::vector<float>& depths) const;
 
+  BodyOptions options_;
   std::vector<Camera> cameras_;
   std::vector<TrackFit> member_fits_;
-  float fading_;
   float noise_ = kResidualFloor;
   float depth_variance_ = 1;
 };

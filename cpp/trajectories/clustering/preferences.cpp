@@ -1,8 +1,7 @@
-#include "trajectories/preferences.h"
+#include "trajectories/clustering/preferences.h"
 
 #include <algorithm>
 #include <array>
-#include <bitset>
 #include <cmath>
 #include <cstring>
 
@@ -11,21 +10,18 @@
 #include "trajectories/affine.h"
 #include "trajectories/float_bits.h"
 #include "trajectories/random.h"
-#include "trajectories/views.h"
+#include "trajectories/statistics.h"
 
 namespace vseg {
 namespace {
 
-constexpr int kPairs = 24;      // of frames
-constexpr int kMotions = 128;   // for each pair
-constexpr int kPreferred = 12;  // of those; more would reach beyond a small body
+constexpr int kMaxPairs = 32;  // of frames: a bit for each
+constexpr int kMotions = 128;  // for each pair
 constexpr int kWordBits = 32, kWords = kMotions / kWordBits;
-constexpr int kSampleSize = 5;        // matches that propose a motion; three would fit their noise
-constexpr int kNeighbourRank = 8;     // a sample's members are about the nth nearest to its first
-constexpr float kMotionShare = 0.5f;  // of displacement in nearness, so that samples keep to a body
-constexpr int kMaxAttempts = 6;       // to find a member that the sample lacks
-constexpr int kDoubtedPairs = 3;      // count as disagreement, against tracks that have barely met
-constexpr int kGaps = 6;              // lengths of gap between the frames of a pair
+constexpr int kSampleSize = 5;    // matches that propose a motion; three would fit their noise
+constexpr int kMaxAttempts = 6;   // to find a member that the sample lacks
+constexpr int kDoubtedPairs = 3;  // count as disagreement, against tracks that have barely met
+constexpr int kGaps = 6;          // lengths of gap between the frames of a pair
 constexpr float kLeastMisfit = 1e-9f, kWorstMisfit = 1;  // squared radii
 constexpr int kBlock = 32;                               // tracks that are ranked side by side
 
@@ -33,36 +29,29 @@ constexpr int kBlock = 32;                               // tracks that are rank
 constexpr int kDroppedBits = 19, kRankBits = 31 - kDroppedBits;
 using Rank = std::int16_t;
 
+// Unlike the instruction for it, this vectorises.
+int count_bits(std::uint32_t bits) {
+  bits -= bits >> 1 & 0x55555555;
+  bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+  return int(((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24);
+}
+
 struct Proposal {
   Affine motion;
   std::array<int, kSampleSize> sample;
 };
 
-// The match nearest to match `first`, other than itself, among `count` from `start` on.
-int nearest_match(const Matches& matches, float weight, int first, int start, int count) {
-  const float *x = matches.x.data(), *y = matches.y.data();
-  const float *dx = matches.dx.data(), *dy = matches.dy.data();
-  // The index rides in the lowest bits of the distance, which makes the search a plain minimum.
-  constexpr int kIndexBits = 0xfff, kFarthest = INT32_MAX & ~kIndexBits;
-  int nearest = INT32_MAX;
-  for (int i = start; i < start + count; ++i) {
-    const float distance = square(x[i] - x[first]) + square(y[i] - y[first]) +
-                           weight * (square(dx[i] - dx[first]) + square(dy[i] - dy[first]));
-    const int key = (bits_of(distance) | -int(i == first)) & kFarthest;
-    nearest = std::min(nearest, key | ((i - start) & kIndexBits));
-  }
-  return start + (nearest & kIndexBits);
-}
-
 // Fits a random match and some near it: each is the nearest in a random run of the matches.
-Proposal propose(const Matches& matches, float weight, Random& random) {
-  const int count = matches.size(), run = std::max(count / kNeighbourRank, 1);
+Proposal propose(const TrackMatches& matches, float weight, int rank, Random& random) {
+  const int count = matches.size(), run = std::max(count / rank, 1);
   Proposal proposal;
   auto& sample = proposal.sample;
   sample[0] = random.below(count);
   for (auto member = sample.begin() + 1; member != sample.end(); ++member) {
     for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
-      *member = nearest_match(matches, weight, sample[0], random.below(count - run + 1), run);
+      const int start = random.below(count - run + 1);
+      const int nearest = matches.nearest(matches[sample[0]], weight, start, start + run);
+      *member = nearest < 0 ? sample[0] : nearest;
       if (std::find(sample.begin(), member, *member) == member) break;
     }
   }
@@ -72,8 +61,8 @@ Proposal propose(const Matches& matches, float weight, Random& random) {
   return proposal;
 }
 
-// For each of a block's tracks, the highest rank that at most kPreferred motions lie below.
-std::array<Rank, kBlock> preference_bars(const Rank (&ranks)[kMotions][kBlock]) {
+// For each of a block's tracks, the highest rank that at most `preferred` motions lie below.
+std::array<Rank, kBlock> preference_bars(const Rank (&ranks)[kMotions][kBlock], Rank preferred) {
   std::array<Rank, kBlock> bars;
   bars.fill(0);
   for (Rank step = 1 << (kRankBits - 1); step > 0; step /= 2) {
@@ -83,7 +72,7 @@ std::array<Rank, kBlock> preference_bars(const Rank (&ranks)[kMotions][kBlock]) 
 #pragma omp simd
       for (int i = 0; i < kBlock; ++i) below[i] += row[i] < trial[i];
     }
-    for (int i = 0; i < kBlock; ++i) bars[i] = below[i] <= kPreferred ? trial[i] : bars[i];
+    for (int i = 0; i < kBlock; ++i) bars[i] = below[i] <= preferred ? trial[i] : bars[i];
   }
   return bars;
 }
@@ -91,15 +80,15 @@ std::array<Rank, kBlock> preference_bars(const Rank (&ranks)[kMotions][kBlock]) 
 // Which of the tracks so far prefer each motion: a byte for each, in tiles that suit the cache.
 class Supporters {
  public:
-  explicit Supporters(int tracks) : flags_((tracks / kTile + 1) * kPairs * kMotions * kTile) {}
+  Supporters(int tracks, int pairs)
+      : pairs_(pairs), flags_((tracks / kTile + 1) * pairs * kMotions * kTile) {}
 
   // Enters the next track, and writes how many preferences it shares with each earlier one.
   void add(const std::uint32_t* preferred, float* common) {
-    int motions[kPairs * kPreferred], count = 0;
-    for (int word = 0; word < kPairs * kWords; ++word) {
+    int motions[kMaxPairs * kMotions], count = 0;
+    for (int word = 0; word < pairs_ * kWords; ++word) {
       for (std::uint32_t bits = preferred[word]; bits != 0; bits &= bits - 1) {
-        const int lowest = int(std::bitset<kWordBits>(~bits & (bits - 1)).count());
-        motions[count++] = word * kWordBits + lowest;
+        motions[count++] = word * kWordBits + lowest_bit(bits);
       }
     }
     for (int first = 0; first < tracks_; first += kTile) {
@@ -127,42 +116,47 @@ class Supporters {
   static constexpr int kTile = 64;
 
   std::uint8_t& flag(int motion, int track) {
-    return flags_[(track / kTile * kPairs * kMotions + motion) * kTile + track % kTile];
+    return flags_[(track / kTile * pairs_ * kMotions + motion) * kTile + track % kTile];
   }
 
+  int pairs_;
   std::vector<std::uint8_t> flags_;
   int tracks_ = 0;
 };
 
 }  // namespace
 
-Preferences::Preferences(const Views& views, int track_length)
-    : preferred_(views[0].size() * kPairs * kWords),
+Preferences::Preferences(const Views& views, int track_length, const PieceOptions& options,
+                         int seed)
+    : options_(options),
+      pairs_(std::min(options.frame_pairs * int(views.size()) / track_length, kMaxPairs)),
+      preferred_(views[0].size() * pairs_ * kWords),
       pairs_seen_(views[0].size()),
       misfits_(views[0].size()) {
   // Long gaps lift slow motion above the noise; short ones keep it affine, and keep short tracks.
   // The longest is half of a track that lasts throughout, and a quarter of a brief one.
   const int frames = int(views.size()), shortest = std::max(track_length / 8, 1);
   const int longest = std::max(track_length * (track_length + frames) / (4 * frames), 1);
-  for (int pair = 0; pair < kPairs; ++pair) {
+  const Members tracks = indices(views[0].size());
+  Random random(seed);
+  for (int pair = 0; pair < pairs_; ++pair) {
     const int gap = shortest + (longest - shortest + 1) * (pair % kGaps) / kGaps;
-    const int from = (2 * pair + 1) * (frames - gap) / (2 * kPairs);
-    vectorised([&] { add_pair(views, pair, from, from + gap); });
+    const int from = (2 * pair + 1) * (frames - gap) / (2 * pairs_);
+    vectorised(
+        [&] { add_pair(pair, TrackMatches(views[from], views[from + gap], tracks), random); });
   }
   for (std::size_t i = 0; i < misfits_.size(); ++i) {
-    misfits_[i] = pairs_seen_[i] ? misfits_[i] / std::bitset<kPairs>(pairs_seen_[i]).count() : NAN;
+    misfits_[i] = pairs_seen_[i] ? misfits_[i] / count_bits(pairs_seen_[i]) : NAN;
   }
 }
 
-void Preferences::add_pair(const Views& views, int pair, int from, int to) {
-  std::vector<int> tracks;
-  Matches matches = matches_between(views, from, to, tracks);
+void Preferences::add_pair(int pair, TrackMatches matches, Random& random) {
   const int count = matches.size();
   if (count <= kSampleSize) return;
-  Random random(pair);
-  const float weight = kMotionShare * motion_weight(matches);
+  const float weight = options_.motion_share * motion_weight(matches);
   std::array<Proposal, kMotions> proposals;
-  for (Proposal& proposal : proposals) proposal = propose(matches, weight, random);
+  for (Proposal& proposal : proposals)
+    proposal = propose(matches, weight, options_.neighbour_rank, random);
   matches.resize((count + kBlock - 1) / kBlock * kBlock);
 
   for (int first = 0; first < count; first += kBlock) {
@@ -180,7 +174,7 @@ void Preferences::add_pair(const Views& views, int pair, int from, int to) {
       }
       for (int i = 0; i < kBlock; ++i) least[i] = std::min(least[i], residuals[i]);
     }
-    const std::array<Rank, kBlock> bars = preference_bars(ranks);
+    const std::array<Rank, kBlock> bars = preference_bars(ranks, Rank(options_.preferred));
     std::uint32_t words[kWords][kBlock] = {};
     for (int m = 0; m < kMotions; ++m) {
       std::uint32_t* word = words[m / kWordBits];
@@ -188,9 +182,9 @@ void Preferences::add_pair(const Views& views, int pair, int from, int to) {
       for (int i = 0; i < kBlock; ++i) word[i] = 2 * word[i] + (ranks[m][i] < bars[i]);
     }
     for (int i = 0; i < std::min(kBlock, count - first); ++i) {
-      const int track = tracks[first + i];
+      const int track = matches.tracks[first + i];
       for (int w = 0; w < kWords; ++w)
-        preferred_[(track * kPairs + pair) * kWords + w] = words[w][i];
+        preferred_[(track * pairs_ + pair) * kWords + w] = words[w][i];
       pairs_seen_[track] |= 1u << pair;
       misfits_[track] += fast_log(least[i] + kLeastMisfit);
     }
@@ -201,24 +195,31 @@ Graph Preferences::graph(const std::vector<int>& tracks) const {
   const int count = int(tracks.size());
   Graph graph(count);
   vectorised([&] {
-    Supporters supporters(count);
+    Supporters supporters(count, pairs_);
     std::vector<float> scales(count);  // first, each track's highest affinity
+    std::vector<std::uint32_t> seen(count);
     for (int a = 0; a < count; ++a) {
       float* row = graph[a];
-      supporters.add(&preferred_[tracks[a] * kPairs * kWords], row);
-      float best = 0;
+      supporters.add(&preferred_[tracks[a] * pairs_ * kWords], row);
+      const std::uint32_t own = pairs_seen_[tracks[a]];
+      std::int32_t best = 0;
       for (int b = 0; b < a; ++b) {
-        const auto pairs = std::bitset<kPairs>(pairs_seen_[tracks[a]] & pairs_seen_[tracks[b]]);
-        graph[b][a] = row[b] /= float(int(pairs.count()) + kDoubtedPairs);
-        best = std::max(best, row[b]);
+        row[b] /= float(count_bits(own & seen[b]) + kDoubtedPairs);
+        best = std::max(best, bits_of(row[b]));
         scales[b] = std::max(scales[b], row[b]);
       }
-      scales[a] = best;
+      scales[a] = float_of(best), seen[a] = own;
     }
     for (float& scale : scales) scale = scale > 0 ? square(square(1 / scale)) / 2 : 0;
     for (int a = 0; a < count; ++a) {
       float* row = graph[a];
-      for (int b = 0; b < count; ++b) row[b] = square(square(row[b])) * (scales[a] + scales[b]);
+      for (int b = 0; b < a; ++b) row[b] = square(square(row[b])) * (scales[a] + scales[b]);
+    }
+    for (int first = 0; first < count; first += kBlock) {  // Strips stay in the cache.
+      for (int b = 0; b < std::min(first + kBlock, count); ++b) {
+        for (int a = std::max(first, b); a < std::min(first + kBlock, count); ++a)
+          graph[b][a] = graph[a][b];
+      }
     }
   });
   return graph;

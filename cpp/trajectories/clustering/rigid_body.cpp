@@ -1,4 +1,4 @@
-#include "trajectories/rigid_body.h"
+#include "trajectories/clustering/rigid_body.h"
 
 #include <Eigen/LU>
 #include <algorithm>
@@ -7,32 +7,33 @@
 
 #include "image/fast_math.h"
 #include "image/simd.h"
+#include "trajectories/rigidity.h"
 #include "trajectories/statistics.h"
 
 namespace vseg {
 namespace {
 
 constexpr int kLanes = Steps::kLanes;
-constexpr int kIterations = 4;
+constexpr int kMaxIterations = 30;
+constexpr int kEpipoleMatches = 160;  // more take time, and tell no more
 constexpr int kCameraParameters = 11;
 constexpr float kMaxOverfit = 5;
 constexpr int kLeastSupport = 4;                     // tracks that determine a homography
 constexpr float kMaxDepth = 1e4f, kMaxDrift = 1e6f;  // keep nonsense finite
 constexpr float kLeastDistance = 0.5f;               // after a step, as a share of that before it
-constexpr float kDepthPrior = 0.5f;                  // weight of a depth's square against a drift's
-// A member's weight falls with its drift and, so that a stranger cannot claim the parallax for
-// itself, with its depth.
-constexpr float kDriftTolerance = 2, kDepthLeverage = 0.3f;
-constexpr float kVarianceToMedianSquare = 2.2f;  // of a normal distribution
+constexpr float kVarianceToGeometricMean = 3.56f;    // of the squares, in a normal distribution
 // Ridges keep the perspective terms small where few or close tracks cannot determine them.
-constexpr double kTiltRidge = 1e-4, kApproachRidge = 1e-3, kRoundingRidge = 1e-5;
+constexpr double kTiltRidge = 1e-4, kRoundingRidge = 1e-5;
 
 using Camera = RigidBody::Camera;
 
 // Sums over tracks, kept apart by lane so that every instruction set adds in the same order.
 struct Sum {
   float lanes[kLanes] = {};
-  double total() const { return std::accumulate(lanes, lanes + kLanes, 0.); }
+  double total() const {
+    return ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6])) +
+           ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]));
+  }
 };
 
 // The normal equations of one camera. With p = (u, v, 1, depth) and the point's new place (s, t),
@@ -68,7 +69,7 @@ class CameraFit {
     }
   }
 
-  void solve(Camera& camera) const {
+  void solve(Camera& camera, const BodyOptions& options) const {
     std::array<Eigen::Matrix4d, 4> moments;
     Eigen::Matrix<double, 12, 1> targets;
     for (int row = 0; row < 4; ++row) {
@@ -84,7 +85,7 @@ class CameraFit {
     }
     // The constant term of the recession is only a common factor, which its ridge fixes at 0.
     moments[3].diagonal() +=
-        Eigen::Vector4d(kTiltRidge, kTiltRidge, 1e12, kApproachRidge * moments[0](3, 3));
+        Eigen::Vector4d(kTiltRidge, kTiltRidge, 1e12, options.approach_ridge * moments[0](3, 3));
     const Eigen::Matrix4d inverse = moments[0].inverse();
     const Eigen::Matrix4d with_x = moments[1] * inverse, with_y = moments[2] * inverse;
     const Eigen::Matrix4d reduced = moments[3] - with_x * moments[1] - with_y * moments[2];
@@ -158,49 +159,42 @@ struct DepthFit {
 
 }  // namespace
 
-Steps::Steps(const Views& views, const std::vector<int>& key_frames, const std::vector<int>& tracks)
-    : tracks_(int(tracks.size())), count_(int(key_frames.size()) - 1), blocks_(blocks() * count_) {
-  for (int step = 0; step < count_; ++step) {
-    const Points &from = views[key_frames[step]], &to = views[key_frames[step + 1]];
-    for (int i = 0; i < tracks_; ++i) {
-      const int track = tracks[i], lane = i % kLanes;
-      if (!is_seen(from.x[track] + to.x[track])) continue;
-      Block& block = blocks_[i / kLanes * count_ + step];
-      block.x[lane] = from.x[track];
-      block.y[lane] = from.y[track];
-      block.dx[lane] = to.x[track] - from.x[track];
-      block.dy[lane] = to.y[track] - from.y[track];
-      block.seen[lane] = 1;
-    }
-  }
-}
-
-RigidBody::RigidBody(const Steps& members, float memory)
-    : cameras_(members.count()), fading_(std::max(1 - 1 / memory, 0.f)) {
+RigidBody::RigidBody(const Steps& members, const BodyOptions& options)
+    : options_(options), cameras_(members.count()) {
   centre_cameras(members);
   std::vector<float> weights(members.blocks() * kLanes, 1), depths(weights.size());
   fit_cameras(members, depths, weights);
-  depths = first_depths(members);
-  for (int iteration = 0; iteration < kIterations; ++iteration) {
+  aim_parallax(members);
+  fit_depths(members, depths);
+
+  std::vector<float> changes(depths.size()), fitted;
+  float last_noise = 0;
+  for (int iteration = 0; iteration < kMaxIterations; ++iteration) {
     double squares = 1e-20;
     for (int i = 0; i < members.tracks(); ++i) squares += weights[i] * square(depths[i]);
     const float scale = float(std::sqrt(members.tracks() / squares));
     for (float& depth : depths) depth *= scale;
     fit_cameras(members, depths, weights);
-    member_fits_ = fit_depths(members, depths);
+    fitted = depths;
+    member_fits_ = fit_depths(members, fitted);
 
-    std::vector<float> drifts, squared_depths;
+    float log_drifts = 0, log_depths = 0, count = 0;
     for (int i = 0; i < members.tracks(); ++i) {
+      changes[i] =
+          options.momentum * scale * changes[i] + options.relaxation * (fitted[i] - depths[i]);
+      depths[i] = clamp(depths[i] + changes[i], -kMaxDepth, kMaxDepth);
       if (member_fits_[i].steps == 0) continue;
-      drifts.push_back(member_fits_[i].drift);
-      squared_depths.push_back(square(depths[i]));
+      log_drifts += fast_log(member_fits_[i].drift),
+          log_depths += fast_log(square(fitted[i]) + 1e-6f), ++count;
     }
-    if (drifts.empty()) return;
-    noise_ = quantile(drifts, 0.5);
-    depth_variance_ = kVarianceToMedianSquare * quantile(squared_depths, 0.5) + 1e-6f;
+    if (count == 0) return;
+    noise_ = std::exp(log_drifts / count);
+    depth_variance_ = kVarianceToGeometricMean * std::exp(log_depths / count);
+    if (iteration > 0 && !(noise_ < (1 - options.tolerance) * last_noise)) return;
+    last_noise = noise_;
     for (int i = 0; i < members.tracks(); ++i) {
-      weights[i] = (kDriftTolerance + 1) / (kDriftTolerance + member_fits_[i].drift / noise_ +
-                                            kDepthLeverage * square(depths[i]) / depth_variance_);
+      weights[i] = 3 / (2 + member_fits_[i].drift / noise_ +
+                        options.depth_leverage * square(fitted[i]) / depth_variance_);
     }
   }
 }
@@ -239,21 +233,49 @@ void RigidBody::centre_cameras(const Steps& members) {
   }
 }
 
-// Depth and parallax are found in turns, from the best of a few steady directions of parallax.
-std::vector<float> RigidBody::first_depths(const Steps& members) {
-  constexpr float kDirections[][3] = {{1, 0, 0}, {0, 1, 0}, {1, 1, 0}, {1, -1, 0}, {0, 0, 1}};
-  std::vector<float> best(members.blocks() * kLanes);
-  float least = INFINITY;
-  for (const auto& [x, y, forward] : kDirections) {
-    for (Camera& camera : cameras_) {
-      camera.along_x[3] = x, camera.along_y[3] = y, camera.recession[3] = forward;
+// What the homographies leave over points at the epipole, but for a smooth error of their own. That
+// is a linear constraint on each match, which the SVD test finds as its last axis.
+void RigidBody::aim_parallax(const Steps& members) {
+  enum Column { kAcrossX, kAcrossY, kMoment, kX, kY, kXX, kXY, kYY, kColumns };
+  int count = 0;
+  for (const Camera& camera : cameras_) count += camera.support;
+  if (count == 0) return;
+  const int stride = count / kEpipoleMatches + 1;
+  count = (count + stride - 1) / stride;
+  Measurements rows(count, int(kColumns));
+  for (int step = 0, row = 0, skip = 0; step < members.count(); ++step) {
+    const Camera camera = cameras_[step];
+    for (int i = 0; i < members.tracks() && camera.support > 0; ++i) {
+      if (members.at(i / kLanes, step).seen[i % kLanes] == 0 || skip-- > 0) continue;
+      skip = stride - 1;
+      const Match match = members.match(i, step);
+      const float u = match.x - camera.centre_x, v = match.y - camera.centre_y;
+      const float dx = match.dx - camera.shift_x, dy = match.dy - camera.shift_y;
+      const float recession = dot(camera.recession, u, v, 0);
+      rows(row, kAcrossX) = dot(camera.along_y, u, v, 0) - dy - (v + dy) * recession;
+      rows(row, kAcrossY) = dx + (u + dx) * recession - dot(camera.along_x, u, v, 0);
+      rows(row, kX) = match.x + match.dx;
+      rows(row++, kY) = match.y + match.dy;
     }
-    std::vector<float> depths(best.size());
-    float cost = 0;
-    for (const TrackFit& fit : fit_depths(members, depths)) cost += std::sqrt(fit.drift);
-    if (cost < least) least = cost, best = std::move(depths);
   }
-  return best;
+  const auto column = [&](Column which) { return rows.col(which).array(); };
+  const float middle_x = column(kX).mean(), middle_y = column(kY).mean();
+  column(kX) -= middle_x, column(kY) -= middle_y;
+  const float radius = std::sqrt(rows.middleCols<2>(kX).squaredNorm() / count + kResidualFloor);
+  rows.middleCols<2>(kX) /= radius;
+  column(kMoment) = -column(kAcrossX) * column(kX) - column(kAcrossY) * column(kY);
+  column(kXX) = column(kX).square(), column(kYY) = column(kY).square();
+  column(kXY) = column(kX) * column(kY);
+
+  const Eigen::VectorXf epipole = RigidFit(rows).axes.rightCols<1>().cast<float>();
+  const float approach = epipole[kMoment] / radius;
+  for (Camera& camera : cameras_) {
+    camera.along_x[3] =
+        epipole[kAcrossX] + approach * (middle_x - camera.centre_x - camera.shift_x);
+    camera.along_y[3] =
+        epipole[kAcrossY] + approach * (middle_y - camera.centre_y - camera.shift_y);
+    camera.recession[3] = approach;
+  }
 }
 
 void RigidBody::fit_cameras(const Steps& members, std::vector<float> depths,
@@ -266,7 +288,7 @@ void RigidBody::fit_cameras(const Steps& members, std::vector<float> depths,
         fit.add(members.at(index, step), cameras_[step], &depths[index * kLanes],
                 &weights[index * kLanes]);
       }
-      fit.solve(cameras_[step]);
+      fit.solve(cameras_[step], options_);
       const Camera camera = cameras_[step];
       for (int index = 0; index < members.blocks(); ++index) {
         const Steps::Block& block = members.at(index, step);
@@ -284,11 +306,11 @@ void RigidBody::fit_cameras(const Steps& members, std::vector<float> depths,
 
 std::vector<TrackFit> RigidBody::fit_depths(const Steps& tracks, std::vector<float>& depths) const {
   std::vector<TrackFit> fits(tracks.blocks() * kLanes);
-  const float prior = kDepthPrior * noise_ / depth_variance_;
+  const float prior = options_.depth_prior * noise_ / depth_variance_;
   vectorised([&] {
     for (int index = 0; index < tracks.blocks(); ++index) {
       float* depth = &depths[index * kLanes];
-      const DepthFit sums(tracks, index, cameras_, fading_, depth);
+      const DepthFit sums(tracks, index, cameras_, options_.fading, depth);
       for (int i = 0; i < kLanes; ++i) {
         const float change = (sums.gradient[i] - prior * depth[i]) / (sums.curvature[i] + prior);
         const float squares =

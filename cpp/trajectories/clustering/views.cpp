@@ -1,4 +1,4 @@
-#include "trajectories/views.h"
+#include "trajectories/clustering/views.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,18 +12,10 @@ namespace vseg {
 namespace {
 
 constexpr float kFarthest = 100;  // scene radii; keeps the fourth powers of stray points finite
-constexpr double kLeastVariance = 1e-10;  // squared radii: below any tracker's noise
-
-double variance(const std::vector<float>& values) {
-  const double centre = mean(values);
-  double sum = 0;
-  for (const float value : values) sum += (value - centre) * (value - centre);
-  return sum / values.size();
-}
 
 }  // namespace
 
-Views select_tracks(const Views& views, const std::vector<int>& tracks) {
+Views select_tracks(const Views& views, const Members& tracks) {
   Views selected(views.size(), Points(int(tracks.size())));
   for (std::size_t frame = 0; frame < views.size(); ++frame) {
     for (std::size_t i = 0; i < tracks.size(); ++i) {
@@ -42,7 +34,7 @@ std::vector<int> track_lengths(const Views& views) {
   return lengths;
 }
 
-std::vector<int> canonical_order(const Views& views) {
+Members canonical_order(const Views& views, int seed) {
   const auto key = [](const Points& view, int i) {
     return is_seen(view.x[i]) ? std::pair(view.x[i], view.y[i]) : std::pair(INFINITY, INFINITY);
   };
@@ -53,18 +45,20 @@ std::vector<int> canonical_order(const Views& views) {
     }
     return false;
   });
-  Random random(0);
-  for (int i = int(order.size()) - 1; i > 0; --i) std::swap(order[i], order[random.below(i + 1)]);
+  Random(seed).shuffle(order);
   return order;
 }
 
-void normalise(Views& views, const std::vector<int>& sample) {
+void normalise(Views& views, int count) {
   std::vector<float> xs, ys;
-  for (const Points& view : views) {
-    for (const int i : sample) {
+  const int frames = int(views.size());
+  for (int i = 0; i < count; ++i) {  // One position of each track, in changing frames.
+    for (int later = 0; later < frames; ++later) {
+      const Points& view = views[(i + later) % frames];
       if (!is_seen(view.x[i])) continue;
       xs.push_back(view.x[i]);
       ys.push_back(view.y[i]);
+      break;
     }
   }
   if (xs.empty()) return;
@@ -78,7 +72,8 @@ void normalise(Views& views, const std::vector<int>& sample) {
   const double scale = radius > 0 ? 1 / radius : 1;
   const auto rescale = [scale](std::vector<float>& values, double middle) {
     for (float& value : values) {
-      if (is_seen(value)) value = clamp(float((value - middle) * scale), -kFarthest, kFarthest);
+      const float scaled = clamp(float((value - middle) * scale), -kFarthest, kFarthest);
+      value = is_seen(value) ? scaled : value;
     }
   };
   for (Points& view : views) {
@@ -87,25 +82,17 @@ void normalise(Views& views, const std::vector<int>& sample) {
   }
 }
 
-Matches matches_between(const Views& views, int from, int to, std::vector<int>& tracks) {
-  const Points &before = views[from], &after = views[to];
-  Matches matches(before.size());
-  tracks.resize(before.size());
-  int count = 0;
-  for (int i = 0; i < before.size(); ++i) {
-    matches.set(count, before.x[i], before.y[i], after.x[i], after.y[i]);
-    tracks[count] = i;
-    count += is_seen(before.x[i] + after.x[i]);
-  }
-  matches.resize(count);
-  tracks.resize(count);
-  return matches;
-}
+int typical_length(const Views& views) { return std::max(quantile(track_lengths(views), 0.25), 2); }
 
-float motion_weight(const Matches& matches) {
-  if (matches.size() == 0) return 0;
-  return float((variance(matches.x) + variance(matches.y)) /
-               (variance(matches.dx) + variance(matches.dy) + kLeastVariance));
+std::vector<Members> members_by_label(const std::vector<int>& labels, int least_size) {
+  std::vector<Members> groups;
+  for (int i = 0; i < int(labels.size()); ++i) {
+    if (labels[i] >= int(groups.size())) groups.resize(labels[i] + 1);
+    if (labels[i] >= 0) groups[labels[i]].push_back(i);
+  }
+  const auto small = [&](const Members& members) { return int(members.size()) < least_size; };
+  groups.erase(std::remove_if(groups.begin(), groups.end(), small), groups.end());
+  return groups;
 }
 
 }  // namespace vseg
