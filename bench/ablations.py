@@ -19,7 +19,7 @@ from bench import datasets
 from bench.report import print_table
 from bench.scenes import scenes
 from vseg.arrays import Flow, Pixels
-from vseg.engine.options import CONTEST
+from vseg.engine.options import CONTEST, REMNANT
 from vseg.evaluation import cdnet_f, jaccard
 from vseg.frames import Preset
 from vseg.io import open_source
@@ -80,7 +80,7 @@ SWITCHES: dict[str, tuple[object, dict[str, float]]] = {
     "contest growth": (CONTEST, {"growth_weight": 0}),
     "group scale": (CONTEST, {"rescaling": 0}),
     "occluder": (BLOBS, {"occluder": 0}),
-    "rehousing": (BLOBS, {"vacated": NEVER}),
+    "remnants": (REMNANT, {"area": 0}),
     "abreast": (DISCOVERY, {"abreast_frames": NEVER}),
     "turning body": (DISCOVERY, {"joint": 0}),
     "link colour": (LINKS, {"colour_weight": 0}),

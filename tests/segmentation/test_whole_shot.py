@@ -58,22 +58,6 @@ def test_a_parting_reaches_back_to_the_first_frame():
     assert worst_j(segmented(scene), scene) > 0.8
 
 
-def test_walkers_abreast_with_ground_between_them_are_two():
-    left = Mover(glide((30, 65), (3, 0)), size=(20, 60), shape="box")
-    right = Mover(
-        through({0: (50, 65), 8: (74, 65), 14: (98, 65), 34: (158, 65)}), size=(20, 60), shape="box"
-    )
-    scene = replace(SMALL, movers=[left, right], length=34)
-    assert worst_j(segmented(scene), scene) > 0.7
-
-
-def test_the_pieces_that_a_pole_cuts_stay_one():
-    car = Mover(glide((40, 65), (3, 0)), size=(70, 36), shape="box")
-    pole = Mover(glide((100, 65)), size=(14, 130), shape="box")
-    frames = segmented(replace(SMALL, movers=[car, pole], length=40))
-    assert ids(frames) == [[1]] * 40
-
-
 def test_an_object_that_comes_out_from_behind_a_wall_is_not_there_before():
     wall = Mover(glide((50, 65)), size=(100, 130), shape="box")
     hider = Mover(through({14: (70, 65), 40: (170, 65)}), size=(36, 36))

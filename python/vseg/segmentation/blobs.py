@@ -13,7 +13,7 @@ from vseg.arrays import Labels, Mask
 from vseg.engine.contest import share_out
 from vseg.engine.engine import Proposal
 from vseg.engine.moment import Moment
-from vseg.engine.palette import colour_similarity, similarity
+from vseg.engine.palette import colour_similarity
 from vseg.engine.sighting import Sighting
 from vseg.engine.track import Track
 from vseg.segmentation.tuning import BLOBS
@@ -95,9 +95,6 @@ class _Claims:
         for label, counts in self._pixels.items():
             if counts:
                 self.residents[max(counts, key=counts.__getitem__)].append(label)
-        for blob in self.regions:
-            if not self.residents[blob]:
-                self._rehouse_into(blob)
 
     def rivals(self, blob: int) -> list[int]:
         """A track that is nearly whole elsewhere has no say in another's blob."""
@@ -146,52 +143,9 @@ class _Claims:
     def _is_claimed(self, blob: int) -> bool:
         return any(blob in counts for counts in self._pixels.values())
 
-    def _rehouse_into(self, blob: int) -> None:
-        """When a group parts, the member that looks most like the blob that left goes with it."""
-        region = self.regions[blob]
-        movable = [
-            (self._tracks[label], home)
-            for home, labels in self.residents.items()
-            if len(labels) > 1
-            for label in labels
-            if self._could_leave(self._tracks[label], home, region)
-        ]
-        if not movable:
-            return
-        seen = self._sighting(blob)
-
-        def fit(offer: tuple[Track, int]) -> float:
-            extent = offer[0].extent
-            distance = float(extent.deviations(*seen.centre[:, None].astype(np.float32))[0])
-            misfit = 0.02 * distance + 0.1 * abs(math.log(seen.area / extent.area))
-            return similarity(seen.palette, offer[0].palette) - misfit
-
-        track, home = max(movable, key=fit)
-        if similarity(seen.palette, track.palette) > BLOBS.least_similarity:
-            for counts in self._pixels.values():
-                counts.pop(blob, None)
-            self._pixels[track.label] = {blob: region.area}
-            self.residents[home].remove(track.label)
-            self.residents[blob].append(track.label)
-            track.extent.move(seen.centre - track.extent.centre)
-
-    def _could_leave(self, track: Track, home: int, region: Region) -> bool:
-        group = [self._tracks[label] for label in self.residents[home]]
-        areas, own = [each.extent.area for each in group if each.confirmed], track.extent.area
-        return (
-            track.confirmed
-            and len(areas) > 1
-            and gap(region.box, self.regions[home].box) < track.extent.radius
-            and BLOBS.comparable < region.area / own < 1 / BLOBS.comparable
-            and self.regions[home].area < sum(areas) - BLOBS.vacated * own
-        )
-
     def _resembles(self, track: Track, blob: int) -> bool:
-        colours = self._sighting(blob).palette
-        return colour_similarity(colours, track.palette) > BLOBS.least_similarity
-
-    def _sighting(self, blob: int) -> Sighting:
-        return Sighting.of_label(self._moment, self.blobs, blob, self.regions[blob].box)
+        seen = Sighting.of_label(self._moment, self.blobs, blob, self.regions[blob].box)
+        return colour_similarity(seen.palette, track.palette) > BLOBS.least_similarity
 
 
 def _body_near(region: Region, bodies: Mapping[int, list[Region]]) -> int:

@@ -14,8 +14,6 @@ class BlobOptions:
     """Of the colours of a track and a blob to which the flow does not lead it."""
     comparable: float = 0.3
     """Of an object's area: a smaller piece is a limb at most."""
-    vacated: float = 0.5
-    """Of its area. A member can have left a group only if their blob lacks this much."""
     limb_reach: float = 0.15
     """Radii within which a new limb joins a body."""
     occluder: float = 0.4
