@@ -86,12 +86,6 @@ float highest_patch(FloatView image) {
   return *std::max_element(patches.view().begin(), patches.view().end());
 }
 
-float quantile(std::vector<float> values, float share) {
-  const auto nth = values.begin() + int(share * (values.size() - 1));
-  std::nth_element(values.begin(), nth, values.end());
-  return *nth;
-}
-
 float quantile(FloatView image, float share) {
   constexpr int kStep = 3;
   std::vector<float> values;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "image/image.h"
+#include "image/quantile.h"
 
 namespace vseg {
 
@@ -37,8 +38,7 @@ Image<float> nearby_peak(FloatView image, int reach);
 // The highest mean of any 4 x 4 block.
 float highest_patch(FloatView image);
 
-// The value below which `share` of the values lie; of an image, from a subsample.
-float quantile(std::vector<float> values, float share);
+// From a subsample.
 float quantile(FloatView image, float share);
 
 }  // namespace vseg

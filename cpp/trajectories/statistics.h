@@ -5,15 +5,9 @@
 #include <numeric>
 #include <vector>
 
-namespace vseg {
+#include "image/quantile.h"
 
-// The value that `share` of `values` lie below. There must be at least one, and no NaN.
-template <class T>
-T quantile(std::vector<T> values, double share) {
-  const auto place = values.begin() + std::ptrdiff_t(share * (values.size() - 1) + 0.5);
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
-}
+namespace vseg {
 
 inline double variance(const std::vector<float>& values) {
   double sum = 0, squares = 0;
