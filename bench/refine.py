@@ -1,7 +1,8 @@
-"""What `refine="sam2"` costs.
+"""What `refine="sam2"` gives and costs. For the real scenes, see `bench.scenes`.
 
-python -m bench.refine_cost peer      Time and J against the model at 1024 pixels on every frame
-python -m bench.refine_cost memory    Peak memory by the clip's length, each in a new process
+python -m bench.refine davis     J of `segment` on the 12 DAVIS clips
+python -m bench.refine peer      Time and J against the model at 1024 pixels on every frame
+python -m bench.refine memory    Peak memory by the clip's length, each in a new process
 """
 
 import argparse
@@ -20,11 +21,19 @@ from bench import datasets
 from bench.memory import CLIP, SMALL, looped
 from bench.report import print_table
 from vseg.arrays import Mask, Pixels
-from vseg.evaluation import jaccard
+from vseg.evaluation import davis2016, jaccard
 from vseg.refinement.weights import weights_folder
 
 PEER_CLIPS = ("car-roundabout", "dog", "parkour")
 PEER_SIDE = 1024
+
+
+def davis(threads: int) -> None:
+    rows = []
+    for clip in datasets.davis():
+        frames = vseg.segment(clip.frames, refine="sam2", threads=threads)
+        rows.append([clip.name, 100 * davis2016((f.labels for f in frames), clip.truths).j])
+    print_table(["Clip", "J"], rows, mean=True)
 
 
 def peer(images: Sequence[Pixels], key: Mask, threads: int) -> Iterator[Mask]:
@@ -99,12 +108,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("measure", choices=("peer", "memory"))
+    parser.add_argument("measure", choices=("davis", "peer", "memory"))
     parser.add_argument("--frames", type=int, default=17, help="Of each clip, for the peer.")
     parser.add_argument("--commands", nargs="+", default=["propagate", "segment"])
     parser.add_argument("--threads", type=int, default=1)
     given = parser.parse_args()
-    if given.measure == "peer":
+    if given.measure == "davis":
+        davis(given.threads)
+    elif given.measure == "peer":
         against_peer(given.frames, given.threads)
     else:
         memory(given.commands, given.threads)
