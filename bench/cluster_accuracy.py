@@ -161,7 +161,7 @@ def time_table(sequences: list[Sequence]) -> None:
     rounds = [(milliseconds(sequential_ransac), milliseconds(ours)) for _ in range(TIMING_ROUNDS)]
     baseline, rigid = np.min(rounds, axis=0)
     rows = [["Sequential RANSAC", baseline, 1.0], ["vseg.cluster", rigid, rigid / baseline]]
-    print_table(["Hopkins155, count found", "ms a sequence", "Ratio"], rows, digits=2)
+    print_table(["Hopkins155, count found", "CPU ms a sequence", "Ratio"], rows, digits=2)
 
 
 def main() -> None:
