@@ -16,6 +16,7 @@ namespace {
 constexpr int kChunk = 1024;           // tracks whose steps are held at a time
 constexpr int kMaxNeighbours = 16384;  // bounds the search for each unexplained track
 constexpr float kTemperature = 3;  // tempers the costs, which would make every label seem certain
+constexpr float kHopeless = 7 * kTemperature;  // cost beyond the best: a chance in a thousand
 constexpr float kNearDistance = 1e-3f, kFarDistance = 1e2f;  // squared radii
 
 // An early and a late one of a track's steps.
@@ -58,7 +59,7 @@ class Body {
     const float distance =
         i < 0 ? kFarDistance
               : members.squared_gap(i, match) + weight * members.squared_slip(i, match);
-    return options_.distance_power * fast_log(std::min(distance, kFarDistance) + kNearDistance);
+    return options_.distance_power * fast_log(1 + std::min(distance, kFarDistance) / kNearDistance);
   }
 
   bool explains(const TrackFit& fit) const {
@@ -127,11 +128,19 @@ Assignment assign_tracks(const Views& views, const KeyFrames& keys, const Member
       for (int i = 0; i < steps.tracks(); ++i) {
         steps.steps_of(i, seen);
         if (seen.empty()) continue;
-        for (std::size_t body = 0; body < bodies.size() && bodies.size() > 1; ++body) {
+        for (std::size_t body = 0; body < bodies.size(); ++body) {
           costs[body] = bodies[body].cost(fits[body][i], int(seen.size()));
+        }
+        const auto add_prior = [&](std::size_t body) {
           for (const int step : probes(seen)) {
             costs[body] += bodies[body].distance_cost(steps.match(i, step), step, weights[step]);
           }
+        };
+        // The search for the nearest member is slow, and a hopeless body needs none.
+        const std::size_t likeliest = std::min_element(costs.begin(), costs.end()) - costs.begin();
+        add_prior(likeliest);
+        for (std::size_t body = 0; body < bodies.size(); ++body) {
+          if (body != likeliest && costs[body] < costs[likeliest] + kHopeless) add_prior(body);
         }
         const auto best = std::min_element(costs.begin(), costs.end()) - costs.begin();
         float total = 0;
