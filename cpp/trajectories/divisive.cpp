@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kLanes = 8;    // sums are kept apart by lane, so that any instruction set agrees
 constexpr int kBlock = 256;  // matches
-constexpr int kMatchesPerSeed = 40;
+constexpr int kMatchesPerSeed = 40, kMatchesPerMember = 12;  // of a new group
 
 // Calls visit(first, count, residuals, own) for each block of matches, with their squared
 // residuals under every motion, in rows of kBlock, and under that of their own group.
@@ -121,7 +121,8 @@ bool are_distinct(const Matches& matches, const AffineGroups& groups, int first_
   const bool wanted = groups.live_count() <= options.min_groups;
   const int least =
       wanted ? options.outliers
-             : std::max(options.outliers, std::min(options.neighbours, matches.size() / 12));
+             : std::max(options.outliers,
+                        std::min(options.neighbours, matches.size() / kMatchesPerMember));
   const auto small = [&](int size) { return size < least; };
   if (std::any_of(groups.sizes.begin() + first_new, groups.sizes.end(), small)) return false;
   if (wanted) return true;

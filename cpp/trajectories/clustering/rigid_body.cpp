@@ -184,14 +184,16 @@ RigidBody::RigidBody(const Steps& members, const BodyOptions& options)
           options.momentum * scale * changes[i] + options.relaxation * (fitted[i] - depths[i]);
       depths[i] = clamp(depths[i] + changes[i], -kMaxDepth, kMaxDepth);
       if (member_fits_[i].steps == 0) continue;
-      log_drifts += fast_log(member_fits_[i].drift),
-          log_depths += fast_log(square(fitted[i]) + 1e-6f), ++count;
+      log_drifts += fast_log(member_fits_[i].drift);
+      log_depths += fast_log(square(fitted[i]) + 1e-6f);
+      ++count;
     }
     if (count == 0) return;
     noise_ = std::exp(log_drifts / count);
     depth_variance_ = kVarianceToGeometricMean * std::exp(log_depths / count);
     if (iteration > 0 && !(noise_ < (1 - options.tolerance) * last_noise)) return;
     last_noise = noise_;
+    // As under Student's t, a member counts for less the further it drifts.
     for (int i = 0; i < members.tracks(); ++i) {
       weights[i] = 3 / (2 + member_fits_[i].drift / noise_ +
                         options.depth_leverage * square(fitted[i]) / depth_variance_);
