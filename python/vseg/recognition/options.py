@@ -92,7 +92,7 @@ class NamingOptions:
     margin_weight: float = 2.5
     similarity_weight: float = 15.0
     """A class's log-odds for each unit of SVM margin, and of similarity to its gallery."""
-    unknown_log_odds: float = 8.9
+    unknown_log_odds: float = 9.3
     """Those that it must beat. At 7.5, a quarter of the unlearned objects get a name."""
     first_frames: int = 8
     interval: int = 3
