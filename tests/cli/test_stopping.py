@@ -76,7 +76,7 @@ def test_a_kill_leaves_its_whole_frames_and_blocks_nothing(cli, video, tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("file_size", "at_least"), [(700, 0), (20_000, 3)], ids=["at a mask", "at the overlay"]
+    ("file_size", "at_least"), [(1000, 0), (20_000, 3)], ids=["at a mask", "at the overlay"]
 )
 def test_a_refused_write_is_one_line_and_no_completion(video, tmp_path, file_size, at_least):
     with start(video, tmp_path, file_size) as process:

@@ -63,6 +63,6 @@ class _Bar(Progress):
             self.remove_task(self._task)
             self._task = self.add_task(title, total=total, completed=done, rate=0.0)
         self._drawn = now
-        rate = (done - self._done_at_start) / max(now - self._start, REDRAW_INTERVAL)
+        rate = (done - self._done_at_start) / (now - self._start or 1)
         known = None if total is None else max(total, done)  # Headers can be wrong.
         self.update(self._task, completed=done, total=known, rate=rate, refresh=True)
