@@ -20,7 +20,7 @@ void Plate::follow(const BackgroundMotion& background, ColourView lab) {
   drift_[0] += kDriftRate * (background.backward.dx(0, 0) - drift_[0]);
   drift_[1] += kDriftRate * (background.backward.dy(0, 0) - drift_[1]);
   drift_[2] += kDriftRate * (background.backward.dx.terms[1] - drift_[2]);
-  travelling_ = std::hypot(drift_[0], drift_[1], 2 * drift_[2]) > options_.travel_speed;
+  travelling_ = std::hypot(drift_[0], drift_[1], 0.5f * drift_[2]) > options_.travel_speed;
   if (travelling_ && !blank_) frames_ = {height(), width()}, pending_ = {}, blank_ = true;
   if (blank_) return;
 
