@@ -26,7 +26,7 @@ BARRIER_NOISE = 5  # Lab units.
 TYPICAL_BARRIER = 40  # Lab units: a lower barrier to the outside suggests background.
 TYPICAL_OFFSET = 0.7  # Squared distance from a box's centre, in half sides, that says nothing.
 # Log-odds, tuned on single frames of DAVIS 2016 and 2017.
-BIAS, BARRIER_WEIGHT, CENTRE_WEIGHT = -0.6, 0.8, 1.3
+BIAS, BARRIER_WEIGHT, CENTRE_WEIGHT = -0.2, 0.8, 1.3
 COLOUR_WEIGHT, TEXTURE_WEIGHT, MOTION_WEIGHT = 0.7, 0.45, 0.85
 SMOOTHNESS = 14.0
 
