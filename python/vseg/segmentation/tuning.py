@@ -113,7 +113,9 @@ class HindsightOptions:
     """In an object's window."""
     inside_odds: float = 1.0
     outside_odds: float = -1.5
-    """Log-odds that the foreground adds to an object's own."""
+    """Log-odds that the foreground adds to an object's own..."""
+    plate_odds: float = 2.0
+    """...and those inside it where a plate has helped to find it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """The backward pass: the engine, with linked tracklets as its source of objects."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -44,6 +44,7 @@ class BackwardPass:
         self._identities, self._lasting, self._engine = identities, lasting, Engine()
         self._boxes = BoxMatcher() if detected else None
         self._guides: dict[int, Guide] = {}
+        self._contacts: Sequence[Sequence[int]] = ()
         self._crowded: set[int] = set()
         self._proposed: Labels = np.zeros((0, 0), np.int32)
         self._confidence: dict[int, float] = {}
@@ -63,7 +64,9 @@ class BackwardPass:
         estimate = self._engine.advance(moment, partial(self._propose, record))
         self._renew_outlines(moment, estimate.labels)
         if not (self._boxes or self._lasting):
-            self._parts.observe(self._engine.tracks.values(), moment, estimate.labels)
+            self._parts.observe(
+                self._engine.tracks.values(), self._contacts, moment, estimate.labels
+            )
         forward = {
             label: record.states[each.label]
             for label, each in self._guides.items()
@@ -103,6 +106,7 @@ class BackwardPass:
             )
         assert proposal.labels is not None
         self._proposed = proposal.labels.copy()
+        self._contacts = proposal.contacts
         self._crowded = {label for group in proposal.contacts for label in group}
         outlined = (label for label, track in tracks.items() if track.outline is not None)
         return replace(proposal, priors={label: self._prior(label) for label in outlined})
@@ -154,7 +158,8 @@ class BackwardPass:
         was_seen |= int(own.sum()) > HINDSIGHT.whole * self._engine.tracks[label].extent.area
         odds = np.full(own.shape, HINDSIGHT.outside_odds if was_seen else 0, np.float32)
         odds[self._proposed > 0] = TAKEN_ODDS
-        odds[own] = HINDSIGHT.inside_odds
+        has_plate = self._camera_speed <= HINDSIGHT.camera_speed
+        odds[own] = HINDSIGHT.plate_odds if has_plate else HINDSIGHT.inside_odds
         return odds
 
     def _renew_outlines(self, moment: Moment, labels: Labels) -> None:

@@ -1,7 +1,7 @@
 """Finding the identities that have spent their lives as parts of another."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 from vseg.arrays import Labels
@@ -20,18 +20,25 @@ class PartFinder:
         self._attached: Counter[tuple[int, int]] = Counter()
         """Frames in which two clung together, less twice those in which they were apart."""
 
-    def observe(self, tracks: Iterable[Track], moment: Moment, labels: Labels) -> None:
+    def observe(
+        self,
+        tracks: Iterable[Track],
+        contacts: Sequence[Sequence[int]],
+        moment: Moment,
+        labels: Labels,
+    ) -> None:
         in_view = [track for track in tracks if not track.unseen]
         self._frames.update(track.label for track in in_view)
         for pair in combinations(in_view, 2):
             small, large = sorted(pair, key=lambda track: track.last.area)
             boxes = small.last.box, large.last.box
             radii = gap(*boxes) / large.extent.radius
-            is_peer = small.last.area > BLOBS.comparable * large.last.area and are_abreast(*boxes)
             key = min(small.label, large.label), max(small.label, large.label)
-            if radii > DISCOVERY.apart:
+            touch = any(small.label in group and large.label in group for group in contacts)
+            is_limb = small.last.area < BLOBS.comparable * large.last.area
+            if radii > DISCOVERY.apart or not (touch or is_limb):
                 self._attached[key] -= 2
-            elif not is_peer and move_as_one(small, large, moment, labels):
+            elif (is_limb or not are_abreast(*boxes)) and move_as_one(small, large, moment, labels):
                 self._attached[key] += 1
 
     def pairs(self) -> list[tuple[int, int]]:
