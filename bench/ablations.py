@@ -23,7 +23,7 @@ from vseg.engine.options import CONTEST, REMNANT
 from vseg.evaluation import cdnet_f, jaccard
 from vseg.frames import Preset
 from vseg.io import open_source
-from vseg.motion import overlays, restoration, shots, steps
+from vseg.motion import overlays, restoration, shots, steps, transitions
 from vseg.motion.transitions import CAMERA
 from vseg.motion.window import CUES, ODDS, SCENE
 from vseg.segmentation import foreground, specks
@@ -80,6 +80,7 @@ SWITCHES: dict[str, tuple[object, dict[str, float]]] = {
     "contest growth": (CONTEST, {"growth_weight": 0}),
     "group scale": (CONTEST, {"rescaling": 0}),
     "occluder": (BLOBS, {"occluder": 0}),
+    "motion groups": (transitions, {"MOST_GROUPS": 1}),
     "remnants": (REMNANT, {"area": 0}),
     "abreast": (DISCOVERY, {"abreast_frames": NEVER}),
     "turning body": (DISCOVERY, {"joint": 0}),

@@ -32,7 +32,7 @@ from vseg.demo import Mover, Scene, glide
 from vseg.io import open_source
 
 CORES = 2
-ROUNDS = 3
+ROUNDS, CLIPS = 3, datasets.DAVIS_12
 LARGE_SIZE, LARGE_FRAMES = (1920, 1080), 50
 PEOPLE_FRAMES, MANY_FRAMES = 300, 30
 LARGE_CLIPS = ("blackswan", "car-roundabout", "dog", "soapbox")
@@ -52,6 +52,7 @@ Case = Callable[[datasets.Clip], object]
 
 
 def flow_baseline(clip: datasets.Clip) -> None:
+    cv2.setNumThreads(CORES)
     solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
     previous = None
     for file in sorted(clip.folder.glob("*.jpg")):
@@ -59,6 +60,7 @@ def flow_baseline(clip: datasets.Clip) -> None:
         if previous is not None:
             solver.calc(previous, grey, None)
         previous = grey
+    cv2.setNumThreads(0)  # As the commands do, so that `threads` bounds the rest.
 
 
 def segment(clip: datasets.Clip, **options: Any) -> None:
@@ -90,7 +92,7 @@ def standard() -> None:
         '`propagate`, `preset="fast"`': partial(propagate, preset="fast"),
         "`propagate`, `threads=1`": partial(propagate, threads=1),
     }
-    compare("854x480", cases, datasets.davis())
+    compare("854x480", cases, datasets.davis(CLIPS))
 
 
 def large() -> None:
@@ -134,7 +136,7 @@ def many() -> None:
 
 def stages() -> None:
     profile = cProfile.Profile()
-    for clip in datasets.davis():
+    for clip in datasets.davis(CLIPS):
         profile.runcall(segment, clip, threads=1)
     stats = pstats.Stats(profile)
     seconds = {
@@ -196,9 +198,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"Any of {', '.join(TABLES)}. Default: all.")
     parser.add_argument("--rounds", type=int, default=ROUNDS)
+    parser.add_argument("--clips", nargs="+", default=CLIPS, help="Of DAVIS.")
     arguments = parser.parse_args()
-    ROUNDS = arguments.rounds
+    ROUNDS, CLIPS = arguments.rounds, arguments.clips
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
-    cv2.setNumThreads(CORES)
+    cv2.setNumThreads(0)
     for name in arguments.tables or TABLES:
         TABLES[name]()
