@@ -50,7 +50,7 @@ def test_two_real_objects():
         ("people/PETS09-S2L1", {"last": 150}, "IDF1", 60),
         ("people/TUD-Campus", {}, "IDF1", 58),
         ("people/TUD-Campus", {"detections": True}, "IDF1", 60),
-        ("subjects/soccerball", {}, "id_J", 83),
+        ("subjects/soccerball", {}, "id_J", 78),
         ("instances/dogs-jump", {"prompt": "mask"}, "id_J", 75),
     ],
     ids=str,

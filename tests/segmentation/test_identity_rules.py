@@ -9,7 +9,12 @@ import vseg
 from bench.ablations import without
 from bench.scenes import scenes
 from vseg.demo import Mover, Scene, glide, through
+from vseg.engine.moment import Moment, Neighbour
+from vseg.engine.sighting import Sighting
+from vseg.engine.track import Track
 from vseg.evaluation import davis2017
+from vseg.frames import WorkingImage
+from vseg.segmentation.hindsight.parts import PartFinder
 
 SMALL = Scene(size=(200, 130), noise=1.5)
 
@@ -97,17 +102,32 @@ def test_a_rule_is_needed_and_enough(rule, make, least):
     assert quality(images, truths) > least > worse
 
 
-@pytest.mark.usefixtures("data")
-@pytest.mark.parametrize(
-    ("rule", "name", "measure"),
-    [
-        ("outlines", "instances/kite-surf", "J"),
-        ("parts", "subjects/swing", "id_J"),
-        ("turning body", "subjects/swing", "id_J"),
-    ],
-)
-def test_a_rule_pays_on_real_footage(rule, name, measure):
-    (scene,) = scenes(name)
+def joined(flow):
+    """The pairs found among the upper and the lower half of a square that moves so."""
+    image = WorkingImage.of(np.full((130, 200, 3), 128, np.uint8))
+    after = Neighbour(image.rgb, flow, -flow, np.zeros_like(flow), 0.0)
+    moment, labels = Moment(image.rgb, image, None, after), np.zeros(image.shape, np.int32)
+    labels[25:65, 60:140], labels[65:105, 60:140] = 1, 2
+    boxes = {1: (60, 25, 80, 40), 2: (60, 65, 80, 40)}
+    tracks = [Track(k, Sighting.of_label(moment, labels, k, box)) for k, box in boxes.items()]
+    finder = PartFinder()
+    finder.observe(tracks, [[1, 2]], moment, labels)
+    return finder.pairs()
+
+
+@pytest.mark.parametrize("rule", ["parts", "turning body"])
+def test_the_halves_of_a_turning_body_are_joined_and_those_that_slide_are_not(rule):
+    y, x = np.indices((130, 200), np.float32)
+    turning = np.dstack([65 - y, x - 100]) / 5
+    assert joined(turning) == [(1, 2)]
+    assert joined(np.dstack([4 * np.sign(64.5 - y), 0 * x])) == []
     with without(rule):
-        worse = scene.measure()[measure]
-    assert scene.measure()[measure] > worse + 3
+        assert joined(turning) == []
+
+
+@pytest.mark.usefixtures("data")
+def test_outlines_take_spray_out_of_a_mask():
+    (scene,) = scenes("instances/kite-surf")
+    with without("outlines"):
+        worse = scene.measure()["J"]
+    assert scene.measure()["J"] > worse + 10
