@@ -16,6 +16,7 @@ from PIL import Image
 import vseg
 from bench.report import print_table
 from vseg.evaluation import VOID, cdnet_f, davis2017, jaccard
+from vseg.io.palette import VOID_ID
 
 
 def measure(case: Path, kind: str, lookahead: int | str) -> tuple[float | None, int]:
@@ -23,7 +24,8 @@ def measure(case: Path, kind: str, lookahead: int | str) -> tuple[float | None, 
     found, truths, ids = [], [], set()
     for frame in vseg.segment(case / "frames", lookahead=lookahead, threads=1):
         if (path := case / "truth" / f"{frame.stem}.png").exists():
-            truths.append(np.asarray(Image.open(path)))
+            truth = np.asarray(Image.open(path), np.int16)
+            truths.append(np.where(truth == VOID_ID, VOID, truth))
             found.append(np.where(truths[-1] == VOID, 0, frame.labels).astype(np.uint16))
             ids.update(obj.id for obj in frame.objects)
     scorers = {
