@@ -3,7 +3,7 @@
 from vseg._core.motion import Plate
 from vseg.motion.dis import dense_flow
 from vseg.motion.shots import ShotDetector
-from vseg.motion.steps import Link, Step, StepQueue, flow_steps, steps_on
+from vseg.motion.steps import Link, Step, StepQueue, flow_steps
 from vseg.motion.transitions import TrackPaths, Transition, TransitionMeter
 from vseg.motion.window import EvidenceWindow, Observation
 
@@ -20,5 +20,4 @@ __all__ = [
     "TransitionMeter",
     "dense_flow",
     "flow_steps",
-    "steps_on",
 ]

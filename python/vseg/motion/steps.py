@@ -64,7 +64,18 @@ def flow_steps(
 ) -> Generator[Step, None, None]:
     """Steps for all frames, computed a little ahead. Frames before bad input are delivered."""
     with Workers(threads) as workers:
-        yield from steps_on(workers, frames, preset)
+        queue, failure = StepQueue(preset, workers), None
+        try:
+            for frame, image in reduced(workers, frames, preset):
+                queue.push(frame, image)
+                if len(queue) > frames_ahead(workers):
+                    yield queue.pop()
+        except VsegError as error:
+            failure = error
+        while queue:
+            yield queue.pop()
+        if failure is not None:
+            raise failure
 
 
 def frames_ahead(workers: Workers) -> int:
@@ -80,21 +91,3 @@ def reduced(
     # A caller's own iterable may belong to the caller's thread; a file does not.
     from_file = isinstance(frames, Source) and frames.path is not None
     return workers.prefetched(pairs) if from_file else pairs
-
-
-def steps_on(
-    workers: Workers, frames: Iterable[SourceFrame], preset: Preset
-) -> Generator[Step, None, None]:
-    """`flow_steps`, on workers that have other work too."""
-    queue, failure = StepQueue(preset, workers), None
-    try:
-        for frame, image in reduced(workers, frames, preset):
-            queue.push(frame, image)
-            if len(queue) > frames_ahead(workers):
-                yield queue.pop()
-    except VsegError as error:
-        failure = error
-    while queue:
-        yield queue.pop()
-    if failure is not None:
-        raise failure
