@@ -6,24 +6,20 @@ DATA is davis2016, cdnet2014, or a group or GROUP/CLIP of the scenes.
 """
 
 import argparse
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from statistics import fmean
-from unittest.mock import patch
 
 import vseg
 from bench import datasets
 from bench.report import print_table
 from bench.scenes import scenes
-from vseg.arrays import Flow, Pixels
 from vseg.engine.options import CONTEST, REMNANT
 from vseg.evaluation import cdnet_f, jaccard
-from vseg.frames import Preset
 from vseg.io import open_source
-from vseg.motion import overlays, restoration, shots, steps, transitions
+from vseg.motion import overlays, restoration, shots, transitions
 from vseg.motion.transitions import CAMERA
 from vseg.motion.window import CUES, ODDS, SCENE
 from vseg.segmentation import foreground, specks
@@ -108,20 +104,6 @@ def without(rule: str) -> Iterator[None]:
             object.__setattr__(options, name, value)
 
 
-@contextmanager
-def remembered_flow() -> Iterator[None]:
-    """No switch changes the flow, and it is half of the work."""
-    known, compute = {}, steps.dense_flow
-
-    def flow(first: Pixels, second: Pixels, preset: Preset) -> Flow:
-        if (key := (zlib.crc32(first), zlib.crc32(second), preset)) not in known:
-            known[key] = compute(first, second, preset)
-        return known[key]
-
-    with patch.object(steps, "dense_flow", flow):
-        yield
-
-
 def clips(data: str) -> Iterator[tuple[Iterator, Scorer]]:
     """Each clip's images, and its score: J on DAVIS, F on CDnet, and a scene's first measure."""
     if data == "davis2016":
@@ -154,11 +136,10 @@ def worth(data: str, rules: list[str], length: int | None, lookahead: int | str)
     for source, score in clips(data):
         images = list(islice(source, length))
         segment = partial(vseg.segment, images, lookahead=lookahead, threads=1)
-        with remembered_flow():
-            row = [score(list(segment()))]
-            for rule in rules:
-                with without(rule):
-                    row.append(score(list(segment())) - row[0])
+        row = [score(list(segment()))]
+        for rule in rules:
+            with without(rule):
+                row.append(score(list(segment())) - row[0])
         rows.append(row)
     return [fmean(column) for column in zip(*rows, strict=True)]
 

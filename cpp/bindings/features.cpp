@@ -43,6 +43,16 @@ void bind_sampling(py::module_& module) {
       },
       "flow"_a, "start"_a, "scale"_a, "shape"_a);
   module.def(
+      "spread_flow",
+      [](const Array<float>& flow, const Array<float>& weights, int cell) {
+        const FlowView view = view_of<2>(flow, "flow");
+        const FloatView shares = view_of(weights, "weights");
+        require_same_size(view, shares);
+        if (cell < 1) throw py::value_error("cell must be positive");
+        return to_array(without_gil([&] { return spread_flow(view, shares, cell); }));
+      },
+      "flow"_a, "weights"_a, "cell"_a);
+  module.def(
       "pull",
       [](const std::vector<Array<float>>& fields, Pair start, Pair scale,
          const Array<float>& flow) {

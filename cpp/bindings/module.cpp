@@ -9,7 +9,6 @@ namespace vseg::bindings {
 void bind_trajectories(py::module_ module);
 void bind_motion(py::module_ module);
 void bind_labelling(py::module_ module);
-void bind_masked_fit(py::module_ module);
 void bind_features(py::module_ module);
 void bind_thirde(py::module_ module);
 void bind_recognition(py::module_ module);
@@ -24,7 +23,6 @@ PYBIND11_MODULE(_core, module) {
   bind_trajectories(module.def_submodule("trajectories"));
   bind_motion(module.def_submodule("motion"));
   bind_labelling(module.def_submodule("labelling"));
-  bind_masked_fit(module.attr("motion"));
   bind_features(module.def_submodule("features"));
   bind_thirde(module.def_submodule("thirde"));
   bind_recognition(module.def_submodule("recognition"));

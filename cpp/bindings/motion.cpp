@@ -1,10 +1,12 @@
 #include <pybind11/stl.h>
 
 #include "bindings/points.h"
+#include "flow/inverse_search.h"
+#include "flow/strips.h"
 #include "motion/background_tracker.h"
-#include "motion/flow_samples.h"
 #include "motion/motion_odds.h"
 #include "motion/plate.h"
+#include "motion/surface_fit.h"
 
 namespace vseg::bindings {
 namespace {
@@ -76,6 +78,19 @@ void bind_options(py::module_ module) {
       .def_readwrite("stillness_waiver", &PlateOptions::stillness_waiver);
 }
 
+void bind_flow(py::module_ module) {
+  module.def(
+      "dense_flow",
+      [](const Bytes& first, const Bytes& second, int stride) {
+        const ByteView from = view_of(first, "first"), to = view_of(second, "second");
+        require_same_size(from, to);
+        if (std::min(from.height, from.width) < kPatchSide) throw py::value_error("too small");
+        if (stride < 1 || stride > kPatchSide) throw py::value_error("stride is out of range");
+        return to_array(without_gil([&] { return dense_flow(from, to, stride); }));
+      },
+      "first"_a, "second"_a, "stride"_a);
+}
+
 void bind_background(py::module_ module) {
   py::class_<BackgroundMotion>(module, "BackgroundMotion")
       .def_readonly("speed", &BackgroundMotion::speed)
@@ -86,7 +101,26 @@ void bind_background(py::module_ module) {
             return std::pair{point.first + motion.forward.dx(x, y),
                              point.second + motion.forward.dy(x, y)};
           },
-          "point"_a);
+          "point"_a)
+      .def(
+          "flow",
+          [](const BackgroundMotion& motion, bool forward) {
+            const int height = 2 * motion.frame.centre_y, width = 2 * motion.frame.centre_x;
+            return to_array(
+                surface_flow(forward ? motion.forward : motion.backward, height, width));
+          },
+          py::kw_only(), "forward"_a);
+
+  module.def(
+      "fit_background",
+      [](const Bytes& grey, const Floats& flow, const Floats& reverse, const Bytes& objects) {
+        const ByteView image = frame_view(grey, "grey"), covered = view_of(objects, "objects");
+        const FlowView there = view_of<2>(flow, "flow"), back = view_of<2>(reverse, "reverse");
+        require_same_size(image, covered, there, back);
+        auto fit = without_gil([&] { return fit_background(image, there, back, covered); });
+        return py::make_tuple(to_array(std::move(fit.flow)), fit.noise);
+      },
+      "grey"_a, "flow"_a, "reverse"_a, "objects"_a);
 
   py::class_<BackgroundTracker>(module, "BackgroundTracker")
       .def(py::init([](const Bytes& grey, int most_groups, const CameraOptions& options) {
@@ -125,8 +159,6 @@ void bind_comparison(py::module_ module) {
       .def_readonly("advancing", &Comparison::advancing)
       .def_readonly("unlinked", &Comparison::unlinked)
       .def_readonly("change", &Comparison::change)
-      .def_property_readonly("flow", shown(&Comparison::flow))
-      .def_property_readonly("relative", shown(&Comparison::relative))
       .def_property_readonly("speed", shown(&Comparison::speed))
       .def_property_readonly("background_error", shown(&Comparison::background_error))
       .def_property_readonly("flow_error", shown(&Comparison::flow_error));
@@ -139,10 +171,7 @@ void bind_comparison(py::module_ module) {
         const FlowView there = view_of<2>(forward, "forward");
         const FlowView back = view_of<2>(backward, "backward");
         require_same_size(first, second, there, back);
-        return without_gil([&] {
-          return std::pair{compare(first, second, there, back, background, Neighbour::kNext),
-                           compare(second, first, back, there, background, Neighbour::kPrevious)};
-        });
+        return without_gil([&] { return compare(first, second, there, back, background); });
       },
       "earlier"_a, "later"_a, "forward"_a, "backward"_a, "background"_a);
 }
@@ -241,6 +270,7 @@ void bind_plate(py::module_ module) {
 
 void bind_motion(py::module_ module) {
   bind_options(module);
+  bind_flow(module);
   bind_background(module);
   bind_comparison(module);
   bind_cues(module);

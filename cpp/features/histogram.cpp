@@ -90,7 +90,7 @@ void JointHistogram::learn(Bins bins, FloatView object, FloatView background, fl
 }
 
 Image<float> JointHistogram::log_odds(Bins bins, float prior, float limit) const {
-  Image<float> result(bins.height / kShifts, bins.width);
+  auto result = Image<float>::unset(bins.height / kShifts, bins.width);
   const int size = result.size(), width = bins.width;
   std::vector<float> sums(2 * width);
   vectorised([&] {

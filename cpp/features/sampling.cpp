@@ -1,15 +1,13 @@
 #include "features/sampling.h"
 
-#include <cstdlib>
+#include <numeric>
 
+#include "image/filters.h"
 #include "image/packed_colour.h"
 #include "image/simd.h"
 
 namespace vseg {
 namespace {
-
-// 8-bit Lab stretches lightness.
-constexpr float kLightnessWeight = 0.5f;
 
 struct Tap {
   int lower, upper;
@@ -25,12 +23,18 @@ std::vector<Tap> taps_along(const Placement& placement, int axis, int count, int
   return taps;
 }
 
+std::vector<Image<float>> unset_fields(std::size_t count, int height, int width) {
+  std::vector<Image<float>> fields(count);
+  for (auto& field : fields) field = Image<float>::unset(height, width);
+  return fields;
+}
+
 }  // namespace
 
 Image<float, 2> resample_flow(FlowView flow, const Placement& placement, int height, int width) {
   const std::vector<Tap> across = taps_along(placement, 0, width, flow.width);
   const std::vector<Tap> down = taps_along(placement, 1, height, flow.height);
-  Image<float, 2> resampled(height, width);
+  auto resampled = Image<float, 2>::unset(height, width);
   std::vector<float> between_rows(2 * flow.width);
   vectorised([&] {
     const float gain[2] = {1 / placement.scale[0], 1 / placement.scale[1]};
@@ -51,9 +55,39 @@ Image<float, 2> resample_flow(FlowView flow, const Placement& placement, int hei
   return resampled;
 }
 
+Image<float, 2> spread_flow(FlowView flow, FloatView weights, int cell) {
+  const int rows = (flow.height - 1) / cell + 1, columns = (flow.width - 1) / cell + 1;
+  std::array<Image<float>, 3> sums;  // of the weighted x and y, and of the weights
+  sums.fill({rows, columns});
+  for (int y = 0; y < flow.height; y += 2) {
+    for (int column = 0; column < columns; ++column) {
+      float across = 0, down = 0, total = 0;
+      for (int x = column * cell; x < std::min((column + 1) * cell, flow.width); x += 2) {
+        const float weight = weights(y, x);
+        across += weight * flow.pixel(y, x)[0], down += weight * flow.pixel(y, x)[1],
+            total += weight;
+      }
+      const int i = y / cell * columns + column;
+      sums[0][i] += across, sums[1][i] += down, sums[2][i] += total;
+    }
+  }
+  for (Image<float>& sum : sums) {
+    const Image<float> far = box_mean(sum, 6);
+    const float anywhere = std::accumulate(far.view().begin(), far.view().end(), 0.f) / far.size();
+    sum = box_mean(box_mean(sum, 1), 1);
+    for (int i = 0; i < sum.size(); ++i) sum[i] += 0.02f * far[i] + 1e-4f * anywhere;
+  }
+  Image<float, 2> means(rows, columns);  // in cells
+  for (int i = 0; i < means.size(); ++i) {
+    for (const int c : {0, 1}) means[2 * i + c] = sums[c][i] / (cell * sums[2][i] + 1e-9f);
+  }
+  const float step = 1.f / cell, start = step - 0.5f;
+  return resample_flow(means, {{start, start}, {step, step}}, flow.height, flow.width);
+}
+
 std::vector<Image<float>> pull(const std::vector<FloatView>& fields, const Placement& placement,
                                FlowView flow) {
-  std::vector<Image<float>> pulled(fields.size(), Image<float>(flow.height, flow.width));
+  auto pulled = unset_fields(fields.size(), flow.height, flow.width);
   const FloatView source = fields.front();
   std::vector<int> corners(flow.width);
   std::vector<float> rights(flow.width), lowers(flow.width), insides(flow.width);
@@ -91,23 +125,21 @@ std::vector<Image<float>> pull(const std::vector<FloatView>& fields, const Place
 
 std::vector<Image<float>> mismatches(ColourView lab, ColourView other, std::array<float, 2> shift,
                                      const std::vector<FlowView>& flows) {
-  std::vector<Image<float>> distances(flows.size(), Image<float>(lab.height, lab.width));
+  auto distances = unset_fields(flows.size(), lab.height, lab.width);
   vectorised([&] {
     const Image<Packed> packed = pack(lab), packed_other = pack(other);
-    const ImageView<const Packed> there = packed_other.view();
+    ColourSampler sampler(packed_other, lab.width);
     const float shift_x = shift[0], shift_y = shift[1];
     for (std::size_t k = 0; k < flows.size(); ++k) {
-      for (int y = 0; y < there.height; ++y) {
+      for (int y = 0; y < lab.height; ++y) {
         const Packed* here = &packed(y, 0);
         const float* step = flows[k].row(y);
         float* out = &distances[k](y, 0);
-#pragma omp simd
-        for (int x = 0; x < there.width; ++x) {
-          const Packed seen =
-              sample_packed(there, x + shift_x + step[2 * x], y + shift_y + step[2 * x + 1]);
-          const auto gap = [&](int c) { return std::abs(channel(seen, c) - channel(here[x], c)); };
-          out[x] = kLightnessWeight * gap(0) + float(gap(1) + gap(2));
-        }
+        sampler.sample(
+            [=](int x) {
+              return std::pair{x + shift_x + step[2 * x], y + shift_y + step[2 * x + 1]};
+            },
+            [=](int x, Packed seen) { out[x] = colour_distance(here[x], seen); });
       }
     }
   });

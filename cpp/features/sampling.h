@@ -15,6 +15,10 @@ struct Placement {
 // `flow` at the samples of another window, and counted in those. The border repeats.
 Image<float, 2> resample_flow(FlowView flow, const Placement& placement, int height, int width);
 
+// The weighted mean of `flow` over a few cells of `cell` samples, which is even, or from further
+// off where the weights are 0.
+Image<float, 2> spread_flow(FlowView flow, FloatView weights, int cell);
+
 // Each field, all of one size of at least 2 x 2, where `flow` takes the samples of another
 // window. It is 0 beyond the fields.
 std::vector<Image<float>> pull(const std::vector<FloatView>& fields, const Placement& placement,

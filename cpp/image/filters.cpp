@@ -9,7 +9,7 @@ namespace {
 template <class Combine>
 Image<float> box_filter(FloatView image, int radius, float scale, const Combine& combine) {
   const int height = image.height, width = image.width;
-  Image<float> result(height, width);
+  auto result = Image<float>::unset(height, width);
   std::vector<float> padded(width + 2 * radius);
   vectorised([&] {
     float* columns = padded.data() + radius;
@@ -47,7 +47,8 @@ Tap tap_at(int index, int factor, int length) {
 Image<float> enlarge(FloatView image, int factor, int height, int width) {
   std::vector<Tap> across(width);
   for (int x = 0; x < width; ++x) across[x] = tap_at(x, factor, image.width);
-  Image<float> wide(image.height, width), result(height, width);
+  auto wide = Image<float>::unset(image.height, width);
+  auto result = Image<float>::unset(height, width);
   vectorised([&] {
     for (int y = 0; y < image.height; ++y) {
       const float* row = image.row(y);

@@ -9,17 +9,19 @@ namespace vseg {
 // The mean of each 2 x 2 block, times `scale`. An odd last row or column is left out.
 template <class T, int Channels>
 Image<T, Channels> halve(ImageView<const T, Channels> image, float scale = 1) {
-  Image<T, Channels> half(image.height / 2, image.width / 2);
+  auto half = Image<T, Channels>::unset(image.height / 2, image.width / 2);
+  // Blocks at every column vectorise well, whatever the channels. Half of them are then kept.
+  const int count = (2 * half.width() - 1) * Channels;
+  std::vector<T> blocks(2 * half.width() * Channels);
   for (int y = 0; y < half.height(); ++y) {
     const T *upper = image.row(2 * y), *lower = image.row(2 * y + 1);
-    T* row = half.view().row(y);
+    T *means = blocks.data(), *row = half.view().row(y);
 #pragma omp simd
-    for (int x = 0; x < image.width / 2; ++x) {
-      for (int c = 0; c < Channels; ++c) {
-        const int left = 2 * x * Channels + c, right = left + Channels;
-        row[x * Channels + c] =
-            T((upper[left] + upper[right] + lower[left] + lower[right]) * (scale / 4));
-      }
+    for (int i = 0; i < count; ++i) {
+      means[i] = T((upper[i] + upper[i + Channels] + lower[i] + lower[i + Channels]) * (scale / 4));
+    }
+    for (int x = 0, width = half.width(); x < width; ++x) {
+      for (int c = 0; c < Channels; ++c) row[x * Channels + c] = means[2 * x * Channels + c];
     }
   }
   return half;

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace vseg {
@@ -30,6 +31,19 @@ struct ImageView {
   operator ImageView<const T, Channels>() const { return {data, height, width}; }
 };
 
+// Leaves numbers unset when a vector grows, which saves a pass over the memory.
+template <class T>
+struct UnsetAllocator : std::allocator<T> {
+  template <class U>
+  struct rebind {
+    using other = UnsetAllocator<U>;
+  };
+  template <class U>
+  void construct(U* place) {
+    new (place) U;
+  }
+};
+
 // An image that owns its pixels.
 template <class T, int Channels = 1>
 class Image {
@@ -39,6 +53,14 @@ class Image {
       : pixels_(std::size_t(height) * width * Channels, fill), height_(height), width_(width) {}
   explicit Image(ImageView<const T, Channels> source)
       : pixels_(source.begin(), source.end()), height_(source.height), width_(source.width) {}
+
+  // For a caller that writes every pixel.
+  static Image unset(int height, int width) {
+    Image image;
+    image.pixels_.resize(std::size_t(height) * width * Channels);
+    image.height_ = height, image.width_ = width;
+    return image;
+  }
 
   int height() const { return height_; }
   int width() const { return width_; }
@@ -53,7 +75,7 @@ class Image {
   const T& operator()(int y, int x) const { return view()(y, x); }
 
  private:
-  std::vector<T> pixels_;
+  std::vector<T, UnsetAllocator<T>> pixels_;
   int height_ = 0;
   int width_ = 0;
 };

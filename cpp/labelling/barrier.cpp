@@ -16,7 +16,7 @@ int range(Packed low, Packed high) {
 }
 
 Image<Packed> transposed(const Image<Packed>& image) {
-  Image<Packed> result(image.width(), image.height());
+  auto result = Image<Packed>::unset(image.width(), image.height());
   for (int x = 0, width = image.width(), height = image.height(); x < width; ++x) {
     const Packed* column = &image[x];
     Packed* row = &result(x, 0);
@@ -56,7 +56,7 @@ void sweep(const Image<Packed>& colours, Image<Packed>& low, Image<Packed>& high
 }  // namespace
 
 Image<float> barrier_distance(ColourView lab, ByteView seeds) {
-  Image<float> distance(lab.height, lab.width);
+  auto distance = Image<float>::unset(lab.height, lab.width);
   vectorised([&] {
     const Image<Packed> upright = pack(lab), sideways = transposed(upright);
     Image<Packed> low = upright, high = upright;

@@ -8,7 +8,7 @@
 namespace vseg {
 
 Image<float> carry(FloatView field, FlowView flow) {
-  Image<float> carried(flow.height, flow.width);
+  auto carried = Image<float>::unset(flow.height, flow.width);
   RowWarp warp(flow.height, flow.width);
   vectorised([&] {
     for (int y = 0; y < flow.height; ++y) {
@@ -20,7 +20,7 @@ Image<float> carry(FloatView field, FlowView flow) {
 }
 
 Image<std::int32_t> carry(LabelView labels, FlowView flow) {
-  Image<std::int32_t> carried(flow.height, flow.width);
+  auto carried = Image<std::int32_t>::unset(flow.height, flow.width);
   vectorised([&] {
     const int height = flow.height, width = flow.width;
     for (int y = 0; y < height; ++y) {
@@ -39,7 +39,7 @@ Image<std::int32_t> carry(LabelView labels, FlowView flow) {
 }
 
 Image<float> round_trip_error(FlowView flow, FlowView reverse) {
-  Image<float> errors(flow.height, flow.width);
+  auto errors = Image<float>::unset(flow.height, flow.width);
   RowWarp warp(flow.height, flow.width);
   std::vector<float> back(2 * flow.width);
   vectorised([&] {

@@ -53,6 +53,22 @@ std::vector<Tap> cell_taps(int length, int cell_size, int cells, int stride) {
   return taps;
 }
 
+int nearest_bin(const std::uint8_t* lab) {
+  return kTaps.lightness[lab[0]].nearest + kTaps.a[lab[1]].nearest + kTaps.b[lab[2]].nearest;
+}
+
+// With one cell, there are fewer bins than pixels to take logarithms for.
+Image<float> odds_by_colour(const float* counts, ColourView lab, float in, float out) {
+  float odds[kCellFloats / 2];
+  for (int i = 0; i < kCellFloats / 2; ++i) {
+    odds[i] = fast_log((counts[2 * i] + in) / (counts[2 * i + 1] + out));
+  }
+  auto result = Image<float>::unset(lab.height, lab.width);
+  float* pixels = &result[0];
+  for (int i = 0; i < lab.size(); ++i) pixels[i] = odds[nearest_bin(lab.pixel(i)) >> 1];
+  return result;
+}
+
 }  // namespace
 
 ColourGrid::ColourGrid(int height, int width, int cell_size)
@@ -99,23 +115,22 @@ void ColourGrid::learn(ColourView lab, FloatView object, FloatView background) {
 
 Image<float> ColourGrid::log_odds(ColourView lab, float object_prior,
                                   float background_prior) const {
+  const float in = gain_ * object_prior, out = gain_ * background_prior;
+  if (cell_size_ >= kAnywhere * std::max(height_, width_)) {
+    return vectorised([&] { return odds_by_colour(counts_.data(), lab, in, out); });
+  }
   const int row_floats = columns_ * kCellFloats;
   const auto across = cell_taps(width_, cell_size_, columns_, kCellFloats);
   const auto down = cell_taps(height_, cell_size_, rows_, row_floats);
-  const bool one_cell = cell_size_ >= kAnywhere * std::max(height_, width_);
-  Image<float> result(height_, width_);
+  auto result = Image<float>::unset(height_, width_);
   std::vector<float> near(2 * width_);
   vectorised([&, width = width_] {
     for (int y = 0; y < height_; ++y) {
       const std::uint8_t* colours = lab.row(y);
       const float *cells = &counts_[down[y].lower], below = down[y].upper_share;
-      const auto bin = [&](int x) {
-        return cells + across[x].lower + kTaps.lightness[colours[3 * x]].nearest +
-               kTaps.a[colours[3 * x + 1]].nearest + kTaps.b[colours[3 * x + 2]].nearest;
-      };
-      for (int x = 0; x < width && one_cell; ++x) std::copy_n(bin(x), 2, &near[2 * x]);
-      for (int x = 0; x < width && !one_cell; ++x) {
-        const float *upper = bin(x), *lower = upper + row_floats, right = across[x].upper_share;
+      for (int x = 0; x < width; ++x) {
+        const float* upper = cells + across[x].lower + nearest_bin(colours + 3 * x);
+        const float *lower = upper + row_floats, right = across[x].upper_share;
         float pair[2];
         for (int side = 0; side < 2; ++side) {
           const float first = upper[side] + below * (lower[side] - upper[side]);
@@ -125,7 +140,6 @@ Image<float> ColourGrid::log_odds(ColourView lab, float object_prior,
         }
         std::copy_n(pair, 2, &near[2 * x]);
       }
-      const float in = gain_ * object_prior, out = gain_ * background_prior;
       float* row = &result(y, 0);
 #pragma omp simd
       for (int x = 0; x < width; ++x) {

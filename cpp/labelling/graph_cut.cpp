@@ -17,6 +17,8 @@ constexpr float kLargestLogOdds = 1000;
 constexpr int kCoarseMargin = 6, kFineMargin = 4;
 // A thin part that the coarse cut missed stays in play if its log-odds are this strong.
 constexpr float kThinPartOdds = 2;
+// Of the blurred coarse mask. It leaves a band of four pixels to the fine cut.
+constexpr float kBandEdge = 0.12f;
 // 8-bit Lab stretches lightness 2.55 times; this undoes most of that, squared.
 constexpr float kLightnessWeight = 0.25f;
 // Squared Lab units: keeps noise from passing for edges in a flat image.
@@ -110,10 +112,8 @@ Image<std::uint8_t> exact_cut(FloatView log_odds, ColourView lab, float smoothne
   });
   graph.solve();
   for (int y = 0; y < window.height; ++y) {
-    for (int x = 0; x < window.width; ++x) {
-      mask(window.top + y, window.left + x) =
-          graph.on_source_side((y + 1) * (window.width + 2) + x + 1);
-    }
+    graph.mark_source_side((y + 1) * (window.width + 2) + 1, window.width,
+                           &mask(window.top + y, window.left));
   }
   return mask;
 }
@@ -125,9 +125,9 @@ Image<float> settled(FloatView log_odds, ByteView coarse) {
   Image<float> odds = enlarge(box_mean(side, 1), 2, log_odds.height, log_odds.width);
   for (int i = 0; i < log_odds.size(); ++i) {
     const float share = odds[i], own = log_odds[i];
-    const float pull = (share > 0.99f) & (own > -kThinPartOdds)  ? kLargestLogOdds
-                       : (share < 0.01f) & (own < kThinPartOdds) ? -kLargestLogOdds
-                                                                 : 0;
+    const float pull = (share > 1 - kBandEdge) & (own > -kThinPartOdds) ? kLargestLogOdds
+                       : (share < kBandEdge) & (own < kThinPartOdds)    ? -kLargestLogOdds
+                                                                        : 0;
     odds[i] = own + pull;
   }
   return odds;

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <limits>
 
+#include "image/simd.h"
+
 namespace vseg {
 namespace {
 
@@ -34,13 +36,23 @@ void GridFlow::solve() {
 // Every path leaves the source tree somewhere, so only that tree's rim needs to start active.
 void GridFlow::plant_trees() {
   const int nodes = int(terminal_.size());
+  const std::int32_t* terminals = terminal_.data();
+  Tree* trees = tree_.data();
+  std::uint8_t* active = is_active_.data();
+  vectorised([=, steps = steps_] {
+    VSEG_INDEPENDENT
+    for (int node = 0; node < nodes; ++node) {
+      trees[node] = Tree(kSource * (terminals[node] > 0) + kSink * (terminals[node] < 0));
+    }
+    for (const int step : steps) {
+      VSEG_INDEPENDENT
+      for (int node = steps.back(); node < nodes - steps.back(); ++node) {
+        active[node] |= (trees[node] == kSource) & (trees[node + step] != kSource);
+      }
+    }
+  });
   for (int node = 0; node < nodes; ++node) {
-    tree_[node] = terminal_[node] > 0 ? kSource : terminal_[node] < 0 ? kSink : kFree;
-  }
-  for (int node = 0; node < nodes; ++node) {
-    if (tree_[node] != kSource) continue;
-    const auto outside = [&](int step) { return tree_[node + step] != kSource; };
-    if (std::any_of(steps_.begin(), steps_.end(), outside)) activate(node);
+    if (active[node]) active_.push_back(node);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <deque>
@@ -24,7 +25,10 @@ class GridFlow {
   Capacity* capacities(int direction) { return &residual_[direction * terminal_.size()]; }
 
   void solve();
-  bool on_source_side(int node) const { return tree_[node] == kSource; }
+  void mark_source_side(int first, int count, std::uint8_t* marks) const {
+    std::transform(&tree_[first], &tree_[first + count], marks,
+                   [](Tree tree) { return tree == kSource; });
+  }
 
  private:
   enum Tree : std::uint8_t { kFree, kSource, kSink };

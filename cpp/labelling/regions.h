@@ -5,6 +5,7 @@
 #include <map>
 
 #include "image/image.h"
+#include "image/simd.h"
 
 namespace vseg {
 
@@ -18,20 +19,23 @@ struct Region {
 // Calls visit(label, y, first, end) for each horizontal run of one label other than 0.
 template <class Visit>
 void for_each_run(LabelView labels, const Visit& visit) {
-  constexpr int kBlock = 16;
-  for (int y = 0; y < labels.height; ++y) {
-    const std::int32_t* row = labels.row(y);
-    for (int first = 0, end = 0; first < labels.width; first = end) {
-      const std::int32_t label = row[first];
-      for (; end + kBlock <= labels.width; end += kBlock) {
-        std::int32_t differs = 0;
-        for (int k = 0; k < kBlock; ++k) differs |= row[end + k] ^ label;
-        if (differs) break;
+  constexpr int kBlock = 32;
+  vectorised([&, labels] {
+    for (int y = 0; y < labels.height; ++y) {
+      const std::int32_t* row = labels.row(y);
+      for (int first = 0, end = 0; first < labels.width; first = end) {
+        const std::int32_t label = row[first];
+        for (; end + kBlock <= labels.width; end += kBlock) {
+          std::int32_t differs = 0;
+#pragma omp simd reduction(| : differs)
+          for (int k = 0; k < kBlock; ++k) differs |= row[end + k] ^ label;
+          if (differs) break;
+        }
+        while (end < labels.width && row[end] == label) ++end;
+        if (label != 0) visit(label, y, first, end);
       }
-      while (end < labels.width && row[end] == label) ++end;
-      if (label != 0) visit(label, y, first, end);
     }
-  }
+  });
 }
 
 std::map<std::int32_t, Region> measure_regions(LabelView labels);

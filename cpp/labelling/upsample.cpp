@@ -4,12 +4,13 @@
 
 #include "image/fast_math.h"
 #include "image/simd.h"
+#include "labelling/regions.h"
 
 namespace vseg {
 namespace {
 
-// The vote is among kSide x kSide small pixels.
-constexpr int kReach = 2, kSide = 2 * kReach + 1, kVoters = 32;
+// The vote is among the small pixels within this reach. Those in the corners would weigh little.
+constexpr int kReach = 2, kVoters = 24;
 constexpr float kSpatialSigma = 1.1f;  // small pixels
 constexpr float kColourSigma = 14;     // 8-bit RGB units
 
@@ -17,15 +18,22 @@ constexpr float kColourSigma = 14;     // 8-bit RGB units
 class Neighbourhood {
  public:
   Neighbourhood(LabelView labels, ColourView small, int centre_y, int centre_x) {
-    for (int k = 0; k < kSide * kSide; ++k) {
-      const int y = centre_y + k / kSide - kReach, x = centre_x + k % kSide - kReach;
-      const int i =
-          std::clamp(y, 0, labels.height - 1) * labels.width + std::clamp(x, 0, labels.width - 1);
-      y_[k] = y, x_[k] = x, label_[k] = labels[i], present_[k] = 1;
-      for (int c = 0; c < 3; ++c) colour_[c][k] = small.pixel(i)[c];
-      if (std::find(choices_, choices_ + choice_count_, labels[i]) == choices_ + choice_count_) {
-        choices_[choice_count_++] = labels[i];
+    int k = 0;
+    for (int dy = -kReach; dy <= kReach; ++dy) {
+      const int row = std::clamp(centre_y + dy, 0, labels.height - 1) * labels.width;
+      const int reach = kReach - (std::abs(dy) == kReach);
+      for (int dx = -reach; dx <= reach; ++dx, ++k) {
+        const int i = row + std::clamp(centre_x + dx, 0, labels.width - 1);
+        y_[k] = centre_y + dy, x_[k] = centre_x + dx, label_[k] = labels[i], present_[k] = 1;
+        for (int c = 0; c < 3; ++c) colour_[c][k] = small.pixel(i)[c];
       }
+    }
+    // Each choice strikes out its voters.
+    for (unsigned left = (1u << k) - 1; left; ++choice_count_) {
+      int first = 0;
+      while (!(left >> first & 1)) ++first;
+      const std::int32_t choice = choices_[choice_count_] = label_[first];
+      for (int j = 0; j < kVoters; ++j) left &= ~(unsigned(label_[j] == choice) << j);
     }
   }
 
@@ -89,23 +97,26 @@ void upsample_labels(LabelView labels, ColourView small, ColourView image,
   vectorised([&] {
     for (int row = 0; row < labels.height; ++row) {
       flag_outline(labels, row, on_outline);
-      const auto paint = [&](int column, const auto& label_at) {
-        for (int y = tops[row]; y < tops[row + 1]; ++y) {
-          for (int x = lefts[column]; x < lefts[column + 1]; ++x) enlarged(y, x) = label_at(y, x);
-        }
-      };
-      std::fill(enlarged.row(tops[row]), enlarged.row(tops[row + 1]), 0);
-      for (int column = 0; column < labels.width; ++column) {
-        if (on_outline[column]) {
+      if (tops[row] == tops[row + 1]) continue;
+      std::int32_t* first = enlarged.row(tops[row]);
+      std::fill_n(first, enlarged.width, 0);
+      for_each_run({labels.row(row), 1, labels.width},
+                   [&](std::int32_t label, int, int from, int to) {
+                     std::fill(first + lefts[from], first + lefts[to], label);
+                   });
+      for (int y = tops[row] + 1; y < tops[row + 1]; ++y)
+        std::copy_n(first, enlarged.width, enlarged.row(y));
+      for_each_run({on_outline.data(), 1, labels.width}, [&](std::int32_t, int, int from, int to) {
+        for (int column = from; column < to; ++column) {
           const Neighbourhood around(labels, small, row, column);
-          paint(column, [&](int y, int x) {
-            return around.vote(image.pixel(y, x), (y + 0.5f) * scale_y - 0.5f,
-                               (x + 0.5f) * scale_x - 0.5f);
-          });
-        } else if (const std::int32_t label = labels(row, column)) {
-          paint(column, [&](int, int) { return label; });
+          for (int y = tops[row]; y < tops[row + 1]; ++y) {
+            for (int x = lefts[column]; x < lefts[column + 1]; ++x) {
+              enlarged(y, x) = around.vote(image.pixel(y, x), (y + 0.5f) * scale_y - 0.5f,
+                                           (x + 0.5f) * scale_x - 0.5f);
+            }
+          }
         }
-      }
+      });
     }
   });
 }

@@ -1,14 +1,14 @@
 #include "motion/background_tracker.h"
 
 #include "image/filters.h"
-#include "motion/flow_samples.h"
 #include "motion/parallax.h"
+#include "motion/surface_fit.h"
 
 namespace vseg {
 namespace {
 
 using Eigen::ArrayXf;
-using Fit = Eigen::Matrix<float, 6, 2>;  // a SurfaceMotion's terms
+using Fit = SurfaceFit;
 
 constexpr int kMostProposals = 5;     // groups, largest first
 constexpr float kOutlierRate = 0.3f;  // weight of the newest frame
@@ -16,38 +16,13 @@ constexpr float kOutlierRate = 0.3f;  // weight of the newest frame
 constexpr float kProposalStiffness = 0.1f;
 constexpr float kFinalStiffness = 3e-3f;
 
-ArrayXf agreement(const FlowSamples& samples, const Fit& fit, float tolerance) {
-  const Vectors rest = samples.flow - samples.terms.lazyProduct(fit);
-  return 1 /
-         (1 + (rest.col(0).array().square() + rest.col(1).array().square()) / square(tolerance));
-}
-
-Fit refine(const FlowSamples& samples, Fit fit, const ArrayXf& votes, float tolerance,
-           float stiffness, int iterations) {
-  for (int i = 0; i < iterations; ++i) {
-    const ArrayXf weights = votes * agreement(samples, fit, tolerance).square();
-    fit = fit_quadratics(samples.terms, samples.flow, weights, stiffness);
-  }
-  return fit;
-}
-
-Fit to_fit(const Affine& motion, const Centred& frame) {
+Fit affine_fit(const Affine& motion, const Centred& frame) {
   Fit fit = Fit::Zero();
   fit.row(0) << motion.dx(frame.centre_x, frame.centre_y),
       motion.dy(frame.centre_x, frame.centre_y);
   fit.row(1) << motion.xx / frame.scale, motion.yx / frame.scale;
   fit.row(2) << motion.xy / frame.scale, motion.yy / frame.scale;
   return fit;
-}
-
-Fit to_fit(const SurfaceMotion& motion) {
-  Fit fit;
-  for (int i = 0; i < 6; ++i) fit.row(i) << motion.dx.terms[i], motion.dy.terms[i];
-  return fit;
-}
-
-SurfaceMotion to_motion(const Fit& fit) {
-  return {to_quadratic(fit.col(0)), to_quadratic(fit.col(1))};
 }
 
 float median_speed(const FlowSamples& samples) {
@@ -119,7 +94,7 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
   groups.resize(std::min<std::size_t>(groups.size(), kMostProposals));
   std::vector<Fit> proposals{to_fit(last_), fit_quadratics(samples.terms, samples.flow, votes, 1)};
   for (const auto& group : groups)
-    proposals.push_back(to_fit(group.motion.inverse(), samples.frame));
+    proposals.push_back(affine_fit(group.motion.inverse(), samples.frame));
   Fit fit = elect(samples, proposals, votes, tolerance);
   // The scene streams out to both sides of a camera that moves forward. Its sway cancels in a mean.
   frames_ = std::min(frames_ + 1, 20);

@@ -8,39 +8,39 @@
 namespace vseg {
 namespace {
 
+enum class Neighbour { kPrevious, kNext };
+
 // Flow across the epipolar lines is all that gives away a mover amid parallax.
 constexpr float kAcrossWeight = 1.2f;
-
-// 8-bit Lab stretches lightness, so it counts half.
-float colour_distance(Packed a, Packed b) {
-  const auto gap = [&](int c) { return std::abs(channel(a, c) - channel(b, c)); };
-  return 0.5f * (gap(0) + 2 * (gap(1) + gap(2)));
-}
 
 // The smoothed distance of each pixel from `other` at its place plus displacement(x, y).
 template <class Displacement>
 Image<float> warp_error(ImageView<const Packed> image, ImageView<const Packed> other,
                         const Displacement displacement) {
   Image<float> error(image.height / 2, image.width / 2);
+  ColourSampler sampler(other, error.width());
   for (int row = 0; row < error.height(); ++row) {
     float* errors = &error(row, 0);
     // Two pixels of each 2 x 2 block measure it about as well as four.
     for (int corner = 0; corner < 2; ++corner) {
       const int y = 2 * row + corner;
       const Packed* colours = image.row(y);
-      VSEG_INDEPENDENT
-      for (int column = 0; column < image.width / 2; ++column) {
-        const int x = 2 * column + corner;
-        const auto [dx, dy] = displacement(x, y);
-        errors[column] += colour_distance(colours[x], sample_packed(other, x + dx, y + dy)) / 2;
-      }
+      sampler.sample(
+          [=](int column) {
+            const int x = 2 * column + corner;
+            const auto [dx, dy] = displacement(x, y);
+            return std::pair{x + dx, y + dy};
+          },
+          [=](int column, Packed seen) {
+            errors[column] += colour_distance(colours[2 * column + corner], seen) / 2;
+          });
     }
   }
   return box_mean(error, 1);
 }
 
 float largest_change(ImageView<const Packed> image, ImageView<const Packed> other) {
-  Image<float> distance(image.height, image.width);
+  auto distance = Image<float>::unset(image.height, image.width);
   for (int i = 0; i < image.size(); ++i) distance[i] = colour_distance(image[i], other[i]);
   return highest_patch(distance);
 }
@@ -92,32 +92,49 @@ void subtract_background(const BackgroundMotion background, Neighbour neighbour,
   }
 }
 
-}  // namespace
+// One of the two frames, with its flow into the other.
+struct Side {
+  Image<Packed> colours;
+  FlowView flow;
+  Image<float, 2> half_flow;
 
-Comparison compare(ColourView lab, ColourView other, FlowView flow, FlowView reverse,
-                   const BackgroundMotion& background, Neighbour neighbour) {
+  Side(ColourView lab, FlowView flow)
+      : colours(pack(lab)), flow(flow), half_flow(halve(flow, 0.5f)) {}
+};
+
+Comparison compare(const Side& here, const Side& there, const BackgroundMotion& background,
+                   Neighbour neighbour) {
   Comparison result;
   result.camera_speed = background.speed;
   result.advancing = background.parallax.advancing;
-  vectorised([&] {
-    result.flow = halve(flow, 0.5f);
-    result.round_trip = round_trip_error(result.flow, halve(reverse, 0.5f));
-    for (float& error : result.round_trip.view()) error *= 2;
-    subtract_background(background, neighbour, result);
+  result.flow = here.half_flow;
+  result.round_trip = round_trip_error(here.half_flow, there.half_flow);
+  for (float& error : result.round_trip.view()) error *= 2;
+  subtract_background(background, neighbour, result);
 
-    const Image<Packed> here = pack(lab), there = pack(other);
-    result.flow_error = warp_error(here, there, [flow](int x, int y) {
-      return std::pair{flow.row(y)[2 * x], flow.row(y)[2 * x + 1]};
-    });
-    result.change = largest_change(here, there);
-    const auto& motion = neighbour == Neighbour::kNext ? background.forward : background.backward;
-    result.background_error =
-        warp_error(here, there, [motion, frame = background.frame](int x, int y) {
-          return std::pair{motion.dx(frame.x(x), frame.y(y)), motion.dy(frame.x(x), frame.y(y))};
-        });
+  result.flow_error = warp_error(here.colours, there.colours, [flow = here.flow](int x, int y) {
+    return std::pair{flow.row(y)[2 * x], flow.row(y)[2 * x + 1]};
   });
-  result.unlinked = unlinked_share(result);
+  const auto& motion = neighbour == Neighbour::kNext ? background.forward : background.backward;
+  result.background_error =
+      warp_error(here.colours, there.colours, [motion, frame = background.frame](int x, int y) {
+        return std::pair{motion.dx(frame.x(x), frame.y(y)), motion.dy(frame.x(x), frame.y(y))};
+      });
   return result;
+}
+
+}  // namespace
+
+std::pair<Comparison, Comparison> compare(ColourView earlier, ColourView later, FlowView forward,
+                                          FlowView backward, const BackgroundMotion& background) {
+  return vectorised([&] {
+    const Side first(earlier, forward), second(later, backward);
+    Comparison onward = compare(first, second, background, Neighbour::kNext);
+    Comparison back = compare(second, first, background, Neighbour::kPrevious);
+    back.change = onward.change = largest_change(first.colours, second.colours);
+    back.unlinked = unlinked_share(back);
+    return std::pair{std::move(onward), std::move(back)};
+  });
 }
 
 }  // namespace vseg

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "image/image.h"
 #include "motion/background_motion.h"
@@ -23,10 +24,9 @@ struct Comparison {
   Image<float> shared;  // 1 where the neighbour shows the same background; else 0
 };
 
-enum class Neighbour { kPrevious, kNext };
-
-// `flow` leads from `lab` into `other`, and `reverse` leads back.
-Comparison compare(ColourView lab, ColourView other, FlowView flow, FlowView reverse,
-                   const BackgroundMotion& background, Neighbour neighbour);
+// Of the Lab image `earlier` with `later`, and of `later` with `earlier`. `forward` lies on the
+// first.
+std::pair<Comparison, Comparison> compare(ColourView earlier, ColourView later, FlowView forward,
+                                          FlowView backward, const BackgroundMotion& background);
 
 }  // namespace vseg

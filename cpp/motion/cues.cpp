@@ -28,7 +28,7 @@ float saturate(float ratio) { return 1 - 1 / (1 + ratio * ratio * ratio); }
 
 Cues measure_cues(const Comparison& previous, const Comparison& next, const CueOptions& options) {
   const int height = next.speed.height(), width = next.speed.width(), size = height * width;
-  Cues cues(height, width);
+  Cues cues = Cues::unset(height, width);
   Image<float> explained(height, width), differing(height, width);
   vectorised([&, o = options] {
     const float *in_previous = &previous.shared[0], *in_next = &next.shared[0];
@@ -62,21 +62,20 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
       const auto log_speed_over = [&](float doubt) {
         return fast_log((speed + precision) / (doubt + precision));
       };
-      out[kCueCount * i + kMoving] = out[kCueCount * i + kStirring] = 0;
-      out[kCueCount * i + kGain] = clamp(fast_log(gain), -1, 2);
-      out[kCueCount * i + kConsistency] =
-          log_speed_over(miss) + o.steadiness_weight * log_speed_over(change);
-      out[kCueCount * i + kSlow] = ramp(speed / (miss + change + least_error), 1.2f, 2.5f) *
-                                   (1 - ramp(speed, o.slow_speed, 2 * o.slow_speed));
       const float dx = (before[2 * i] + after[2 * i]) / 2;
       const float dy = (before[2 * i + 1] + after[2 * i + 1]) / 2;
       const float unexplained = std::min(speed / std::sqrt(dx * dx + dy * dy + 1e-6f), 1.f);
+      const float log_gain = clamp(fast_log(gain), -1, 2);
+      float* cue = out + kCueCount * i;
+      cue[kMoving] = cue[kStirring] = 0;
       // Before an advancing camera, all that is near moves against the main surface.
-      out[kCueCount * i + kGain] -=
-          advancing * (1 - unexplained) * std::max(out[kCueCount * i + kGain], 0.f);
-      out[kCueCount * i + kTravelX] = o.sensitivity * unexplained * dx;
-      out[kCueCount * i + kTravelY] = o.sensitivity * unexplained * dy;
-      out[kCueCount * i + kWeight] = 1;
+      cue[kGain] = log_gain - advancing * (1 - unexplained) * std::max(log_gain, 0.f);
+      cue[kConsistency] = log_speed_over(miss) + o.steadiness_weight * log_speed_over(change);
+      cue[kSlow] = ramp(speed / (miss + change + least_error), 1.2f, 2.5f) *
+                   (1 - ramp(speed, o.slow_speed, 2 * o.slow_speed));
+      cue[kTravelX] = o.sensitivity * unexplained * dx;
+      cue[kTravelY] = o.sensitivity * unexplained * dy;
+      cue[kWeight] = 1;
     }
 
     const float noise = o.noise_multiple * (quantile(differing, 0.5f) + o.flow_precision);
@@ -95,7 +94,7 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
 
 Cues add_along_flow(CueView cues, CueView neighbour, const Comparison& link,
                     const CueOptions& options) {
-  Cues sums(cues.height, cues.width);
+  Cues sums = Cues::unset(cues.height, cues.width);
   RowWarp warp(cues.height, cues.width);
   std::vector<float> kept(cues.width);
   vectorised([&, o = options] {

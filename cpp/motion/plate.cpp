@@ -3,8 +3,10 @@
 #include <utility>
 
 #include "image/filters.h"
+#include "image/packed_colour.h"
 #include "image/simd.h"
 #include "image/warp.h"
+#include "motion/surface_fit.h"
 
 namespace vseg {
 
@@ -30,8 +32,7 @@ void Plate::follow(const BackgroundMotion& background, ColourView lab) {
   const float moved = mismatch(lab, background.frame, pending_);
   if (moved > in_place) pending_ = {};
   if (moved >= 0.95f * in_place) return;
-  resample(background.frame, std::exchange(pending_, {}),
-           1 / (1 + square(background.speed / kHalfKeptSpeed)));
+  resample(std::exchange(pending_, {}), 1 / (1 + square(background.speed / kHalfKeptSpeed)));
 }
 
 float Plate::mismatch(ColourView lab, const Centred& frame, const SurfaceMotion& motion) const {
@@ -49,17 +50,13 @@ float Plate::mismatch(ColourView lab, const Centred& frame, const SurfaceMotion&
   return sum;
 }
 
-void Plate::resample(const Centred& frame, const SurfaceMotion& motion, float kept) {
+void Plate::resample(const SurfaceMotion& motion, float kept) {
   const Plate before = *this;
   RowWarp warp(height(), width());
-  std::vector<float> flow(2 * width());
-  vectorised([&, frame, motion, width = width()] {
+  const Image<float, 2> flow = surface_flow(motion, height(), width());
+  vectorised([&, width = width()] {
     for (int y = 0; y < height(); ++y) {
-      for (int x = 0; x < width; ++x) {
-        flow[2 * x] = motion.dx(frame.x(x), frame.y(y));
-        flow[2 * x + 1] = motion.dy(frame.x(x), frame.y(y));
-      }
-      warp.aim(y, flow.data());
+      warp.aim(y, &flow(y, 0));
       for (int c = 0; c < 3; ++c)
         warp.sample(before.colours_.mean[c].view(), &colours_.mean[c](y, 0));
       warp.sample(before.colours_.variance.view(), &colours_.variance(y, 0));
@@ -114,12 +111,16 @@ Image<std::uint8_t> Plate::outliers(ColourView lab, float deviations) const {
     const Image<float> variance = expected_variance(colours_, o);
     const float *lightness = &colours_.mean[0][0], *a = &colours_.mean[1][0];
     const float *b = &colours_.mean[2][0], *frames = &frames_[0];
+    const Image<Packed> packed = pack(lab);
+    const Packed* frame = &packed[0];
+    const float *expected = &variance[0], limit = square(deviations);
     std::uint8_t* out = &outliers[0];
     VSEG_INDEPENDENT
-    for (int i = 0; i < lab.size(); ++i) {
-      const float distance = squared_distance(lab.pixel(i)[0] - lightness[i],
-                                              lab.pixel(i)[1] - a[i], lab.pixel(i)[2] - b[i]);
-      out[i] = (frames[i] >= 1) & (distance > square(deviations) * variance[i]);
+    for (int i = 0, size = lab.size(); i < size; ++i) {
+      const float distance =
+          squared_distance(channel(frame[i], 0) - lightness[i], channel(frame[i], 1) - a[i],
+                           channel(frame[i], 2) - b[i]);
+      out[i] = (frames[i] >= 1) & (distance > limit * expected[i]);
     }
   });
   return outliers;
@@ -151,12 +152,13 @@ void Plate::learn(ColourView lab, ByteView covered) {
     std::copy(covered.begin(), covered.end(), &cover[0]);
     // The pixels around an object hold some of its colour.
     const Image<float> near_cover = box_max(cover, 2);
+    const Image<Packed> frame = pack(lab);
     float *lightness = &colours_.mean[0][0], *a = &colours_.mean[1][0], *b = &colours_.mean[2][0];
     float *variance = &colours_.variance[0], *frames = &frames_[0];
     VSEG_INDEPENDENT
     for (int i = 0; i < lab.size(); ++i) {
-      const float dl = lab.pixel(i)[0] - lightness[i];
-      const float da = lab.pixel(i)[1] - a[i], db = lab.pixel(i)[2] - b[i];
+      const float dl = channel(frame[i], 0) - lightness[i];
+      const float da = channel(frame[i], 1) - a[i], db = channel(frame[i], 2) - b[i];
       const float distance = squared_distance(dl, da, db);
       // A part of an object that the mask misses must not become background at once.
       const float surprise = distance / (3 * o.unsure_ratio * (variance[i] + o.least_variance));
@@ -171,12 +173,15 @@ void Plate::learn(ColourView lab, ByteView covered) {
 }
 
 Image<std::uint8_t, 3> Plate::picture() const {
-  Image<std::uint8_t, 3> picture(height(), width());
-  for (int i = 0; i < picture.size(); ++i) {
-    for (int c = 0; c < 3; ++c)
-      picture[3 * i + c] = std::uint8_t(clamp(colours_.mean[c][i], 0, 255));
-  }
-  return picture;
+  Image<Packed> picture(height(), width());
+  vectorised([&, size = picture.size(), out = &picture[0]] {
+    const float *lightness = &colours_.mean[0][0], *a = &colours_.mean[1][0],
+                *b = &colours_.mean[2][0];
+    const auto byte = [](float value) { return int(clamp(value, 0, 255)); };
+    VSEG_INDEPENDENT
+    for (int i = 0; i < size; ++i) out[i] = byte(lightness[i]) | byte(a[i]) << 8 | byte(b[i]) << 16;
+  });
+  return unpack(picture);
 }
 
 void Plate::forget(ByteView mask) {

@@ -37,7 +37,7 @@ class Plate {
 
  private:
   float mismatch(ColourView lab, const Centred& frame, const SurfaceMotion& motion) const;
-  void resample(const Centred& frame, const SurfaceMotion& motion, float kept);
+  void resample(const SurfaceMotion& motion, float kept);
   void match_lighting(ColourView lab);
 
   PlateOptions options_, scaled_;  // as given, and for the last frame's contrast

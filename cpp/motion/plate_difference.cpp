@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "image/filters.h"
+#include "image/packed_colour.h"
 #include "image/simd.h"
 
 namespace vseg {
@@ -31,12 +32,20 @@ Image<float> gentlest_approach(FloatView distance, FloatView odds, float backgro
         rises[x] = approach(rises[x], row + x, row + x - 2 * step * width);
       }
     }
-    for (int y = 0; y < height; ++y) {
-      float rise = kUnreached;
-      for (int k = 2; k < width; ++k) {
-        const int i = y * width + (step > 0 ? k : width - 1 - k);
-        rise = approach(rise, i, i - 2 * step);
-      }
+  }
+  // Along rows, only the runs that differ from the background have anything left to lower.
+  for (int y = 0; y < height; ++y) {
+    const float *row = odds.row(y), *end = row + width;
+    const auto differs = [=](float value) { return value >= background; };
+    for (const float *first = row, *last; (first = std::find_if(first, end, differs)) != end;
+         first = last) {
+      last = std::find_if_not(first, end, differs);
+      const int from = int(first - row), to = int(last - row), start = y * width;
+      float rise = from > 2 ? 0 : kUnreached;
+      for (int x = std::max(from, 2); x < to; ++x) rise = approach(rise, start + x, start + x - 2);
+      rise = to < width - 2 ? 0 : kUnreached;
+      for (int x = std::min(to, width - 2); x-- > from;)
+        rise = approach(rise, start + x, start + x + 2);
     }
   }
   return gentlest;
@@ -82,10 +91,11 @@ Image<float> difference_odds(const PlateColours& plate, ColourView lab,
   vectorised([&, lab, o = options] {
     const float *lightness = &plate.mean[0][0], *a = &plate.mean[1][0], *b = &plate.mean[2][0];
     const Image<float> variance = expected_variance(plate, o);
+    const Image<Packed> frame = pack(lab);
     VSEG_INDEPENDENT
     for (int i = 0; i < lab.size(); ++i) {
-      const float dl = lab.pixel(i)[0] - lightness[i];
-      const float da = lab.pixel(i)[1] - a[i], db = lab.pixel(i)[2] - b[i];
+      const float dl = channel(frame[i], 0) - lightness[i];
+      const float da = channel(frame[i], 1) - a[i], db = channel(frame[i], 2) - b[i];
       const float darker = (dl < 0) & (dl > -o.shadow_depth * lightness[i]) ? 1.f : 0.f;
       const float whole = squared_distance(dl, da, db);
       const float unshaded = squared_distance(dl * (1 + darker * (o.shadow_share - 1)), da, db);

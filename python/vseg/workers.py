@@ -1,8 +1,8 @@
 """A thread pool in which the caller works too, so that `threads` is the number of busy threads."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -19,6 +19,8 @@ class Task(Generic[T]):
         self.outcome: Future[T] = Future()
 
     def run(self) -> None:
+        if not self.outcome.set_running_or_notify_cancel():
+            return
         try:
             with serial_opencv():
                 self.outcome.set_result(self._work())
@@ -55,16 +57,20 @@ class Workers:
             self._run_next()
         return task.outcome.result()
 
-    def prefetched(self, items: Iterator[T]) -> Iterator[T]:
+    def prefetched(self, items: Iterator[T]) -> Generator[T, None, None]:
         """The items, each fetched by a worker while the caller has the one before."""
 
         def fetch() -> list[T]:
             return list(islice(items, 1))
 
         task = self.submit(fetch, first=True)
-        while fetched := self.result(task):
-            task = self.submit(fetch, first=True)
-            yield fetched[0]
+        try:
+            while fetched := self.result(task):
+                task = self.submit(fetch, first=True)
+                yield fetched[0]
+        finally:
+            if not task.outcome.cancel():  # Once this is closed, `items` are the caller's again.
+                wait([task.outcome])
 
     def close(self) -> None:
         """Drop the tasks that have not started and wait for those that have."""

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import maximum_flow
 
-from vseg._core.labelling import upsample_labels
+from vseg._core.labelling import round_trip_error, upsample_labels
 from vseg.engine import (
     ColourGrid,
     barrier_distance,
@@ -15,7 +15,6 @@ from vseg.engine import (
     graph_cut,
     measure_regions,
     region_means,
-    round_trip_error,
 )
 
 SEEDS = st.integers(0, 2**16)

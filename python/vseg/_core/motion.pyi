@@ -44,9 +44,12 @@ class PlateOptions:
     ghost_contrast: float
     stillness_waiver: float
 
+def dense_flow(first: Pixels, second: Pixels, stride: int) -> Flow: ...
+
 class BackgroundMotion:
     speed: float
     def moved(self, point: tuple[float, float]) -> tuple[float, float]: ...
+    def flow(self, *, forward: bool) -> Flow: ...
 
 def fit_background(
     grey: Pixels, flow: Flow, reverse: Flow, objects: Mask
@@ -66,8 +69,6 @@ class Comparison:
     change: float
     advancing: bool
     unlinked: float | None
-    flow: Flow
-    relative: Flow
     speed: Field
     background_error: Field
     flow_error: Field

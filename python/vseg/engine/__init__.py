@@ -10,7 +10,6 @@ from vseg._core.labelling import (
     graph_cut,
     measure_regions,
     region_means,
-    round_trip_error,
 )
 from vseg.engine.fields import sigmoid
 from vseg.engine.finishing import ObjectState, finish_frame, label_objects
@@ -28,6 +27,5 @@ __all__ = [
     "label_objects",
     "measure_regions",
     "region_means",
-    "round_trip_error",
     "sigmoid",
 ]

@@ -15,7 +15,7 @@ from vseg.engine.options import CONTEST, EXTENT
 from vseg.engine.outline.outline import Outline
 from vseg.engine.palette import BANDS, Bins, bands_at, colour_bins
 from vseg.engine.track import Track
-from vseg.engine.window import Window
+from vseg.engine.window import Window, overlapping
 from vseg.windows import Box, window
 
 ROUNDS = 2
@@ -40,7 +40,7 @@ def share_out(
     rivals = [*residents, *others]
     around, where = window(box), Window.of_box(box)
     x, y = where.coordinates(np.zeros(2), 1)
-    bins, velocity = colour_bins(moment.small.lab[around]), moment.past_velocity(around)
+    bins, velocity = colour_bins(moment.small.lab[around]), moment.velocity(around, past=True)[1]
     scores = [
         _affinity(track, (carried[around] == track.label).astype(np.float32), bins, velocity, y)
         for track in rivals
@@ -64,11 +64,9 @@ def settle(tracks: Sequence[Track]) -> None:
         if track.outline is not None and track.extent.lost:
             _take_back(track.outline, track.extent, outlines)
     claims = [each.mask * (np.maximum(each.log_odds, 0) + 1) for each in outlines]
-    for outline, claim in zip(outlines, claims, strict=True):
-        here = outline.view.window
-        for rival, rival_claim in zip(outlines, claims, strict=True):
-            if rival is not outline and here.overlaps(rival.view.window):
-                outline.mask &= claim >= here.resample(rival_claim, rival.view.window)
+    windows = [each.view.window for each in outlines]
+    for own, rival in overlapping(windows):
+        outlines[own].mask &= claims[own] >= windows[own].resample(claims[rival], windows[rival])
 
 
 def _take_back(lost: Outline, extent: Extent, others: Sequence[Outline]) -> None:
@@ -76,7 +74,7 @@ def _take_back(lost: Outline, extent: Extent, others: Sequence[Outline]) -> None
     for other in others:
         there = other.view.window
         fits = EXTENT.lost < there.area(other.shed) / extent.area < 1 / EXTENT.lost
-        if other is not lost and fits and lost.view.window.overlaps(there):
+        if other is not lost and fits and overlapping([lost.view.window, there]):
             extent.move(there.centroid(other.shed) - extent.centre)
             lost.take_shed(other)
             return

@@ -31,6 +31,11 @@ class Proposal:
     appearances: Mapping[int, Field] = field(default_factory=dict)
     """By label: log-odds that replace those of an outline's appearance model."""
 
+    @property
+    def crowded(self) -> set[int]:
+        """The labels that are in contact with another."""
+        return {label for group in self.contacts for label in group}
+
 
 ObjectSource: TypeAlias = Callable[[Moment], Proposal]
 """Called once the tracks stand at their predicted places. It may move, add and end tracks."""
@@ -59,10 +64,10 @@ class Engine:
         settle(tracks)
 
         self.labels, sightings = self._paint(moment, proposal.labels)
-        in_contact = {label for group in proposal.contacts for label in group}
+        crowded = proposal.crowded
         outlined: dict[int, list[tuple[float, float]]] = defaultdict(list)
         for track in tracks:
-            track.learn(sightings.get(track), in_contact=track.label in in_contact)
+            track.learn(sightings.get(track), in_contact=track.label in crowded)
             if track.outline is not None:
                 outlined[track.label].append(
                     (track.outline.learn(whole, track.extent), track.extent.area)
@@ -88,7 +93,7 @@ class Engine:
                 view, mask = track.outline.view, track.outline.mask
                 sightings[track] = Sighting.of(moment, view.window, mask, view.lab)
                 canvas = labels[view.window.slices]
-                np.copyto(canvas, track.label, where=view.enlarge(mask) & (canvas == 0))
+                canvas += np.int32(track.label) * (view.enlarge(mask) & (canvas == 0))
         return labels, sightings
 
     def _accept(self, moment: Moment, labels: Labels) -> dict[Track, Sighting]:

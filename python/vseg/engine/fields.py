@@ -53,19 +53,6 @@ def middle(rows: Array) -> Array:
     return cast(Array, np.sort(rows, axis=0)[len(rows) // 2])
 
 
-def spread(flow: Flow, weights: Field, cell: int) -> Flow:
-    """The weighted mean of the flow nearby, or from further off where the weights are 0."""
-    height, width = weights.shape
-    halved = weights[::2, ::2]
-    sums = cv2.merge([flow[::2, ::2, 0] * halved, flow[::2, ::2, 1] * halved, halved])
-    sums = cv2.resize(sums, (width // cell, height // cell), interpolation=cv2.INTER_AREA)
-    near, far = cv2.GaussianBlur(sums, (5, 5), 1), cv2.blur(sums, (13, 13))
-    x, y, total = cv2.split(near + 0.02 * far + 1e-4 * cv2.blur(far, far.shape[1::-1]))
-    return cast(
-        Flow, cv2.resize(cv2.merge([x / (total + 1e-9), y / (total + 1e-9)]), (width, height))
-    )
-
-
 def sigmoid(log_odds: Field) -> Field:
     """The probability for each log-odds."""
     return np.asarray(0.5 + 0.5 * np.tanh(0.5 * log_odds), np.float32)  # This cannot overflow.

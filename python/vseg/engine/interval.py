@@ -1,6 +1,6 @@
 """Solving an interval of frames, given anchors in it."""
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from itertools import islice, pairwise
 from typing import TypeAlias
@@ -31,6 +31,10 @@ def solve_interval(
     Each anchor is followed both ways as far as the next, and is fetched only when it is needed.
     There must be one at least. If damage hides an anchor, the frames before it are still delivered.
     """
+
+    def follow_from(anchor: int, frames: Iterable[SourceFrame]) -> Generator[Frame, None, None]:
+        return follow(frames, {anchor: anchors[anchor]}, options, from_file=store.from_file)
+
     indices = sorted(anchors)
     if first < indices[0]:
         with _backward(store, anchors, options, indices[0], first) as results:
@@ -42,7 +46,7 @@ def solve_interval(
             break
         with _backward(store, anchors, options, later, earlier) as results:
             frames = islice(store.onward(earlier, keep=True), later + 1 - earlier)
-            with closing(follow(frames, {earlier: anchors[earlier]}, options)) as forward:
+            with closing(follow_from(earlier, frames)) as forward:
                 yield next(forward)
                 for result in islice(forward, later - earlier - 1):
                     yield merge(result, _restored(results, result), earlier, later)
@@ -51,7 +55,7 @@ def solve_interval(
     final = indices[-1]
     start = max(final - 1, first)
     frames = islice(store.onward(start), None if last is None else last + 1 - start)
-    with closing(follow(frames, {final: anchors[final]}, options)) as forward:
+    with closing(follow_from(final, frames)) as forward:
         yield from islice(forward, final - start, None)
 
 
@@ -81,7 +85,11 @@ def _backward(
     """The results of following one anchor back to the frame `first`."""
     results: _Results = Spool()
     frames = follow(
-        store.backward(anchor, first), {anchor: anchors[anchor]}, options, backward=True
+        store.backward(anchor, first),
+        {anchor: anchors[anchor]},
+        options,
+        backward=True,
+        from_file=store.from_file,
     )
     with results, closing(frames):
         for frame in tracked(frames, "following back", anchor + 1 - first):

@@ -17,9 +17,9 @@ from vseg.engine.sighting import Sighting
 from vseg.engine.track import Track
 from vseg.engine.view import whole_picture
 from vseg.engine.window import Window
-from vseg.frames import Preset
+from vseg.frames import PRESETS, Preset
+from vseg.windows import window
 
-COARSER_FLOW = 0.5  # The share of the samples that is kept for each level of coarser flow.
 FEWEST_SAMPLES = 2_000
 FEW_OBJECTS = 4  # Up to so many, each gets the samples of a lone object. More share theirs.
 
@@ -38,13 +38,15 @@ class KeyFrameFollower:
         """`labels` have the image's size. `appearance` replaces the engine's own model of looks."""
         self._engine, self._appearance, self._labels = Engine(), appearance, labels
         regions, keys, whole = measure_regions(labels), count(), whole_picture(moment)
-        budget = OUTLINE.samples * COARSER_FLOW**preset.finest_level
+        budget = OUTLINE.samples * preset.working_area / PRESETS["default"].working_area
         samples = max(round(budget / max(len(regions) / FEW_OBJECTS, 1)), FEWEST_SAMPLES)
-        everywhere = Window.whole(moment.image, (labels.shape[0], labels.shape[1]))
-        lab = to_lab(moment.image)
-        for label in regions:
-            for mask in bodies(labels == label):
-                track = Track(label, Sighting.of(moment, everywhere, mask, lab))
+        for label, region in regions.items():
+            around = window(region.box)
+            lab = to_lab(moment.image[around])
+            for body in bodies(labels[around] == label):
+                track = Track(label, Sighting.of(moment, Window.of_box(region.box), body, lab))
+                mask = np.zeros(labels.shape, bool)
+                mask[around] = body
                 track.outline = Outline(moment, mask, track.extent, whole, samples)
                 self._engine.tracks[next(keys)] = track
 

@@ -2,19 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from types import EllipsisType
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vseg._core.labelling import round_trip_error
 from vseg._core.motion import fit_background
-from vseg.arrays import Flow, Labels, Mask, Pixels
+from vseg.arrays import Field, Flow, Labels, Mask, Pixels
 from vseg.engine.fields import middle
 from vseg.engine.window import Point, size_of
 from vseg.frames import WorkingImage
 
+Pixelwise: TypeAlias = EllipsisType | tuple[slice, slice] | tuple[NDArray[np.intp], ...]
+"""An index into the rows and columns of an image."""
 
-@dataclass(frozen=True, slots=True, eq=False)
+
+@dataclass(frozen=True, eq=False)
 class Neighbour:
     """The frame before or after the current one. Flows are in working pixels."""
 
@@ -38,8 +44,13 @@ class Neighbour:
         covered = np.zeros(grey.shape, bool) if objects is None else objects
         return cls(image, flow, reverse, *fit_background(grey, flow, reverse, covered))
 
+    @cached_property
+    def round_trip(self) -> Field:
+        """How far each pixel ends from its start after going there and back."""
+        return round_trip_error(self.flow, self.reverse)
 
-@dataclass(frozen=True, slots=True, eq=False)
+
+@dataclass(frozen=True, eq=False)
 class Moment:
     """A frame between its neighbours, in the order in which objects are being followed."""
 
@@ -54,46 +65,34 @@ class Moment:
         """One or two; none only in a shot of one frame."""
         return [each for each in (self.before, self.after) if each is not None]
 
-    @property
-    def velocity(self) -> Flow:
-        """Each pixel's motion, in working pixels per frame."""
-        nearest = self.neighbours[-1]
-        return nearest.flow if nearest is self.after else -nearest.flow
+    def velocity(self, at: Pixelwise = ..., *, past: bool = False) -> tuple[Flow, Flow]:
+        """Of some working pixels: their motion in the image, and against the background.
 
-    @property
-    def relative_velocity(self) -> Flow:
-        """The same, less the background's."""
-        nearest = self.neighbours[-1]
-        relative = nearest.flow - nearest.background
-        return relative if nearest is self.after else -relative
-
-    def past_velocity(self, around: tuple[slice, slice]) -> Flow:
-        """In part of the working image: the motion into this frame, against the background."""
+        It leads out of this frame if it can, or into it if `past` is set.
+        """
         if not self.neighbours:
-            return np.zeros((*self.small.grey[around].shape, 2), np.float32)
-        nearest = self.neighbours[0]
-        relative = nearest.flow[around] - nearest.background[around]
-        return relative if nearest is self.after else -relative
+            still = np.zeros((*self.small.grey[at].shape, 2), np.float32)
+            return still, still
+        nearest = self.neighbours[0 if past else -1]
+        flow, sign = nearest.flow[at], 1 if nearest is self.after else -1
+        return sign * flow, sign * (flow - nearest.background[at])
 
     def median_motion(self, points: NDArray[np.float64]) -> tuple[Point, Point]:
-        """Of (N, 2) points of the image: their motion, and that less the background's."""
-        if not self.neighbours:
-            return np.zeros(2), np.zeros(2)
-        nearest, scale = self.neighbours[-1], self._scale()
-        columns, rows = (points / scale).astype(np.intp).T
-        flow = nearest.flow[rows, columns]
-        both = middle(np.hstack([flow, flow - nearest.background[rows, columns]]))
-        both = both * (1 if nearest is self.after else -1)
-        return both[:2] * scale, both[2:] * scale
+        """The same for the median of (N, 2) points of the image, in its pixels."""
+        columns, rows = (points / self._scale).astype(np.intp).T
+        shift, velocity = self.velocity((rows, columns))
+        return middle(shift) * self._scale, middle(velocity) * self._scale
 
     def camera_shift(self, point: Point) -> Point:
         """How far the background near a point of the image has moved since the frame before."""
         if self.before is None:
             return np.zeros(2)
-        scale, (height, width) = self._scale(), self.small.shape
-        column, row = np.clip(point / scale, 0, (width - 1, height - 1)).astype(int)
+        scale, (height, width) = self._scale, self.small.shape
+        x, y = (point / scale).tolist()
+        column, row = min(max(int(x), 0), width - 1), min(max(int(y), 0), height - 1)
         return np.asarray(-scale * self.before.background[row, column])
 
+    @cached_property
     def _scale(self) -> Point:
         return size_of(self.image) / size_of(self.small.rgb)
 

@@ -37,12 +37,6 @@ class PassOptions:
     preset: Preset = PRESETS["default"]
     threads: int | None = None
 
-    @property
-    def flow(self) -> Preset:
-        """At the working size, fewer patches with longer searches give like masks sooner."""
-        coarse = self.preset.finest_level > 0
-        return self.preset if coarse else replace(self.preset, patch_stride=6, descent_steps=16)
-
 
 def follow(
     frames: Iterable[SourceFrame],
@@ -50,6 +44,7 @@ def follow(
     options: PassOptions,
     *,
     backward: bool = False,
+    from_file: bool = False,
 ) -> Generator[Frame, None, None]:
     """Follow the objects of each anchor to the next, through two or more frames.
 
@@ -57,7 +52,8 @@ def follow(
     """
     follower: Follower | None = None
     objects: Mask | None = None
-    with closing(flow_steps(frames, options.flow, thread_count(options.threads))) as steps:
+    steps = flow_steps(frames, options.preset, thread_count(options.threads), from_file=from_file)
+    with closing(steps):
         for previous, step, following in _with_neighbours(_unlinked_at_cuts(steps)):
             with serial_opencv():
                 moment = _moment(previous, step, following, objects)

@@ -1,18 +1,24 @@
 """A moment as seen through one object's window."""
 
+from functools import cached_property
+from statistics import fmean
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from vseg._core.features import mismatches
+from vseg._core.features import JointHistogram, mismatches
 from vseg._core.labelling import upsample_labels
 from vseg.arrays import Field, Flow, Mask
 from vseg.engine.fields import blur, planes, to_lab
 from vseg.engine.moment import Moment, Neighbour
-from vseg.engine.outline.options import OUTLINE
+from vseg.engine.outline.options import APPEARANCE, OUTLINE
 from vseg.engine.window import Point, Window, size_of
 
 SURROUNDINGS = 7  # Samples across the square whose mean colour describes a sample's place.
 GRAIN = 5  # Samples across the square in which fine contrast is measured.
+
+_TEXTURES = JointHistogram(APPEARANCE.texture_bins, samples=0)
 
 
 class Picture:
@@ -26,6 +32,11 @@ class Picture:
         lightness = self.colour[0]
         grain = np.log(blur(np.abs(lightness - blur(lightness, 3)), GRAIN) + 1)
         self.texture = [*self.colour, *planes(blur(self.lab, SURROUNDINGS)), grain]
+
+    @cached_property
+    def texture_bins(self) -> NDArray[np.uint16]:
+        """For any histogram over the texture alone."""
+        return _TEXTURES.locate(self.texture)
 
     def enlarge(self, mask: Mask) -> Mask:
         """The mask at the input's resolution, along the frame's own edges."""
@@ -46,6 +57,8 @@ class View(Picture):
     def __init__(self, moment: Moment, window: Window, velocity: Point) -> None:
         super().__init__(moment, window)
         self.working = Window.whole(moment.image, moment.small.shape)
+        self.zoom = fmean(self.working.placement(window)[1])
+        """Samples to a working pixel."""
         self.sides = [
             Side(self, each, velocity if each is moment.after else -velocity)
             for each in moment.neighbours
@@ -64,18 +77,11 @@ class Side:
         there = view.window.shifted(offset, neighbour.image)
         self._lab_here, self._lab_there = view.lab, to_lab(there.cut(neighbour.image))
         self._shift = view.window.placement(there)[0]
-        self._here, self._there, self._working = view.window, there, view.working
-        self._reverse = neighbour.reverse
+        self.neighbour = neighbour
         self.flow = view.window.resample_flow(neighbour.flow, view.working)
         self.background = view.window.resample_flow(neighbour.background, view.working)
-        self.noise = neighbour.noise * float(np.mean(view.working.step / view.window.step))
+        self.noise = neighbour.noise * view.zoom
 
     def mismatches(self, *flows: Flow) -> list[Field]:
         """For each flow, how unlike each sample is the point to which it leads."""
         return mismatches(self._lab_here, self._lab_there, self._shift, flows)
-
-    def round_trip_error(self) -> Field:
-        """How far each sample ends from its start after going there and back."""
-        reverse = planes(self._there.resample_flow(self._reverse, self._working))
-        x, y = self._here.pull(reverse, self._there, self.flow)
-        return np.asarray(np.sqrt((self.flow[..., 0] + x) ** 2 + (self.flow[..., 1] + y) ** 2))

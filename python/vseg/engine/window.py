@@ -1,7 +1,8 @@
 """A rectangle of the frame, sampled at a resolution of its own."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self, cast
 
@@ -17,6 +18,7 @@ from vseg.windows import Box
 
 Point = NDArray[np.float64]
 """x and y in pixels of the input, whose corner is at 0."""
+Pair = tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,7 @@ class Window:
     def spanning(cls, low: Point, high: Point, image: Pixels, samples: float) -> Self:
         """Whole pixels of `image` from `low` to `high`, as at most about so many samples."""
         limit = size_of(image)
-        low = np.clip(np.floor(low), 0, np.maximum(limit - SHORTEST_SIDE, 0))
+        low = np.maximum(np.minimum(np.floor(low), limit - SHORTEST_SIDE), 0)
         size = np.minimum(np.maximum(np.ceil(high), low + SHORTEST_SIDE), limit) - low
         step = max(math.sqrt(size.prod() / samples), 1)
         columns, rows = np.maximum(np.round(size / step), SHORTEST_SIDE).astype(int).tolist()
@@ -51,23 +53,19 @@ class Window:
         return self.size / self.shape[::-1]
 
     @cached_property
+    def _grid(self) -> list[float]:
+        """The first sample's x and y, and the steps. Plain numbers are quicker than arrays."""
+        return [*(self.corner + self.step / 2).tolist(), *self.step.tolist()]
+
+    @cached_property
     def slices(self) -> tuple[slice, slice]:
         (left, top), (right, bottom) = self.corner, self.corner + self.size
         return slice(int(top), int(bottom)), slice(int(left), int(right))
 
-    def overlaps(self, other: "Window") -> bool:
-        (rows, columns), (other_rows, other_columns) = self.slices, other.slices
-        return bool(
-            rows.start < other_rows.stop
-            and other_rows.start < rows.stop
-            and columns.start < other_columns.stop
-            and other_columns.start < columns.stop
-        )
-
     def shifted(self, offset: Point, image: Pixels) -> Self:
         """Moved by about `offset`, as far as `image` reaches."""
-        corner = np.clip(np.round(self.corner + offset), 0, size_of(image) - self.size)
-        return replace(self, corner=corner)
+        corner = np.rint(self.corner + offset).clip(0, size_of(image) - self.size)
+        return type(self)(corner, self.size, self.shape)
 
     def cut(self, image: Pixels) -> Pixels:
         return resize(image[self.slices], *self.shape)
@@ -86,11 +84,10 @@ class Window:
         y[:] = np.float32(start[1] + step[1] * np.arange(self.shape[0])[:, None])
         return [x, y]
 
-    def placement(self, other: "Window") -> tuple[Point, Point]:
+    def placement(self, other: "Window") -> tuple[Pair, Pair]:
         """The column and row of `other` at which the first sample lies, and the step in those."""
-        return (
-            self.corner + self.step / 2 - other.corner
-        ) / other.step - 0.5, self.step / other.step
+        (x, y, across, down), (left, top, wide, high) = self._grid, other._grid
+        return ((x - left) / wide, (y - top) / high), (across / wide, down / high)
 
     def resample(self, values: Array, source: "Window", border: int = cv2.BORDER_CONSTANT) -> Array:
         """`values`, which lie on `source`, at this window's samples; by default 0 beyond it."""
@@ -128,6 +125,14 @@ class Window:
 
     def area(self, mask: Mask) -> float:
         return float(np.count_nonzero(mask) * self.step.prod())
+
+
+def overlapping(windows: Sequence[Window]) -> list[list[int]]:
+    """The positions of each two windows that overlap, both ways round."""
+    lows = np.reshape([each.corner for each in windows], (-1, 2))
+    highs = lows + np.reshape([each.size for each in windows], (-1, 2))
+    meet = ((lows[:, None] < highs) & (lows < highs[:, None])).all(axis=2)
+    return np.argwhere(meet & ~np.eye(len(windows), dtype=bool)).tolist()
 
 
 def size_of(image: Pixels) -> Point:

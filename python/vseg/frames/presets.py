@@ -12,19 +12,15 @@ PresetName = Literal["default", "fast"]
 class Preset:
     working_area: int
     """Frames with more pixels than this are reduced to it before they are analysed."""
-    finest_level: int
-    """The last pyramid level at which flow is searched; 0 is the working size."""
-    patch_stride: int
+    patch_stride: int = 6
     """Pixels between the 8 x 8 patches of the flow search."""
-    descent_steps: int = 8
-    """For each patch and level."""
     working_height: int | None = None
     """If given, taller frames are reduced to it, whatever their area."""
 
 
 PRESETS: dict[str, Preset] = {
-    "default": Preset(working_area=427 * 240, finest_level=0, patch_stride=4),
-    "fast": Preset(working_area=427 * 240, finest_level=1, patch_stride=4),
+    "default": Preset(working_area=427 * 240),
+    "fast": Preset(working_area=320 * 180),
 }
 
 

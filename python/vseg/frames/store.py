@@ -35,6 +35,10 @@ class FrameStore:
         """Why the frames end early, once that is known."""
 
     @property
+    def from_file(self) -> bool:
+        return self._file is not None
+
+    @property
     def size(self) -> int:
         """Bytes on disk."""
         return self._spool.size

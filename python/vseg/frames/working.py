@@ -11,7 +11,7 @@ from vseg.frames.presets import Preset
 from vseg.threads import serial_opencv
 
 SHORTEST_SIDE = 32
-"""Pixels. OpenCV's DIS flow crashes the process on some images with a shorter side."""
+"""Pixels. The motion of the background cannot be fitted in less."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,7 +1,6 @@
 """Optical flow, the camera's motion, and the evidence that a pixel moves against it."""
 
-from vseg._core.motion import Plate
-from vseg.motion.dis import dense_flow
+from vseg._core.motion import Plate, dense_flow
 from vseg.motion.shots import ShotDetector
 from vseg.motion.steps import Link, Step, StepQueue, flow_steps
 from vseg.motion.transitions import TrackPaths, Transition, TransitionMeter

@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 
+from vseg._core.motion import dense_flow
 from vseg.arrays import Flow
 from vseg.errors import VsegError
 from vseg.frames.presets import Preset
 from vseg.frames.working import WorkingImage, to_working_size
-from vseg.io import Source, SourceFrame
-from vseg.motion.dis import dense_flow
+from vseg.io import SourceFrame
 from vseg.workers import Task, Workers
 
 FRAMES_AHEAD_PER_THREAD = 2
@@ -40,7 +40,7 @@ class StepQueue:
     """Starts the flow for each frame as it is pushed, and hands out steps in order."""
 
     def __init__(self, preset: Preset, workers: Workers) -> None:
-        self._preset = preset
+        self._stride = preset.patch_stride
         self._workers = workers
         self._previous: WorkingImage | None = None
         self._waiting: deque[tuple[SourceFrame, WorkingImage, list[Task[Flow]]]] = deque()
@@ -51,7 +51,7 @@ class StepQueue:
     def push(self, frame: SourceFrame, image: WorkingImage) -> None:
         previous, self._previous = self._previous, image
         pairs = [] if previous is None else [(previous, image), (image, previous)]
-        flows = [self._workers.submit(dense_flow, a.grey, b.grey, self._preset) for a, b in pairs]
+        flows = [self._workers.submit(dense_flow, a.grey, b.grey, self._stride) for a, b in pairs]
         self._waiting.append((frame, image, flows))
 
     def pop(self) -> Step:
@@ -60,13 +60,13 @@ class StepQueue:
 
 
 def flow_steps(
-    frames: Iterable[SourceFrame], preset: Preset, threads: int
+    frames: Iterable[SourceFrame], preset: Preset, threads: int, *, from_file: bool = False
 ) -> Generator[Step, None, None]:
     """Steps for all frames, computed a little ahead. Frames before bad input are delivered."""
     with Workers(threads) as workers:
         queue, failure = StepQueue(preset, workers), None
         try:
-            for frame, image in reduced(workers, frames, preset):
+            for frame, image in reduced(workers, frames, preset, from_file=from_file):
                 queue.push(frame, image)
                 if len(queue) > frames_ahead(workers):
                     yield queue.pop()
@@ -84,10 +84,11 @@ def frames_ahead(workers: Workers) -> int:
 
 
 def reduced(
-    workers: Workers, frames: Iterable[SourceFrame], preset: Preset
+    workers: Workers, frames: Iterable[SourceFrame], preset: Preset, *, from_file: bool
 ) -> Iterator[tuple[SourceFrame, WorkingImage]]:
-    """Each frame with its working image."""
+    """Each frame with its working image.
+
+    The workers read those that come `from_file`. A caller's own iterable may belong to its thread.
+    """
     pairs = ((frame, to_working_size(frame.image, preset)) for frame in frames)
-    # A caller's own iterable may belong to the caller's thread; a file does not.
-    from_file = isinstance(frames, Source) and frames.path is not None
     return workers.prefetched(pairs) if from_file else pairs

@@ -14,7 +14,7 @@ from vseg.engine.outline.appearance import PRIOR
 from vseg.engine.outline.motion import Motion
 from vseg.engine.outline.options import APPEARANCE
 from vseg.engine.view import View
-from vseg.engine.window import Window
+from vseg.engine.window import Window, overlapping
 from vseg.windows import Box, window
 
 SAMPLES = 60_000  # More than when following: every later mask depends on this one.
@@ -89,7 +89,7 @@ class _Boxed:
         """The summed odds of the other objects."""
         odds: Field = np.zeros_like(self._prior)
         for other in objects:
-            if other is not self and self._window.overlaps(other._window):
+            if other is not self and overlapping([self._window, other._window]):
                 odds += self._window.resample(np.exp(other._log_odds), other._window)
         return odds
 

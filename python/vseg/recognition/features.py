@@ -17,7 +17,7 @@ Vectors: TypeAlias = NDArray[np.float32]
 Points: TypeAlias = NDArray[np.int32]
 """(N, 2) x and y."""
 
-WORKING_SIZE = Preset(working_area=427 * 240, finest_level=0, patch_stride=4)
+WORKING_SIZE = Preset(working_area=427 * 240)
 """Stored features were taken at this area, so it stays when the presets of `segment` change."""
 
 

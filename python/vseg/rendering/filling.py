@@ -45,7 +45,7 @@ def misalignment(picture: Pixels, image: Pixels, shared: Mask) -> Flow:
     weight = texture * (_resized(usable, cells) > WHOLLY)
     if not weight.any():
         return np.zeros((*shared.shape, 2), np.float32)
-    flow = _resized(dense_flow(first, second, preset), cells)
+    flow = _resized(dense_flow(first, second, preset.patch_stride), cells)
     for _ in range(2):  # The second round leaves out what moves by itself.
         smooth = _pulled(_smoothed(flow * weight[..., None]), _smoothed(weight))
         weight = weight / (1 + np.square(flow - smooth).sum(axis=2))

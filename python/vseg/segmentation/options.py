@@ -18,8 +18,6 @@ from vseg.threads import thread_count
 
 Region: TypeAlias = str | PathLike[str] | NDArray[Any]
 
-PATCH_STRIDE, DESCENT_STEPS = 6, 12
-"""Cues are pooled over many frames, so sparser patches than a tracker needs lose nothing."""
 LOOKAHEAD = 20
 """Frames, when streaming and in the forward pass over a whole shot."""
 MOST_LOOKAHEAD = 100
@@ -105,13 +103,7 @@ class SegmentOptions(RefineOptions):
 
     @property
     def flow(self) -> Preset:
-        preset = preset_named(self.preset)
-        return replace(
-            preset,
-            patch_stride=PATCH_STRIDE,
-            descent_steps=DESCENT_STEPS,
-            working_height=self.resolution,
-        )
+        return replace(preset_named(self.preset), working_height=self.resolution)
 
     def as_json(self) -> dict[str, Any]:
         """The options as `run.json` records them."""

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-import cv2
-import numpy as np
-
-from vseg._core.motion import Comparison
-from vseg.arrays import Flow, Mask
+from vseg.arrays import Mask
+from vseg.engine.fields import middle
 from vseg.engine.moment import Moment, Neighbour
 from vseg.io.detections import Detections
 from vseg.motion import EvidenceWindow, Observation, Step
+from vseg.motion.transitions import Transition
 from vseg.segmentation.discovery.discovery import Discovery
 from vseg.segmentation.discovery.drafts import Draft, Sensed
 from vseg.segmentation.foreground import Foreground
@@ -75,17 +73,13 @@ def _moment(observation: Observation) -> Moment:
     """At the working size. No object cuts itself out in this pass, so none reads a neighbour."""
     image, into, out = observation.step.image, observation.before, observation.after
 
-    def neighbour(
-        flow: Flow, reverse: Flow, seen: Comparison, sign: int, repeats: bool
-    ) -> Neighbour:
-        coarse = 2 * seen.flow[1::3, 1::3] - sign * seen.relative[1::3, 1::3]
-        background = np.asarray(cv2.resize(coarse, image.shape[::-1]), np.float32)
-        noise = float(np.median(seen.speed[::8, ::8]))
-        return Neighbour(image.rgb, flow, reverse, background, noise, repeats)
+    def neighbour(transition: Transition, *, forward: bool) -> Neighbour:
+        link, seen = transition.link, transition.onward if forward else transition.back
+        flows = (link.forward, link.backward) if forward else (link.backward, link.forward)
+        background = transition.background.flow(forward=forward)
+        noise = float(middle(seen.speed[::8, ::8].ravel()))
+        return Neighbour(image.rgb, *flows, background, noise, transition.repeats)
 
-    before = after = None
-    if into is not None:
-        before = neighbour(into.link.backward, into.link.forward, into.back, -1, into.repeats)
-    if out is not None:
-        after = neighbour(out.link.forward, out.link.backward, out.onward, 1, out.repeats)
+    before = None if into is None else neighbour(into, forward=False)
+    after = None if out is None else neighbour(out, forward=True)
     return Moment(image.rgb, image, before, after)

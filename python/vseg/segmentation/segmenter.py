@@ -80,16 +80,20 @@ def _frames(
 ) -> Generator[Frame, None, None]:
     with closing(stream), Workers(thread_count(options.threads)) as workers:
         feed = Feed(stream, options, workers, ahead=frames_ahead(workers))
+        from_file = source.path is not None
         if not options.whole_shot:
-            images = reduced(workers, source, options.flow)
+            images = reduced(workers, source, options.flow, from_file=from_file)
             yield from map(stream.frame_of, _forward(feed, images, detections))
             return
         from vseg.segmentation.hindsight.whole_shot import WholeShot  # It loads SciPy.
 
         with FrameStore(source, source.first) as store:
-            frames = store.onward(source.first, keep=True) if source.path is None else source
-            images = tracked(reduced(workers, frames, options.flow), "finding", source.length_hint)
-            whole_shot = WholeShot(store, stream.ids, options.count, detected=stream.detected)
+            frames = source if from_file else store.onward(source.first, keep=True)
+            images = reduced(workers, frames, options.flow, from_file=from_file)
+            images = tracked(images, "finding", source.length_hint)
+            whole_shot = WholeShot(
+                store, workers, stream.ids, options.count, detected=stream.detected
+            )
             with closing(whole_shot.decide(_forward(feed, images, detections))) as results:
                 yield from map(stream.frame_of, results)
 

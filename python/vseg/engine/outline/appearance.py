@@ -34,12 +34,12 @@ class Appearance:
         self._recent = JointHistogram(APPEARANCE.texture_bins + place, samples)
         self._locate(picture, position)
         inside = mask.astype(np.float32)
-        self._key.learn(self._key.locate(picture.texture), inside, 1 - inside)
+        self._key.learn(picture.texture_bins, inside, 1 - inside)
         self._lasting.learn(self._lasting_bins, inside, 1 - inside)
         self._recent.learn(self._recent_bins, inside, 1 - inside)
         corner = picture.window.corner
         beyond = (~whole.window.between(corner, corner + picture.window.size)).astype(np.float32)
-        self._key.learn(self._key.locate(whole.texture), np.zeros_like(beyond), beyond)
+        self._key.learn(whole.texture_bins, np.zeros_like(beyond), beyond)
 
     def judge(self, picture: Picture, position: list[Field]) -> Looks:
         self._locate(picture, position)
@@ -71,7 +71,7 @@ class Appearance:
         self._lasting.learn(self._lasting_bins, inside, outside, APPEARANCE.lasting_keep**trust)
 
     def _by_key(self, picture: Picture) -> Field:
-        return self._key.log_odds(self._key.locate(picture.texture), PRIOR, APPEARANCE.strongest)
+        return self._key.log_odds(picture.texture_bins, PRIOR, APPEARANCE.strongest)
 
     def _locate(self, picture: Picture, position: list[Field]) -> None:
         self._lasting_bins = self._lasting.locate([*picture.colour, *position])

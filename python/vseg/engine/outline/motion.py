@@ -7,8 +7,9 @@ from functools import reduce
 
 import numpy as np
 
+from vseg._core.features import spread_flow
 from vseg.arrays import Field, Flow, Mask
-from vseg.engine.fields import blur, grow, length, median, middle, scattered, spread
+from vseg.engine.fields import blur, grow, length, median, middle, scattered
 from vseg.engine.outline.appearance import Consensus
 from vseg.engine.outline.options import APPEARANCE, MOTION
 from vseg.engine.view import View
@@ -57,9 +58,9 @@ class Motion:
         # The flow at the outline is mixed, and serves only where an object has no interior.
         core = np.where(grow(~inside, 1), belief / 1000, reliable).astype(np.float32)
         around = reliable * outside * ~grow(inside, FLOW_BLEED)
-        own = [spread(side.flow, core, FLOW_CELL) for side in view.sides]
+        own = [spread_flow(side.flow, core, FLOW_CELL) for side in view.sides]
         errors = [
-            side.mismatches(flow, spread(side.flow, around, FLOW_CELL), side.background)
+            side.mismatches(flow, spread_flow(side.flow, around, FLOW_CELL), side.background)
             for side, flow in zip(view.sides, own, strict=True)
         ]
         errors[0][-1] += MOTION.uncovered * moving * covered

@@ -88,7 +88,8 @@ class Outline:
         history = [last_mask, self._usual, self._gain]
         carried, self._usual, past_gain = view.window.pull(history, last, back.flow)
         (covered,) = view.window.pull([last_mask], last, back.background)
-        reliable = 1 / (1 + np.square(back.round_trip_error() / OUTLINE.half_round_trip))
+        round_trip = view.from_working(back.neighbour.round_trip)
+        reliable = 1 / (1 + np.square(round_trip * (view.zoom / OUTLINE.half_round_trip)))
 
         self._learns_looks = appearance is None
         if appearance is None:

@@ -16,7 +16,6 @@ from vseg.engine.window import Window
 from vseg.frames import PRESETS
 from vseg.motion import dense_flow
 
-MATCHING = replace(PRESETS["default"], finest_level=0, patch_stride=6)
 MARGIN = 0.2  # Of the object's radius.
 PATCH = 7  # Samples across the square in which a match is checked.
 
@@ -39,7 +38,7 @@ class Reference:
         corner = extent.centre + zoom * (self._window.corner - self._centre)
         aligned = replace(self._window, corner=corner, size=zoom * self._window.size)
         lab = aligned.resample(picture.lab, picture.window, cv2.BORDER_REPLICATE)
-        flow = dense_flow(lab[..., 0].copy(), self._lightness, MATCHING)
-        error = blur(mismatches(lab, self._lab, np.zeros(2), [flow])[0], PATCH)
+        flow = dense_flow(lab[..., 0].copy(), self._lightness, PRESETS["default"].patch_stride)
+        error = blur(mismatches(lab, self._lab, (0, 0), [flow])[0], PATCH)
         votes: Field = carry(self._votes, flow) / (1 + np.square(error / REFERENCE.half_error))
         return picture.window.resample(votes, aligned)

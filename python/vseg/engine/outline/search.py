@@ -22,7 +22,7 @@ class Search:
         self._usual_score: float | None = None
 
     def learn(self, whole: Picture, inside: Field, extent: Extent) -> None:
-        bins = self._histogram.locate(whole.texture)
+        bins = whole.texture_bins
         if self._usual_score is None:
             self._histogram.learn(bins, inside, 1 - inside)
             self._usual_score = _at(self._scores(whole, extent), whole, extent)
@@ -48,9 +48,7 @@ class Search:
 
     def _scores(self, whole: Picture, extent: Extent) -> Field:
         """How well a square of the object's area fits at each sample."""
-        odds = self._histogram.log_odds(
-            self._histogram.locate(whole.texture), PRIOR, APPEARANCE.strongest
-        )
+        odds = self._histogram.log_odds(whole.texture_bins, PRIOR, APPEARANCE.strongest)
         box = np.clip(extent.radius / whole.window.step, 1, odds.shape[::-1])
         means = cv2.blur(odds.clip(min=0), box.astype(int).tolist(), borderType=cv2.BORDER_CONSTANT)
         return np.asarray(means, np.float32)

@@ -47,7 +47,7 @@ class Discovery:
         self._candidates: dict[int, Candidate] = {}
         self._drafts, self._camera, self._frame = Drafts(), CameraPose(), -1
         self._carried: Labels = np.zeros((0, 0), np.int32)
-        self._contacts: list[set[int]] = []
+        self._proposal = Proposal()
         self._parents: dict[int, int] = {}
         self._moving: set[int] = set()
         self._time_lapse = False
@@ -69,8 +69,8 @@ class Discovery:
             for part, parent in self._parents.items():
                 self._part(part, parent)
             mark_distinct(self._objects_in_view().values())
-            for group in self._contacts:
-                self._join_parts(sorted(group))
+            for group in self._proposal.contacts:
+                self._join_parts(sorted(set(group)))
         for candidate in self._candidates.values():
             candidate.track.confirmed = self._is_proven(candidate)
         held = 0 if sensed.moment.after is None else self._delay
@@ -100,7 +100,7 @@ class Discovery:
             proposal = replace(
                 proposal, contacts=[*proposal.contacts, *self._slip(sensed, proposal)]
             )
-        self._contacts = [set(group) for group in proposal.contacts]
+        self._proposal = proposal
         return proposal
 
     def _name(self, moment: Moment, label: int, body: Sequence[Region], piece: Region) -> int:
@@ -120,7 +120,7 @@ class Discovery:
 
     def _draft(self, sensed: Sensed, labels: Labels) -> Draft:
         observation, tracks = sensed.observation, self._engine.tracks
-        crowded = set().union(*self._contacts)
+        crowded = self._proposal.crowded
         in_view = {label: track for label, track in tracks.items() if not track.unseen}
         for label, track in in_view.items():
             if label not in self._candidates:
@@ -143,13 +143,13 @@ class Discovery:
             labels,
             {label: track.last for label, track in in_view.items()},
             whole - crowded,
-            [set(group) for group in (*self._contacts, *self._parents.items())],
+            [set(group) for group in (*self._proposal.contacts, *self._parents.items())],
             {label: track.extent.centre for label, track in tracks.items()},
             set(filter(self._boxes.was_missed, tracks)) if self._boxes else set(),
         )
 
     def _forget(self) -> None:
-        tracks, crowded = self._engine.tracks, set().union(*self._contacts)
+        tracks, crowded = self._engine.tracks, self._proposal.crowded
         for label, track in list(tracks.items()):
             outvoted = track.extent.frames_lost if label in crowded else 0
             if max(track.unseen, outvoted) > (DISCOVERY.patience if track.confirmed else 1):
@@ -201,7 +201,7 @@ class Discovery:
         parent.track.start_afresh(parent.track.last)
         parent.lone_area = parent.track.last.area
         parent.rifts.clear()
-        is_clear = not any(part_label in group for group in self._contacts)
+        is_clear = part_label not in self._proposal.crowded
         if is_clear and part.lone_area > BLOBS.comparable * parent.lone_area:
             part.travel = max(part.travel, parent.travel)
             part.known_distinct |= parent.known_distinct | {parent_label}

@@ -1,7 +1,7 @@
 """The backward pass: the engine, with linked tracklets as its source of objects."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
 
@@ -44,8 +44,7 @@ class BackwardPass:
         self._identities, self._lasting, self._engine = identities, lasting, Engine()
         self._boxes = BoxMatcher() if detected else None
         self._guides: dict[int, Guide] = {}
-        self._contacts: Sequence[Sequence[int]] = ()
-        self._crowded: set[int] = set()
+        self._proposal = Proposal()
         self._proposed: Labels = np.zeros((0, 0), np.int32)
         self._confidence: dict[int, float] = {}
         self._camera_speed = 0.0
@@ -65,7 +64,7 @@ class BackwardPass:
         self._renew_outlines(moment, estimate.labels)
         if not (self._boxes or self._lasting):
             self._parts.observe(
-                self._engine.tracks.values(), self._contacts, moment, estimate.labels
+                self._engine.tracks.values(), self._proposal.contacts, moment, estimate.labels
             )
         forward = {
             label: record.states[each.label]
@@ -88,7 +87,7 @@ class BackwardPass:
 
     def _end_lost_tracks(self) -> None:
         for label, track in list(self._engine.tracks.items()):
-            patience = DISCOVERY.patience if label in self._crowded else GRACE_FRAMES
+            patience = DISCOVERY.patience if label in self._proposal.crowded else GRACE_FRAMES
             may_end = label not in self._guides and not self._lasting
             if may_end and track.extent.frames_lost > patience:
                 del self._engine.tracks[label]
@@ -105,9 +104,7 @@ class BackwardPass:
                 moment, foreground, record.detections, tracks, carried, self._guides
             )
         assert proposal.labels is not None
-        self._proposed = proposal.labels.copy()
-        self._contacts = proposal.contacts
-        self._crowded = {label for group in proposal.contacts for label in group}
+        self._proposal, self._proposed = proposal, proposal.labels.copy()
         outlined = (label for label, track in tracks.items() if track.outline is not None)
         return replace(proposal, priors={label: self._prior(label) for label in outlined})
 
@@ -121,7 +118,7 @@ class BackwardPass:
             label: each.label for label, each in self._guides.items() if each.label in regions
         }
         kept = np.zeros(max(self._identities, default=0) + 1, np.int32)
-        for label in tracks.keys() - (anchors.keys() - self._crowded):
+        for label in tracks.keys() - (anchors.keys() - self._proposal.crowded):
             kept[label] = label
         carried = kept.take(carried)
         for label, forward_label in anchors.items():
@@ -132,7 +129,7 @@ class BackwardPass:
                 tracks[label] = Track(label, Sighting.of_label(moment, forward, forward_label, box))
                 tracks[label].confirmed = True
                 self._take_over(label, canvas[mask], carried)
-            elif label in self._crowded and (canvas[mask] == label).any():
+            elif label in self._proposal.crowded and (canvas[mask] == label).any():
                 self._guides[label] = replace(self._guides[label], pull=0)
             free = [other for other in tracks if other not in anchors]
             canvas[mask & ~np.isin(canvas, free)] = label
@@ -174,7 +171,7 @@ class BackwardPass:
                     self._restart(moment, track, labels)
             if not (
                 each.emerging
-                or (track.extent.radius > HINDSIGHT.large and label not in self._crowded)
+                or (track.extent.radius > HINDSIGHT.large and label not in self._proposal.crowded)
                 or self._camera_speed > HINDSIGHT.camera_speed
             ):
                 track.outline = None

@@ -23,12 +23,14 @@ from vseg.segmentation.specks import Speck
 
 STILL_SPEED = 0.02
 """Working pixels a frame. A camera that moves less needs no new fit."""
+FLOW_UNITS = 128
+"""To a working pixel, in a record."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Record:
     rgb: Pixels
-    flows: tuple[NDArray[np.float16], ...]
+    flows: tuple[NDArray[np.int16], ...]
     """Forward and backward between the frame before and this one, at half size; or none."""
     noise: float
     repeats: bool
@@ -83,6 +85,7 @@ class Replay:
     """A frame as a pass meets it that runs backward in time."""
 
     record: Record
+    _image: WorkingImage
     _behind: _Join | None
     _ahead: _Join | None
 
@@ -92,7 +95,7 @@ class Replay:
 
     def moment(self, objects: Mask | None) -> Moment:
         """With the objects known, the camera's fit holds even where they fill the frame."""
-        image = WorkingImage.of(self.record.rgb)
+        image = self._image
 
         def neighbour(join: _Join, other: Record, flow: Flow, reverse: Flow) -> Neighbour:
             if join.camera_speed < STILL_SPEED:
@@ -115,18 +118,21 @@ def replayed(records: Iterable[Record]) -> Iterator[Replay]:
     for record, earlier in pairwise(chain(records, [None])):
         assert record is not None
         ahead = None if earlier is None else _join(earlier, record)
-        yield Replay(record, behind, ahead)
+        yield Replay(record, WorkingImage.of(record.rgb), behind, ahead)
         behind = ahead
 
 
 def _join(earlier: Record, later: Record) -> _Join:
     size = size_of(later.rgb)
-    flows = (cv2.resize(flow.astype(np.float32), later.rgb.shape[1::-1]) for flow in later.flows)
+    flows = (
+        cv2.resize(flow / np.float32(FLOW_UNITS), later.rgb.shape[1::-1]) for flow in later.flows
+    )
     points = (size / 4, 3 * size / 4)
     ways = [earlier.camera.seen_from(later.camera, point) - point for point in points]
     speed = float(np.linalg.norm(ways, axis=1).mean())
     return _Join(earlier, later, Link(*(np.asarray(flow, np.float32) for flow in flows)), speed)
 
 
-def _halved(flow: Flow) -> NDArray[np.float16]:
-    return cv2.resize(flow, (flow.shape[1] // 2, flow.shape[0] // 2)).astype(np.float16)
+def _halved(flow: Flow) -> NDArray[np.int16]:
+    half = cv2.resize(flow, (flow.shape[1] // 2, flow.shape[0] // 2))
+    return np.asarray(cv2.addWeighted(half, FLOW_UNITS, half, 0, 0, dtype=cv2.CV_16S), np.int16)

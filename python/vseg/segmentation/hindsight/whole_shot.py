@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
@@ -20,6 +21,7 @@ from vseg.segmentation.hindsight.tracklets import Identity, TrackletRecorder
 from vseg.segmentation.idling import Idle
 from vseg.segmentation.labelled import Labelled, Placeholders, renamed
 from vseg.threads import serial_opencv
+from vseg.workers import Workers
 
 SHORTEST_STRETCH = 20
 """Frames, however large they are."""
@@ -31,9 +33,16 @@ class WholeShot:
     """A shot that would fill more than `DISK_BUDGET` is decided in stretches, and keeps its ids."""
 
     def __init__(
-        self, store: FrameStore, new_ids: Iterator[int], count: int | None, *, detected: bool
+        self,
+        store: FrameStore,
+        workers: Workers,
+        new_ids: Iterator[int],
+        count: int | None,
+        *,
+        detected: bool,
     ) -> None:
         self._store, self._count, self._detected = store, count, detected
+        self._workers = workers
         self._records: Spool[Record] = Spool()
         self._results: Spool[tuple[PackedLabels, dict[int, ObjectState]]] = Spool()
         self._waiting = range(store.first, store.first)
@@ -123,14 +132,17 @@ class WholeShot:
         """Fill the results, and return the labels of each object in order of appearance."""
         placeholders, indices = Placeholders(), range(len(self._analysed))[::-1]
         first_seen: dict[int, tuple[int, int]] = {}
-        replays = zip(indices, replayed(self._records[index] for index in indices), strict=True)
-        for index, replay in tracked(replays, "following back", len(indices)):
-            with serial_opencv():
-                labels, states = backward.advance(index, replay)
-            if self._count is not None:  # For the frames before an object is first found.
-                placeholders.fill(labels := labels.copy(), states)
-            self._results[index] = PackedLabels.of(labels), states
-            first_seen |= {label: (index, label) for label in states}
+        replays = self._workers.prefetched(replayed(self._records[index] for index in indices))
+        with closing(replays):
+            for index, replay in zip(
+                indices, tracked(replays, "following back", len(indices)), strict=True
+            ):
+                with serial_opencv():
+                    labels, states = backward.advance(index, replay)
+                if self._count is not None:  # For the frames before an object is first found.
+                    placeholders.fill(labels := labels.copy(), states)
+                self._results[index] = PackedLabels.of(labels), states
+                first_seen |= {label: (index, label) for label in states}
         seen = (labels & first_seen.keys() for labels in backward.objects())
         return sorted(filter(None, seen), key=lambda each: min(map(first_seen.__getitem__, each)))
 
@@ -148,9 +160,14 @@ class WholeShot:
     ) -> Iterator[Labelled | Idle]:
         frames, records = self._waiting, {frame: at for at, frame in enumerate(self._analysed)}
         self._waiting, self._analysed = range(frames.stop, frames.stop), []
-        for frame in islice(self._store.onward(frames.start), len(frames)):
+
+        def restored(frame: SourceFrame) -> Labelled | Idle:
             index = records.get(frame.index)
-            yield Idle(frame) if index is None else labelled(frame, index, self._records[index])
+            return Idle(frame) if index is None else labelled(frame, index, self._records[index])
+
+        return self._workers.prefetched(
+            map(restored, islice(self._store.onward(frames.start), len(frames)))
+        )
 
 
 def _joined(identities: dict[int, Identity], labels: set[int]) -> Identity:

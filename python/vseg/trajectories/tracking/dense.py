@@ -10,14 +10,14 @@ from vseg import _core
 from vseg.arrays import Flow
 from vseg.errors import VsegError
 from vseg.frames import Preset
-from vseg.io import SourceFrame
+from vseg.io import Source, SourceFrame
 from vseg.motion import flow_steps
 from vseg.trajectories import checks
 from vseg.trajectories.table import TrackTable
 from vseg.trajectories.tracking.recorder import Recorder
 
 # At a quarter of this area, a mover drags along background tracks of a third of its own number.
-FLOW = Preset(working_area=854 * 480, finest_level=0, patch_stride=4)
+FLOW = Preset(working_area=854 * 480, patch_stride=4)
 SEEDS_ACROSS = 60  # Along the shorter side: 8 pixels apart at 480p, as in the FBMS benchmark.
 LEAST_SPACING = 4  # Pixels. Closer seeds share one patch of the flow.
 
@@ -31,7 +31,8 @@ def grid_spacing(spacing: int | None, shape: tuple[int, ...]) -> int:
 
 def dense_tracks(frames: Iterable[SourceFrame], spacing: int | None, threads: int) -> TrackTable:
     recorder, tracker = Recorder(), None
-    for step in flow_steps(frames, FLOW, threads):
+    from_file = isinstance(frames, Source) and frames.path is not None
+    for step in flow_steps(frames, FLOW, threads, from_file=from_file):
         shape = step.frame.image.shape
         scale = np.divide(shape[:2], step.image.shape)[::-1]
         if tracker is None:
