@@ -19,7 +19,7 @@ from bench.scenes import scenes
 from vseg.engine.options import CONTEST, REMNANT
 from vseg.evaluation import cdnet_f, jaccard
 from vseg.io import open_source
-from vseg.motion import overlays, restoration, shots, transitions
+from vseg.motion import overlays, restoration, shots, slow_motion, transitions
 from vseg.motion.transitions import CAMERA
 from vseg.motion.window import CUES, ODDS, SCENE
 from vseg.segmentation import foreground, specks
@@ -68,6 +68,7 @@ SWITCHES: dict[str, tuple[object, dict[str, float]]] = {
     "captions": (overlays.OPTIONS, {"stroke_contrast": 255}),
     "dissolves": (shots.OPTIONS, {"dissolve_share": NEVER}),
     "time-lapse": (SCENE, {"time_lapse_unlinked": NEVER}),
+    "slow motion": (slow_motion.OPTIONS, {"plain_speed": 0}),
     "specks": (specks.OPTIONS, {"deviations": NEVER}),
     # The engine's rules show their worth with --lookahead all.
     "contest colour": (CONTEST, {"colour_weight": 0}),

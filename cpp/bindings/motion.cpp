@@ -158,6 +158,7 @@ void bind_comparison(py::module_ module) {
   py::class_<Comparison>(module, "Comparison")
       .def_readonly("advancing", &Comparison::advancing)
       .def_readonly("unlinked", &Comparison::unlinked)
+      .def_readonly("fastest", &Comparison::fastest)
       .def_readonly("change", &Comparison::change)
       .def_property_readonly("speed", shown(&Comparison::speed))
       .def_property_readonly("background_error", shown(&Comparison::background_error))

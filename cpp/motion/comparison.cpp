@@ -45,6 +45,14 @@ float largest_change(ImageView<const Packed> image, ImageView<const Packed> othe
   return highest_patch(distance);
 }
 
+float highest_speed(const Comparison& seen) {
+  Image<float> speed = seen.speed;
+  for (int i = 0; i < speed.size(); ++i) {
+    speed[i] = explained_speed(speed[i], seen.flow_error[i], seen.background_error[i]);
+  }
+  return highest_patch(speed);
+}
+
 // The share of the change that flow leaves, times the share of it from which flow does not return.
 std::optional<float> unlinked_share(const Comparison& seen) {
   constexpr float kPlainChange = 20, kLostRoundTrip = 3;
@@ -132,6 +140,7 @@ std::pair<Comparison, Comparison> compare(ColourView earlier, ColourView later, 
     Comparison onward = compare(first, second, background, Neighbour::kNext);
     Comparison back = compare(second, first, background, Neighbour::kPrevious);
     back.change = onward.change = largest_change(first.colours, second.colours);
+    back.fastest = highest_speed(back);
     back.unlinked = unlinked_share(back);
     return std::pair{std::move(onward), std::move(back)};
   });

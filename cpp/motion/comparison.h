@@ -19,10 +19,18 @@ struct Comparison {
   float camera_speed = 0;
   bool advancing = false;  // see Parallax
   float change = 0;        // the most that any small patch differs in place, in Lab units
+  float fastest = 0;       // the most explained_speed() of any small patch
   // 0 to 1: how badly flow links what has plainly changed. None if next to nothing has.
   std::optional<float> unlinked;
   Image<float> shared;  // 1 where the neighbour shows the same background; else 0
 };
+
+// Flow counts as far as it explains more of the colours than the background's motion does.
+inline float explained_speed(float speed, float flow_error, float background_error) {
+  constexpr float kHalfExplained = 2;
+  const float saved = std::max(background_error - flow_error, 0.f);
+  return speed * saved / (saved + kHalfExplained);
+}
 
 // Of the Lab image `earlier` with `later`, and of `later` with `earlier`. `forward` lies on the
 // first.

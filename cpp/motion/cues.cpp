@@ -46,13 +46,12 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
     const float advancing = next.advancing;
     const float precision = o.flow_precision / o.sensitivity;
     const float least_error = precision / 2 + o.parallax_left * next.camera_speed / o.sensitivity;
-    float *out = &cues[0], *explained_speed = &explained[0], *differing_speed = &differing[0];
+    float *out = &cues[0], *explained_speeds = &explained[0], *differing_speeds = &differing[0];
     VSEG_INDEPENDENT
     for (int i = 0; i < size; ++i) {
       const float speed = speeds(i).mean(), error = background_errors(i).mean();
-      const float saved = std::max(error - flow_errors(i).mean(), 0.f);
-      explained_speed[i] = speed * saved / (saved + o.half_explained);
-      differing_speed[i] = speed * error / (error + o.half_explained);
+      explained_speeds[i] = explained_speed(speed, flow_errors(i).mean(), error);
+      differing_speeds[i] = explained_speed(speed, 0, error);
 
       const float gain = (background_errors(i).least() + 1) / (flow_errors(i).least() + 1);
       const float miss = std::min(round_trips(i).mean(), kLongestRoundTrip) + kErrorGrowth * speed;

@@ -24,7 +24,6 @@ struct CameraOptions {
 struct CueOptions {
   float sensitivity = 1;
   float flow_precision = 0.1f;
-  float half_explained = 2;     // colour that flow must explain for its speed to count half
   float noise_multiple = 2.5f;  // of the frame's median speed: half way to moving
   // Flow spills over an object's edge, so the bar rises to this share of the speed nearby.
   float nearby_share = 0.3f;

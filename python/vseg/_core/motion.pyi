@@ -67,6 +67,7 @@ class BackgroundTracker:
 
 class Comparison:
     change: float
+    fastest: float
     advancing: bool
     unlinked: float | None
     speed: Field

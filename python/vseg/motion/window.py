@@ -4,7 +4,7 @@ from collections import deque
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import fmean
 from typing import TypeAlias
 
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from vseg._core.motion import (
     CUE_COUNT,
+    Comparison,
     CueOptions,
     OddsOptions,
     add_along_flow,
@@ -20,7 +21,9 @@ from vseg._core.motion import (
     motion_odds,
 )
 from vseg.arrays import Field, Mask, Pixels
+from vseg.motion import slow_motion
 from vseg.motion.overlays import Area, Bars
+from vseg.motion.slow_motion import SlowMotionMeter
 from vseg.motion.steps import Step
 from vseg.motion.transitions import Transition, TransitionMeter
 
@@ -89,6 +92,8 @@ class EvidenceWindow:
         self._options = copy(CUES)
         self._options.sensitivity = sensitivity
         self._meter = TransitionMeter(ignored)
+        self._slow_meter = SlowMotionMeter(ignored)
+        self._slow_cues: Cues | None = None
         self._shape = ignored.shape[0] // 2, ignored.shape[1] // 2
         self._newest: tuple[Step, Transition | None] | None = None
         self._entries: deque[_Entry] = deque()
@@ -104,6 +109,7 @@ class EvidenceWindow:
             self._unlinked.append(transition.back.unlinked if stands else 0.0)
         self._complete_newest(transition)
         self._newest = step, transition
+        self._heed_slow_motion(step, transition)
         return [self._pop()] if len(self._entries) >= self._lookahead else []
 
     def finish(self) -> list[Observation]:
@@ -120,12 +126,27 @@ class EvidenceWindow:
         )
         comparisons = [before.back] if before and not before.repeats else []
         comparisons += [after.onward] if after and not after.repeats else []
-        if comparisons:
-            cues = measure_cues(comparisons[0], comparisons[-1], self._options)
-            cues[self._meter.ignored[1::2, 1::2]] = 0
+        if self._slow_cues is not None:
+            cues = self._slow_cues
+        elif comparisons:
+            cues = self._cues(comparisons[0], comparisons[-1])
         else:
             cues = np.zeros((*self._shape, CUE_COUNT), np.float32)
         self._entries.append(_Entry(step, before, after, cues, cues))
+
+    def _heed_slow_motion(self, step: Step, into: Transition | None) -> None:
+        """A span's cues serve its own frames, if they still wait, and those of the next."""
+        if (spans := self._slow_meter.measure(step, into)) is not None:
+            self._slow_cues, self._fresh = self._cues(*spans), 0
+            for entry in islice(reversed(self._entries), slow_motion.OPTIONS.span):
+                entry.cues = entry.ahead = self._slow_cues
+        elif not self._slow_meter.frames:
+            self._slow_cues = None
+
+    def _cues(self, previous: Comparison, following: Comparison) -> Cues:
+        cues = measure_cues(previous, following, self._options)
+        cues[self._meter.ignored[1::2, 1::2]] = 0
+        return cues
 
     def _pop(self) -> Observation:
         if self._fresh == 0:

@@ -27,8 +27,6 @@ class Candidate:
     """Given when it is first reported."""
     speed: float = 0.0
     """Its pixels' mean against the background, which is large if it turns in place too."""
-    activity: float = 0.0
-    """The share of its pixels that clearly move in the frames around."""
     active_frames: int = 0
     way: Point = field(default_factory=lambda: np.zeros(2))
     """Its displacement against the background since it was born."""
@@ -45,7 +43,8 @@ class Candidate:
     gallery: Gallery = field(default_factory=Gallery)
 
     def note_motion(self, speed: float, activity: float, travel: float) -> None:
-        self.speed, self.activity = speed, activity
+        """`activity` is the share of its pixels that clearly move in the frames around."""
+        self.speed = speed
         self.active_frames += activity > ACTIVE_SHARE
         if activity > ACTIVE_SHARE / 4:
             self.way = self.way + self.track.last.velocity

@@ -19,9 +19,8 @@ RESTING_ODDS = 3.0
 """Log-odds of those pixels, whatever motion says, while it rests..."""
 LEAST_ACTIVE_FRAMES = 8
 """...if it has clearly moved for this long."""
-RESTING_ACTIVITY = (0.25, 0.55)
 RESTING_SPEED = (0.25, 0.6)
-"""An object rests fully below the first of each pair, and not at all above the second."""
+"""Working pixels a frame. An object rests fully below the first, and not at all above the second."""
 
 
 def with_memory(log_odds: Field, carried: Labels, candidates: Mapping[int, Candidate]) -> Field:
@@ -40,5 +39,4 @@ def with_memory(log_odds: Field, carried: Labels, candidates: Mapping[int, Candi
 def _rest(candidate: Candidate) -> float:
     if candidate.active_frames < LEAST_ACTIVE_FRAMES:
         return 0.0
-    by_activity = np.interp(candidate.activity, RESTING_ACTIVITY, (1, 0))
-    return float(min(by_activity, np.interp(candidate.speed, RESTING_SPEED, (1, 0))))
+    return float(np.interp(candidate.speed, RESTING_SPEED, (1, 0)))

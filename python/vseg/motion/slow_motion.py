@@ -1,0 +1,53 @@
+"""Motion that is too slight to show between two frames, as at high frame rates."""
+
+from dataclasses import dataclass, replace
+
+from vseg._core.motion import Comparison, dense_flow
+from vseg.arrays import Mask, Pixels
+from vseg.frames import PRESETS
+from vseg.motion.steps import Link, Step
+from vseg.motion.transitions import Transition, TransitionMeter
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SlowMotionOptions:
+    plain_speed: float = 0.3
+    """Working pixels a frame. If anything moves this fast, consecutive frames will do."""
+    span: int = 10
+    """Frames. If not, those this far apart are compared."""
+
+
+OPTIONS = SlowMotionOptions()
+
+
+class SlowMotionMeter:
+    """While all is slow, it measures the clip that a few of the frames make."""
+
+    def __init__(self, ignored: Mask) -> None:
+        self._ignored = ignored
+        self._meter: TransitionMeter | None = None
+        self._start: Step | None = None
+        self._last: Transition | None = None
+        self.frames = 0
+        """For which all has been slow."""
+
+    def measure(self, step: Step, into: Transition | None) -> tuple[Comparison, Comparison] | None:
+        """At the end of a span: the last two spans, which little enough has moved between."""
+        if self._start is None or into is None or into.back.fastest >= OPTIONS.plain_speed:
+            self._start, self._meter, self._last, self.frames = step, None, None, 0
+            return None
+        self.frames += 1
+        if self.frames % OPTIONS.span:
+            return None
+        start, self._start = self._start, step
+        if self._meter is None:
+            self._meter = TransitionMeter(self._ignored)
+            self._meter.measure(start)
+        across = self._meter.measure(replace(step, link=_link(start.image.grey, step.image.grey)))
+        last, self._last = self._last, across
+        return across and ((last or across).back, across.back)
+
+
+def _link(earlier: Pixels, later: Pixels) -> Link:
+    stride = PRESETS["default"].patch_stride
+    return Link(dense_flow(earlier, later, stride), dense_flow(later, earlier, stride))
