@@ -22,9 +22,9 @@ from vseg.io import open_source
 from vseg.motion import overlays, restoration, shots, slow_motion, transitions
 from vseg.motion.transitions import CAMERA
 from vseg.motion.window import CUES, ODDS, SCENE
-from vseg.segmentation import foreground, specks
+from vseg.segmentation import foreground, scenery, specks
 from vseg.segmentation.foreground import PLATE
-from vseg.segmentation.tuning import BLOBS, DISCOVERY, HINDSIGHT, LINKS, SLIVERS
+from vseg.segmentation.tuning import BLOBS, DISCOVERY, HINDSIGHT, LINKS, SHADOWS, SLIVERS
 
 NEVER = 1e6
 """A threshold that nothing reaches."""
@@ -69,6 +69,9 @@ SWITCHES: dict[str, tuple[object, dict[str, float]]] = {
     "dissolves": (shots.OPTIONS, {"dissolve_share": NEVER}),
     "time-lapse": (SCENE, {"time_lapse_unlinked": NEVER}),
     "slow motion": (slow_motion.OPTIONS, {"plain_speed": 0}),
+    "ground shadows": (SHADOWS, {"highest": 0}),
+    "blank blobs": (scenery.OPTIONS, {"least_edge": 0}),
+    "lane marks": (scenery.OPTIONS, {"aim": 0}),
     "specks": (specks.OPTIONS, {"deviations": NEVER}),
     # The engine's rules show their worth with --lookahead all.
     "contest colour": (CONTEST, {"colour_weight": 0}),

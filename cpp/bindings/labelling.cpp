@@ -6,6 +6,7 @@
 #include "labelling/colour_grid.h"
 #include "labelling/graph_cut.h"
 #include "labelling/regions.h"
+#include "labelling/shadows.h"
 #include "labelling/upsample.h"
 
 namespace vseg::bindings {
@@ -109,11 +110,28 @@ void bind_regions(py::module_ module) {
       "labels"_a, "values"_a);
 }
 
+void bind_shadows(py::module_ module) {
+  py::class_<ShadowOptions>(module, "ShadowOptions")
+      .def(py::init())
+      .def_readwrite("highest", &ShadowOptions::highest)
+      .def_readwrite("like_body", &ShadowOptions::like_body);
+  module.def(
+      "without_shadows",
+      [](const Labels& labels, const Bytes& rgb, const ShadowOptions& options) {
+        const LabelView objects = view_of(labels, "labels");
+        const ColourView colours = view_of<3>(rgb, "rgb");
+        require_same_size(objects, colours);
+        return to_array(without_gil([&] { return without_shadows(objects, colours, options); }));
+      },
+      "labels"_a, "rgb"_a, "options"_a);
+}
+
 }  // namespace
 
 void bind_labelling(py::module_ module) {
   bind_colour_grid(module);
   bind_regions(module);
+  bind_shadows(module);
   module.def("carry", &carry_array<float>, "field"_a, "flow"_a);
   module.def("carry_labels", &carry_array<std::int32_t>, "labels"_a, "flow"_a);
   module.def(

@@ -94,6 +94,7 @@ void bind_flow(py::module_ module) {
 void bind_background(py::module_ module) {
   py::class_<BackgroundMotion>(module, "BackgroundMotion")
       .def_readonly("speed", &BackgroundMotion::speed)
+      .def_readonly("heading", &BackgroundMotion::heading)
       .def(
           "moved",
           [](const BackgroundMotion& motion, std::pair<float, float> point) {

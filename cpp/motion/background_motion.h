@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cmath>
+#include <optional>
 
 #include "image/fast_math.h"
 
@@ -65,6 +66,8 @@ struct BackgroundMotion {
   SurfaceMotion forward, backward;
   Parallax parallax;
   float speed = 0;  // mean pixels per frame of the main surface
+  // The pixel toward which the camera has lately moved, if it advances.
+  std::optional<std::array<float, 2>> heading;
 };
 
 }  // namespace vseg

@@ -115,7 +115,15 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
                                      ArrayXf::Ones(samples.size()), 0);
   const float speed = moved.rowwise().norm().mean();
   const Parallax parallax = fit_parallax(samples, moved, tolerance, advancing, options_);
-  return {samples.frame, to_motion(inverse), last_, parallax, speed};
+  BackgroundMotion motion{samples.frame, to_motion(inverse), last_, parallax, speed, {}};
+  if (advancing) {
+    // One frame's epipole follows the camera's sway. Those near the picture weigh most in the sum.
+    const Eigen::Vector3f epipole(parallax.epipole.data());
+    heading_ += (epipole * epipole.z() - heading_) / frames_;
+    const Eigen::Vector2f place = heading_.head<2>() / (heading_.z() + 1e-6f) / samples.frame.scale;
+    motion.heading = {place.x() + samples.frame.centre_x, place.y() + samples.frame.centre_y};
+  }
+  return motion;
 }
 
 }  // namespace vseg

@@ -45,7 +45,7 @@ class SlowMotionMeter:
             self._meter.measure(start)
         across = self._meter.measure(replace(step, link=_link(start.image.grey, step.image.grey)))
         last, self._last = self._last, across
-        return across and ((last or across).back, across.back)
+        return None if across is None else ((last or across).back, across.back)
 
 
 def _link(earlier: Pixels, later: Pixels) -> Link:

@@ -11,6 +11,7 @@ from vseg.motion.transitions import Transition
 from vseg.segmentation.discovery.discovery import Discovery
 from vseg.segmentation.discovery.drafts import Draft, Sensed
 from vseg.segmentation.foreground import Foreground
+from vseg.segmentation.scenery import without_scenery
 from vseg.segmentation.specks import SpeckFinder, with_specks
 
 OBJECT_DELAY_SHARE = 0.4
@@ -49,6 +50,7 @@ class Pipeline:
             moment, index = _moment(observation), observation.step.frame.index
             motion = self._objects.remember(moment, observation.motion.log_odds)
             mask, belief = self._foreground.cut(observation, motion)
+            mask = without_scenery(mask, observation, moment)
             detections = None if self._detections is None else self._detections.pop(index)
             specks = []
             if self._specks is not None:

@@ -75,13 +75,14 @@ class SpeckFinder:
 
     def find(self, observation: Observation, plate: Plate, foreground: Mask) -> list[Speck]:
         """The specks that lie clear of the larger parts of `foreground`."""
-        if observation.before is None or plate.blank or _is_rippling(observation):
+        before = observation.before
+        if before is None or before.back.advancing or plate.blank or _is_rippling(observation):
             self._tracks = []
             return []
         lab = observation.step.image.lab
         boxes = _boxes(plate.outliers(lab, OPTIONS.deviations), foreground, self._ignored)
         for track in self._tracks:
-            moved = observation.before.background.moved(tuple(track.centre))
+            moved = before.background.moved(tuple(track.centre))
             track.start += moved - track.centre
             track.centre, track.unseen = moved + track.velocity, track.unseen + 1
         tracks = self._link(boxes)

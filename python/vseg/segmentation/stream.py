@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from vseg._core.labelling import without_shadows
 from vseg.arrays import Labels, Mask, Pixels
 from vseg.engine import finish_frame
 from vseg.engine.window import size_of
@@ -24,6 +25,7 @@ from vseg.segmentation.labelled import Labelled, Placeholders, object_ids, renam
 from vseg.segmentation.options import SegmentOptions
 from vseg.segmentation.pipeline import Pipeline
 from vseg.segmentation.specks import SpeckFinder, SpeckPainter
+from vseg.segmentation.tuning import SHADOWS
 from vseg.threads import serial_opencv
 from vseg.windows import window
 from vseg.workers import Workers
@@ -95,7 +97,7 @@ class Stream:
         elif isinstance(result, Draft):
             result = _as_labelled(result)
         self._last = result
-        labels, states = result.labels, result.states
+        labels, states = without_shadows(result.labels, result.small, SHADOWS), result.states
         if self._options.count is not None:
             self._placeholders.fill(labels, states)
             self._placeholders = Placeholders() if result.ends_shot else self._placeholders

@@ -5,6 +5,8 @@ Lengths are working pixels, and an object's radius is the side of a square of it
 
 from dataclasses import dataclass
 
+from vseg._core.labelling import ShadowOptions
+
 
 @dataclass(frozen=True, slots=True)
 class BlobOptions:
@@ -130,6 +132,6 @@ class IdlingOptions:
     """Above the noise. One pixel that changes by this much wakes it."""
 
 
-IDLING = IdlingOptions()
+IDLING, SHADOWS = IdlingOptions(), ShadowOptions()
 BLOBS, BOXES, DISCOVERY = BlobOptions(), BoxOptions(), DiscoveryOptions()
 LINKS, SLIVERS, HINDSIGHT = LinkOptions(), SliverOptions(), HindsightOptions()

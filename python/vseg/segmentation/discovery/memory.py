@@ -20,7 +20,7 @@ RESTING_ODDS = 3.0
 LEAST_ACTIVE_FRAMES = 8
 """...if it has clearly moved for this long."""
 RESTING_SPEED = (0.25, 0.6)
-"""Working pixels a frame. An object rests fully below the first, and not at all above the second."""
+"""Working pixels a frame. It rests fully below the first, and not at all above the second."""
 
 
 def with_memory(log_odds: Field, carried: Labels, candidates: Mapping[int, Candidate]) -> Field:

@@ -1,0 +1,69 @@
+"""Blobs of foreground whose very shape or blankness shows that flow has erred there."""
+
+import math
+from cmath import phase
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vseg._core.labelling import Region, measure_regions
+from vseg.arrays import Flow, Mask, Pixels
+from vseg.engine.fields import grow, middle
+from vseg.engine.moment import Moment
+from vseg.engine.window import Pair
+from vseg.motion import Observation
+from vseg.windows import window
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SceneryOptions:
+    least_edge: float = 5
+    """Lab units, along an outline. On a blank floor, flow is that of whatever passes near."""
+    stature: float = 0.4
+    """Of the camera's own height. Before an advancing camera, what is lower and moves along..."""
+    slender: float = 2.5
+    """...or is this many times as long as wide and lies along..."""
+    aim: float = math.radians(20)
+    """...the line from where the camera is heading, to within this, is part of the way."""
+
+
+OPTIONS = SceneryOptions()
+
+
+def without_scenery(foreground: Mask, observation: Observation, moment: Moment) -> Mask:
+    """Less the blobs that show nothing, and the lane marks and rails beside an advancing camera."""
+    transition = observation.before or observation.after
+    heading = transition.background.heading if transition else None
+    blobs = np.asarray(cv2.connectedComponents(foreground.view(np.uint8))[1], np.int32)
+    for blob, region in measure_regions(blobs).items():
+        around = window(region.box, margin=1)
+        pixels = blobs[around] == blob
+        is_way = heading and _lines_the_way(heading, region, pixels, moment.velocity(around)[1])
+        if is_way or _is_blank(pixels, moment.small.lab[around]):
+            foreground[around] &= ~pixels
+    return foreground
+
+
+def _is_blank(pixels: Mask, lab: Pixels) -> bool:
+    edges = cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    rim = pixels & grow(~pixels, 1)
+    return bool(rim.any()) and sum(cv2.mean(edges, rim.view(np.uint8))) < OPTIONS.least_edge
+
+
+def _lines_the_way(heading: Pair, region: Region, pixels: Mask, velocity: Flow) -> bool:
+    """The horizon runs through `heading`, at the camera's height above the ground."""
+    bearing = complex(*region.centroid) - complex(*heading)
+
+    def is_along(direction: complex) -> bool:
+        return abs(math.remainder(phase(direction) - phase(bearing), math.pi)) < OPTIONS.aim
+
+    _, top, _, height = region.box
+    is_low = height < OPTIONS.stature * abs(top + height - heading[1])
+    sums = cv2.moments(pixels.view(np.uint8))
+    tilt, size = complex(sums["mu20"] - sums["mu02"], 2 * sums["mu11"]), sums["mu20"] + sums["mu02"]
+    is_line = size + abs(tilt) > OPTIONS.slender**2 * (size - abs(tilt))
+    is_upright = -tilt.real > abs(tilt.imag)  # As someone is who walks just ahead.
+    return (is_low and is_along(complex(*middle(velocity[pixels])))) or (
+        is_line and not is_upright and is_along(tilt**0.5)
+    )
