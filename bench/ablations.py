@@ -30,7 +30,6 @@ NEVER = 1e6
 """A threshold that nothing reaches."""
 
 SWITCHES: dict[str, tuple[object, dict[str, float]]] = {
-    "rim votes": (CAMERA, {"rim_votes": 0}),
     "mover discount": (CAMERA, {"mover_discount": 0}),
     "blank wall": (CAMERA, {"flat_votes": 0}),
     "standing camera": (CAMERA, {"still_share": NEVER}),
@@ -48,7 +47,6 @@ SWITCHES: dict[str, tuple[object, dict[str, float]]] = {
     "dynamic background": (ODDS, {"dynamic_consistency": NEVER}),
     "colour rarity": (ODDS, {"rarity_weight": 0}),
     "plate": (PLATE, {"travel_speed": -1}),
-    "misalignment": (PLATE, {"misalignment": 0}),
     "low contrast": (PLATE, {"full_contrast": 1 / NEVER}),
     "relighting": (PLATE, {"relit_ratio": NEVER}),
     "shadows": (PLATE, {"shadow_depth": 0}),

@@ -84,9 +84,7 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
   previous_ = Image<std::uint8_t>(grey);
   samples.ignore(ignored);
   ArrayXf outlying = carried(outlying_, samples);
-  const ArrayXf votes =
-      samples.reliability * (1 - options_.mover_discount * outlying) *
-      (1 + options_.rim_votes * (1 - samples.margin / options_.rim_width).max(0.f));
+  const ArrayXf votes = samples.reliability * (1 - options_.mover_discount * outlying);
   const float tolerance = options_.flow_error + options_.error_growth * median_speed(samples);
 
   std::vector<MotionGroup> groups = grouper_.groups();

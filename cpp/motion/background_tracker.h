@@ -12,7 +12,7 @@
 namespace vseg {
 
 // Follows the background through a shot. Each motion group of the dense tracks proposes a motion,
-// and the one that explains most of the frame, its rim above all, is refined.
+// and the one that explains most of the frame is refined.
 class BackgroundTracker {
  public:
   // `grey` is the shot's first frame. Sides are 32 pixels or more.

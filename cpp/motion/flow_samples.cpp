@@ -11,7 +11,7 @@ constexpr float kRoundTripGrowth = 0.1f;  // share of the displacement that is a
 constexpr float kUncheckedTrust = 0.3f;   // for flow that leaves the frame
 constexpr float kLeastReliability = 1e-4f;
 
-constexpr float kOtherFlow = 1;  // pixels from a guess
+constexpr float kOtherFlow = 0.5f;  // pixels from a guess, if that is another whole pixel too
 // A guess matches as well if its error is within this factor and this many grey levels.
 constexpr float kAsGood = 1.3f;
 constexpr float kGreyStep = 0.2f;
@@ -80,7 +80,8 @@ void FlowSamples::prefer(const Vectors& guess, ByteView grey, ByteView previous,
       return patch_error(grey, previous, int(positions(i, 0)), int(positions(i, 1)), motion(i, 0),
                          motion(i, 1));
     };
-    const bool differs = (flow.row(i) - guess.row(i)).squaredNorm() > square(kOtherFlow);
+    const bool differs = (flow.row(i) - guess.row(i)).squaredNorm() > square(kOtherFlow) &&
+                         (flow.row(i).array().round() != guess.row(i).array().round()).any();
     if ((differs || reliability[i] < guess_reliability) &&
         error(guess) <= kAsGood * error(flow) + kGreyStep) {
       flow.row(i) = guess.row(i), reliability[i] = guess_reliability;

@@ -7,8 +7,6 @@ namespace vseg {
 struct CameraOptions {
   float flow_error = 0.15f;     // of good flow at rest...
   float error_growth = 0.03f;   // ...plus this share of the displacement
-  float rim_width = 0.25f;      // share of the side
-  float rim_votes = 2;          // extra, at the frame's edge
   float mover_discount = 0.9f;  // of the vote of what has moved on its own so far
   // Of flat patches that the last motion fits: enough for a blank wall to outvote one mover, and
   // too little for the sky to outvote the ground.
@@ -55,11 +53,10 @@ struct OddsOptions {
 };
 
 struct PlateOptions {
-  float travel_speed = 0.6f;  // of the camera, at which the plate is given up
-  float memory = 40;          // frames
-  float half_trust = 4;       // frames
-  float least_variance = 6;   // compression alone gives this much
-  float misalignment = 0.3f;
+  float travel_speed = 0.6f;   // of the camera, at which the plate is given up
+  float memory = 40;           // frames
+  float half_trust = 4;        // frames
+  float least_variance = 6;    // compression alone gives this much
   float full_contrast = 40;    // of a frame's strongest edges; below it, thresholds shrink in step
   float unsure_ratio = 5;      // of squared distance to variance
   float least_distance = 8;    // that counts as a difference, or as the edge of an object

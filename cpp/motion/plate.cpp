@@ -51,17 +51,22 @@ float Plate::mismatch(ColourView lab, const Centred& frame, const SurfaceMotion&
 }
 
 void Plate::resample(const SurfaceMotion& motion, float kept) {
-  const Plate before = *this;
+  // Many cameras darken their outermost pixels, and those stay where they are.
+  constexpr int kRim = 4;
+  const PlateColours colours = colours_;
+  Image<float> inner(height(), width());
+  for (int y = kRim; y < height() - kRim; ++y) {
+    std::copy_n(&frames_(y, kRim), width() - 2 * kRim, &inner(y, kRim));
+  }
   RowWarp warp(height(), width());
   const Image<float, 2> flow = surface_flow(motion, height(), width());
   vectorised([&, width = width()] {
     for (int y = 0; y < height(); ++y) {
       warp.aim(y, &flow(y, 0));
-      for (int c = 0; c < 3; ++c)
-        warp.sample(before.colours_.mean[c].view(), &colours_.mean[c](y, 0));
-      warp.sample(before.colours_.variance.view(), &colours_.variance(y, 0));
+      for (int c = 0; c < 3; ++c) warp.sample(colours.mean[c].view(), &colours_.mean[c](y, 0));
+      warp.sample(colours.variance.view(), &colours_.variance(y, 0));
       float* frames = &frames_(y, 0);
-      warp.sample(before.frames_.view(), frames);
+      warp.sample(FloatView(inner), frames);
       for (int x = 0; x < width; ++x) frames[x] *= kept * warp.inside()[x];
     }
   });
@@ -108,19 +113,18 @@ Image<float> Plate::trust() const {
 Image<std::uint8_t> Plate::outliers(ColourView lab, float deviations) const {
   Image<std::uint8_t> outliers(height(), width());
   vectorised([&, lab, o = scaled_] {
-    const Image<float> variance = expected_variance(colours_, o);
     const float *lightness = &colours_.mean[0][0], *a = &colours_.mean[1][0];
     const float *b = &colours_.mean[2][0], *frames = &frames_[0];
     const Image<Packed> packed = pack(lab);
     const Packed* frame = &packed[0];
-    const float *expected = &variance[0], limit = square(deviations);
+    const float *variance = &colours_.variance[0], limit = square(deviations);
     std::uint8_t* out = &outliers[0];
     VSEG_INDEPENDENT
     for (int i = 0, size = lab.size(); i < size; ++i) {
       const float distance =
           squared_distance(channel(frame[i], 0) - lightness[i], channel(frame[i], 1) - a[i],
                            channel(frame[i], 2) - b[i]);
-      out[i] = (frames[i] >= 1) & (distance > limit * expected[i]);
+      out[i] = (frames[i] >= 1) & (distance > limit * (variance[i] + o.least_variance));
     }
   });
   return outliers;

@@ -71,35 +71,23 @@ PlateOptions scaled_to_contrast(PlateOptions options, ColourView lab) {
   return options;
 }
 
-Image<float> expected_variance(const PlateColours& plate, const PlateOptions& options) {
-  Image<float> variance = plate.variance;
-  const float* lightness = &plate.mean[0][0];
-  const int down = variance.width(), size = variance.size();
-  const float least = options.least_variance, shift = options.misalignment / 2;
-  for (float& value : variance.view()) value += least;
-  VSEG_INDEPENDENT
-  for (int i = down; i < size - down; ++i) {
-    variance[i] += squared_distance(shift * (lightness[i + 1] - lightness[i - 1]), 0, 0) +
-                   squared_distance(shift * (lightness[i + down] - lightness[i - down]), 0, 0);
-  }
-  return variance;
-}
-
 Image<float> difference_odds(const PlateColours& plate, ColourView lab,
                              const PlateOptions& options) {
   Image<float> odds(lab.height, lab.width), distance(lab.height, lab.width);
   vectorised([&, lab, o = options] {
     const float *lightness = &plate.mean[0][0], *a = &plate.mean[1][0], *b = &plate.mean[2][0];
-    const Image<float> variance = expected_variance(plate, o);
+    const float* variance = &plate.variance[0];
     const Image<Packed> frame = pack(lab);
     VSEG_INDEPENDENT
     for (int i = 0; i < lab.size(); ++i) {
       const float dl = channel(frame[i], 0) - lightness[i];
       const float da = channel(frame[i], 1) - a[i], db = channel(frame[i], 2) - b[i];
-      const float darker = (dl < 0) & (dl > -o.shadow_depth * lightness[i]) ? 1.f : 0.f;
+      // In noise or ripples, keeping its hue says little.
+      const float steady = 1 - ramp(variance[i] / o.least_variance, 1, o.unsure_ratio / 2);
+      const float darker = (dl < 0) & (dl > -o.shadow_depth * lightness[i]) ? steady : 0.f;
       const float whole = squared_distance(dl, da, db);
       const float unshaded = squared_distance(dl * (1 + darker * (o.shadow_share - 1)), da, db);
-      const float scale = 1 / variance[i];
+      const float scale = 1 / (variance[i] + o.least_variance);
 
       const float same = 1 - ramp(whole * scale, 1, o.unsure_ratio);
       const float shadow = darker * (1 - same) * (1 - ramp(unshaded * scale, 1, o.unsure_ratio));

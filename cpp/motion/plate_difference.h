@@ -22,9 +22,6 @@ inline float squared_distance(float lightness, float a, float b) {
 // The options for a frame that may be dull or grey: fog and darkness shrink every difference.
 PlateOptions scaled_to_contrast(PlateOptions options, ColourView lab);
 
-// The measured variance, with that of compression and of the plate's slight misalignment.
-Image<float> expected_variance(const PlateColours& plate, const PlateOptions& options);
-
 // Log-odds that something covers the background. Shadows, and haze with no sharp edge, get none.
 Image<float> difference_odds(const PlateColours& plate, ColourView lab,
                              const PlateOptions& options);

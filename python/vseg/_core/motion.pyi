@@ -9,7 +9,6 @@ CUE_COUNT: int
 
 class CameraOptions:
     flow_error: float
-    rim_votes: float
     mover_discount: float
     flat_votes: float
     still_share: float
@@ -36,7 +35,6 @@ class OddsOptions:
 
 class PlateOptions:
     travel_speed: float
-    misalignment: float
     full_contrast: float
     relit_ratio: float
     shadow_depth: float

@@ -12,7 +12,7 @@ from vseg.motion.transitions import Transition, TransitionMeter
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SlowMotionOptions:
     plain_speed: float = 0.3
-    """Working pixels a frame. If anything moves this fast, consecutive frames will do."""
+    """Working pixels a frame. If anything moves this fast, the camera included, consecutive frames will do."""
     span: int = 10
     """Frames. If not, those this far apart are compared."""
 
@@ -33,7 +33,7 @@ class SlowMotionMeter:
 
     def measure(self, step: Step, into: Transition | None) -> tuple[Comparison, Comparison] | None:
         """At the end of a span: the last two spans, which little enough has moved between."""
-        if self._start is None or into is None or into.back.fastest >= OPTIONS.plain_speed:
+        if self._start is None or into is None or _top_speed(into) >= OPTIONS.plain_speed:
             self._start, self._meter, self._last, self.frames = step, None, None, 0
             return None
         self.frames += 1
@@ -46,6 +46,10 @@ class SlowMotionMeter:
         across = self._meter.measure(replace(step, link=_link(start.image.grey, step.image.grey)))
         last, self._last = self._last, across
         return None if across is None else ((last or across).back, across.back)
+
+
+def _top_speed(transition: Transition) -> float:
+    return max(transition.back.fastest, transition.background.speed)
 
 
 def _link(earlier: Pixels, later: Pixels) -> Link:
