@@ -2,20 +2,24 @@
 
 python -m bench.ablations [DATA ...] [--rules NAME ...] [--frames N] [--lookahead N]
 
-DATA is davis2016, cdnet2014, or a group or GROUP/CLIP of the scenes.
+DATA is davis2016, cdnet2014, or a group or GROUP/CLIP of the scenes. A NAME is a rule
+or a stage: pixels, footage (which needs clips with those troubles) or objects (which needs
+--lookahead all).
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from statistics import fmean
+from typing import NamedTuple, TypeAlias
 
 import vseg
 from bench import datasets
 from bench.report import print_table
-from bench.scenes import scenes
+from bench.scenes import Scene, scenes
+from vseg.arrays import Labels, Pixels
 from vseg.engine.options import CONTEST, REMNANT
 from vseg.evaluation import cdnet_f, jaccard
 from vseg.io import open_source
@@ -29,7 +33,10 @@ from vseg.segmentation.tuning import BLOBS, DISCOVERY, HINDSIGHT, LINKS, SHADOWS
 NEVER = 1e6
 """A threshold that nothing reaches."""
 
-SWITCHES: dict[str, tuple[object, dict[str, float]]] = {
+Switches: TypeAlias = dict[str, tuple[object, dict[str, float]]]
+"""For each rule: a stage's options, and the values that switch the rule off."""
+
+PIXELS: Switches = {
     "mover discount": (CAMERA, {"mover_discount": 0}),
     "blank wall": (CAMERA, {"flat_votes": 0}),
     "standing camera": (CAMERA, {"still_share": NEVER}),
@@ -59,6 +66,11 @@ SWITCHES: dict[str, tuple[object, dict[str, float]]] = {
     "camouflage": (foreground.OPTIONS, {"camouflage_odds": -NEVER}),
     "plate over colour": (foreground.OPTIONS, {"plate_discount": 0}),
     "cautious learning": (foreground.OPTIONS, {"learning_period": 1}),
+    "ground shadows": (SHADOWS, {"highest": 0}),
+    "blank blobs": (scenery.OPTIONS, {"least_edge": 0}),
+    "lane marks": (scenery.OPTIONS, {"aim": 0}),
+}
+FOOTAGE: Switches = {
     "denoising": (restoration.OPTIONS, {"blur_per_noise": 0}),
     "precipitation": (restoration.OPTIONS, {"speck_cover": NEVER}),
     "flicker bands": (restoration.OPTIONS, {"band_share": 0}),
@@ -67,11 +79,9 @@ SWITCHES: dict[str, tuple[object, dict[str, float]]] = {
     "dissolves": (shots.OPTIONS, {"dissolve_share": NEVER}),
     "time-lapse": (SCENE, {"time_lapse_unlinked": NEVER}),
     "slow motion": (slow_motion.OPTIONS, {"plain_speed": 0}),
-    "ground shadows": (SHADOWS, {"highest": 0}),
-    "blank blobs": (scenery.OPTIONS, {"least_edge": 0}),
-    "lane marks": (scenery.OPTIONS, {"aim": 0}),
     "specks": (specks.OPTIONS, {"deviations": NEVER}),
-    # The engine's rules show their worth with --lookahead all.
+}
+OBJECTS: Switches = {
     "contest colour": (CONTEST, {"colour_weight": 0}),
     "contest velocity": (CONTEST, {"velocity_weight": 0}),
     "contest shape": (CONTEST, {"edge_slope": 0}),
@@ -88,9 +98,14 @@ SWITCHES: dict[str, tuple[object, dict[str, float]]] = {
     "outlines": (HINDSIGHT, {"camera_speed": NEVER, "large": NEVER}),
     "following back": (HINDSIGHT, {"lead": -1}),
 }
-"""For each rule: a stage's options, and the values that switch the rule off."""
+STAGES = {"pixels": PIXELS, "footage": FOOTAGE, "objects": OBJECTS}
+SWITCHES = PIXELS | FOOTAGE | OBJECTS
 
-Scorer = Callable[[list[vseg.Frame]], float]
+
+class Case(NamedTuple):
+    name: str
+    images: Iterable[Pixels]
+    score: Callable[[list[vseg.Frame]], float]
 
 
 @contextmanager
@@ -106,57 +121,66 @@ def without(rule: str) -> Iterator[None]:
             object.__setattr__(options, name, value)
 
 
-def clips(data: str) -> Iterator[tuple[Iterator, Scorer]]:
-    """Each clip's images, and its score: J on DAVIS, F on CDnet, and a scene's first measure."""
-    if data == "davis2016":
-        for clip in datasets.davis():
-            yield (
-                iter(clip.frames),
-                lambda frames, truths=clip.truths: (
-                    100 * fmean(map(jaccard, (frame.labels for frame in frames), truths))
-                ),
-            )
-    elif data == "cdnet2014":
+def clips(data: str) -> Iterator[Case]:
+    """Scored by J on DAVIS, F on CDnet, and a scene's first measure."""
+    group, _, only = data.partition("/")
+    if group == "davis2016":
+        for clip in datasets.davis([only] if only else datasets.DAVIS_12):
+            yield Case(clip.name, clip.frames, partial(_mean_j, clip.truths))
+    elif group == "cdnet2014":
         for clip in datasets.cdnet():
-            yield (
-                iter(clip.frames),
-                lambda frames, truths=clip.truths: (
-                    100 * cdnet_f([frame.labels for frame in frames], truths[: len(frames)])
-                ),
-            )
+            if only in ("", clip.name):
+                yield Case(clip.name, clip.frames, partial(_pooled_f, clip.truths))
     else:
         for scene in scenes(data):
-            yield (
-                (frame.image for frame in open_source(scene.video)),
-                lambda frames, scene=scene: next(iter(scene.score(frames).values())),
-            )
+            images = (frame.image for frame in open_source(scene.video))
+            yield Case(scene.name, images, partial(_first_measure, scene))
 
 
-def worth(data: str, rules: list[str], length: int | None, lookahead: int | str) -> list[float]:
-    """The mean score with every rule, and then its change without each."""
-    rows = []
-    for source, score in clips(data):
-        images = list(islice(source, length))
-        segment = partial(vseg.segment, images, lookahead=lookahead, threads=1)
-        row = [score(list(segment()))]
-        for rule in rules:
-            with without(rule):
-                row.append(score(list(segment())) - row[0])
-        rows.append(row)
-    return [fmean(column) for column in zip(*rows, strict=True)]
+def _mean_j(truths: Sequence[Labels], frames: list[vseg.Frame]) -> float:
+    return 100 * fmean(map(jaccard, (frame.labels for frame in frames), truths))
+
+
+def _pooled_f(truths: Sequence[Labels], frames: list[vseg.Frame]) -> float:
+    return 100 * cdnet_f([frame.labels for frame in frames], truths[: len(frames)])
+
+
+def _first_measure(scene: Scene, frames: list[vseg.Frame]) -> float:
+    return next(iter(scene.score(frames).values()))
+
+
+def worth(
+    case: Case, rules: Sequence[str], length: int | None, lookahead: int | str
+) -> list[float]:
+    """The score with every rule, and then its change without each."""
+    images = list(islice(case.images, length))
+    segment = partial(vseg.segment, images, lookahead=lookahead, threads=1)
+    row = [case.score(list(segment()))]
+    for rule in rules:
+        with without(rule):
+            row.append(case.score(list(segment())) - row[0])
+    return row
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     everything = ["davis2016", "cdnet2014", "subjects", "fixed", "restless", "people"]
     parser.add_argument("data", nargs="*", default=everything)
-    parser.add_argument("--rules", nargs="+", choices=SWITCHES, default=list(SWITCHES))
+    parser.add_argument("--rules", nargs="+", choices=[*SWITCHES, *STAGES], default=list(STAGES))
     parser.add_argument("--frames", type=int, help="Use only this many of each clip.")
     parser.add_argument("--lookahead", default=20, type=lambda n: n if n == "all" else int(n))
     given = parser.parse_args()
-    columns = [worth(data, given.rules, given.frames, given.lookahead) for data in given.data]
-    names = ["Nothing (the score)", *given.rules]
-    print_table(["Switched off", *given.data], zip(names, *columns, strict=True))
+    rules = [rule for name in given.rules for rule in STAGES.get(name, [name])]
+    groups = [
+        {case.name: worth(case, rules, given.frames, given.lookahead) for case in clips(data)}
+        for data in given.data
+    ]
+    rows = []
+    for at, rule in enumerate(["Nothing (the score)", *rules]):
+        least, clip = min((row[at], name) for group in groups for name, row in group.items())
+        means = (fmean(row[at] for row in group.values()) for group in groups)
+        rows.append([rule, *means, f"{clip} {least:.1f}" if at and least < -0.05 else None])
+    print_table(["Switched off", *given.data, "Loses most"], rows)
 
 
 if __name__ == "__main__":

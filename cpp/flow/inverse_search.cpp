@@ -11,6 +11,7 @@ namespace {
 constexpr int kCoarsestSide = 44;  // pixels: a longer image is searched at half its size first
 // Below this, the half is cheap to search with more patches, which keeps hold of fast movers.
 constexpr int kCheapSide = 300;
+constexpr float kSameShift = 0.2f;  // pixels: a step goes this far, so it needs no match of its own
 
 // The mean shift of the patches that cover each pixel, each weighted by how well it fits there.
 // It takes the patches strip by strip, from right to left.
@@ -88,6 +89,7 @@ Image<float, 2> search(const Strips& first, const Strips& second, FlowView coars
         Shift& shift = shifts(column, row);
         Patch::Match best = patch.match(shift);
         const auto consider = [&](Shift other) {
+          if (square(other.x - shift.x) + square(other.y - shift.y) < square(kSameShift)) return;
           if (const Patch::Match match = patch.match(other); match.error < best.error) best = match;
         };
         if (k) consider(shifts(column - way, row));

@@ -82,7 +82,9 @@ class Display:
         height = max(round(frame.height * scale_y), rows.stop)
         check_size(width, height, self._path)
         image = self._to_rgb(frame, width, height)[rows, columns]
-        return np.array(as_shown(image, self._geometry.orientation))
+        shown = as_shown(image, self._geometry.orientation)
+        # A frame that needs no conversion is the decoder's own.
+        return np.array(shown) if frame.format.name == "rgb24" else np.ascontiguousarray(shown)
 
     def _to_rgb(self, frame: av.VideoFrame, width: int, height: int) -> Pixels:
         def converted(pixel_format: str) -> Samples:

@@ -12,7 +12,7 @@ from vseg.motion.transitions import Transition, TransitionMeter
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SlowMotionOptions:
     plain_speed: float = 0.3
-    """Working pixels a frame. If anything moves this fast, the camera included, consecutive frames will do."""
+    """Working pixels a frame. If anything or the camera moves this fast, consecutive frames do."""
     span: int = 10
     """Frames. If not, those this far apart are compared."""
 

@@ -90,5 +90,6 @@ def reduced(
 
     The workers read those that come `from_file`. A caller's own iterable may belong to its thread.
     """
+    frames = workers.prefetched(iter(frames)) if from_file else frames
     pairs = ((frame, to_working_size(frame.image, preset)) for frame in frames)
     return workers.prefetched(pairs) if from_file else pairs
