@@ -58,12 +58,12 @@ class Foreground:
         self._frames, self._camera_speed = 0, 1.0
 
     def cut(self, observation: Observation, motion: Field) -> tuple[Mask, Field]:
-        """From motion's log-odds, the foreground and each pixel's probability of lying in it."""
+        """From the log-odds of motion and memory, the foreground and its probability."""
         lab = observation.step.image.lab
         if observation.before is not None:
             if observation.before.back.advancing:
                 # Scenery that was once taken for an object would rest, and stay one for ever.
-                motion = np.minimum(motion, observation.motion.log_odds + np.float32(1))
+                motion = observation.motion.log_odds
             self.plate.follow(observation.before.background, lab)
             speed = observation.before.background.speed
             self._camera_speed += (speed - self._camera_speed) / 30
