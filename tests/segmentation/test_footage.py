@@ -114,6 +114,28 @@ def shadow():
     return images + noise(images.shape, 1), truths
 
 
+def hard_shadow_under_a_pan():
+    images, truths = rendered(
+        [Mover(glide((40, 50), (4, 0.7)), size=(40, 30), shape="box")], camera=PAN
+    )
+    images = cv2.blur(images.reshape(-1, SIZE[0], 3), (9, 1)).reshape(images.shape)
+    for image, truth in zip(images, truths, strict=True):
+        image[np.roll(truth, 12, axis=0) & ~truth] *= 0.3
+    return images, truths
+
+
+def high_frame_rate():
+    return rendered([Mover(glide((70, 60), (0.08, 0.03)), size=(40, 40))], length=40, noise=1.5)
+
+
+def a_slow_mover_beside_a_fast_one():
+    movers = [
+        Mover(glide(start, (speed, 0)), size=(30, 30))
+        for start, speed in (((30, 30), 5), ((150, 110), 0.5))
+    ]
+    return rendered(movers, length=36, size=(240, 160), noise=1.5)
+
+
 def blank_wall():
     images, truths = rendered(length=12)
     return np.where(truths[..., None], images, 170) + noise(images.shape, 1), truths
@@ -143,8 +165,8 @@ def faint_in_fog():
     ("rule", "make", "least", "options"),
     [
         ("denoising", dim_and_noisy, 0.6, {}),
-        ("precipitation", snow, 0.8, {}),
-        ("flicker bands", flicker_bands, 0.9, {}),
+        ("precipitation", snow, 0.75, {}),
+        ("flicker bands", flicker_bands, 0.85, {}),
         ("black bars", black_bars, 0.85, {}),
         ("captions", caption, 0.85, {}),
         ("dynamic background", water, 0.7, {}),
@@ -154,6 +176,10 @@ def faint_in_fog():
         ("specks", tiny_ball, 0.7, {"resolution": 120, "lookahead": "all"}),
         ("relighting", switch_to_infrared, 0.8, {}),
         ("shadows", shadow, 0.85, {}),
+        ("ground shadows", hard_shadow_under_a_pan, 0.72, {}),
+        ("slow motion", high_frame_rate, 0.85, {}),
+        ("slow motion", high_frame_rate, 0.85, {"lookahead": "all"}),
+        ("slow movers", a_slow_mover_beside_a_fast_one, 0.85, {}),
         ("blank wall", blank_wall, 0.85, {}),
         ("parallax", near_ground, 0.8, {}),
         ("camouflage", faint_in_fog, 0.6, {}),

@@ -21,7 +21,7 @@ def test_min_area_drops_small_objects():
 
 
 def test_sensitivity_finds_slower_motion():
-    creeping = Scene([Mover(glide((150, 120), (0.12, 0)))], length=16, noise=1)
+    creeping = Scene([Mover(glide((150, 120), (0.012, 0)))], length=32, noise=1)
     assert counts(vseg.segment(creeping)) == {0}
     assert 0 not in counts(vseg.segment(creeping, sensitivity=4))
 

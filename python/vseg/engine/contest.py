@@ -40,7 +40,7 @@ def share_out(
     rivals = [*residents, *others]
     around, where = window(box), Window.of_box(box)
     x, y = where.coordinates(np.zeros(2), 1)
-    bins, velocity = colour_bins(moment.small.lab[around]), moment.velocity(around, past=True)[1]
+    bins, velocity = colour_bins(moment.small.lab[around]), moment.motion_at(around, past=True)[1]
     scores = [
         _affinity(track, (carried[around] == track.label).astype(np.float32), bins, velocity, y)
         for track in rivals

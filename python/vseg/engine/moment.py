@@ -65,11 +65,18 @@ class Moment:
         """One or two; none only in a shot of one frame."""
         return [each for each in (self.before, self.after) if each is not None]
 
-    def velocity(self, at: Pixelwise = ..., *, past: bool = False) -> tuple[Flow, Flow]:
-        """Of some working pixels: their motion in the image, and against the background.
+    @property
+    def velocity(self) -> Flow:
+        """Each pixel's motion, in working pixels per frame."""
+        return self.motion_at(...)[0]
 
-        It leads out of this frame if it can, or into it if `past` is set.
-        """
+    @property
+    def relative_velocity(self) -> Flow:
+        """The same, less the background's."""
+        return self.motion_at(...)[1]
+
+    def motion_at(self, at: Pixelwise, *, past: bool = False) -> tuple[Flow, Flow]:
+        """Those two, of some pixels: out of this frame if possible, or into it if `past` is set."""
         if not self.neighbours:
             still = np.zeros((*self.small.grey[at].shape, 2), np.float32)
             return still, still
@@ -80,7 +87,7 @@ class Moment:
     def median_motion(self, points: NDArray[np.float64]) -> tuple[Point, Point]:
         """The same for the median of (N, 2) points of the image, in its pixels."""
         columns, rows = (points / self._scale).astype(np.intp).T
-        shift, velocity = self.velocity((rows, columns))
+        shift, velocity = self.motion_at((rows, columns))
         return middle(shift) * self._scale, middle(velocity) * self._scale
 
     def camera_shift(self, point: Point) -> Point:

@@ -48,7 +48,7 @@ class Features:
             rows_and_columns = np.indices(moment.small.shape, np.float32)
             groups["position"] = rows_and_columns[::-1] * (POSITION_RANGE / min(rgb.shape[:2]))
         if self.flow or self.weighted:
-            groups["flow"] = _planar(moment.velocity()[1] * FLOW_SCALE)
+            groups["flow"] = _planar(moment.relative_velocity * FLOW_SCALE)
         if self.texture:
             groups["texture"] = _planar(texture_features(rgb))
         return groups

@@ -39,7 +39,7 @@ def without_scenery(foreground: Mask, observation: Observation, moment: Moment) 
     for blob, region in measure_regions(blobs).items():
         around = window(region.box, margin=1)
         pixels = blobs[around] == blob
-        is_way = heading and _lines_the_way(heading, region, pixels, moment.velocity(around)[1])
+        is_way = heading and _lines_the_way(heading, region, pixels, moment.motion_at(around)[1])
         if is_way or _is_blank(pixels, moment.small.lab[around]):
             foreground[around] &= ~pixels
     return foreground
