@@ -94,10 +94,9 @@ void TrackStore::advance(const Points& positions) {
 
 void TrackStore::add(const Points& positions) {
   Snapshot& now = ring_[newest_];
-  for (int i = 0; i < positions.size(); ++i) {
-    now.positions.x.push_back(positions.x[i]), now.positions.y.push_back(positions.y[i]);
-    ids_.push_back(now.next_id++);
-  }
+  now.positions.x.insert(now.positions.x.end(), positions.x.begin(), positions.x.end());
+  now.positions.y.insert(now.positions.y.end(), positions.y.begin(), positions.y.end());
+  for (int i = 0; i < positions.size(); ++i) ids_.push_back(now.next_id++);
   if (max_gap_ > 0) gaps_.resize(size());
 }
 

@@ -1,16 +1,30 @@
 """A gate that tells idle frames from those worth an optical flow, at a hundredth of its cost."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from vseg.arrays import Field, Mask, Pixels
 
-LEAST_CHANGE = 5.0  # Grey levels, in a mean of 6x6 working pixels. Codecs' key frames change less.
-NOISE_FACTOR = 9.0  # Times the median change: six standard deviations of the noise.
-MOST_NOISE = 20.0  # Grey levels. A pan, which changes everything, must not pass for noise.
-LIGHT_SIDE = 31  # Cells. A change that is smooth over this width is the light's.
-LEAST_CELLS = 3  # The smallest object that `segment` reports changes more.
-REFERENCE_FRAMES = 25  # Long enough for slow motion to add up, and short for slow light not to.
+
+@dataclass(frozen=True, slots=True)
+class GateOptions:
+    least_change: float = 5.0
+    """Grey levels, in a mean of 6x6 working pixels. Codecs' key frames change less."""
+    noise_factor: float = 9.0
+    """Times the median change: six standard deviations of the noise."""
+    most_noise: float = 20.0
+    """Grey levels. A pan, which changes everything, must not pass for noise."""
+    light_side: int = 31
+    """Cells. A change that is smooth over this width is the light's."""
+    least_cells: int = 3
+    """The smallest object that `segment` reports changes more."""
+    reference_frames: int = 25
+    """Long enough for slow motion to add up, and short for slow light not to."""
+
+
+GATE = GateOptions()
 
 
 class ActivityGate:
@@ -35,20 +49,22 @@ class ActivityGate:
         self.changed = None if self._reference is None else self._changes(cells, self._reference)
         active = self.changed is not None
         self._age += 1
-        if active or self._reference is None or self._age >= REFERENCE_FRAMES:
+        if active or self._reference is None or self._age >= GATE.reference_frames:
             self._reference, self._age = cells, 0
         return active
 
     def _changes(self, cells: Field, reference: Field) -> Mask | None:
-        light = [cv2.blur(each, (LIGHT_SIDE, LIGHT_SIDE)) + 1 for each in (cells, reference)]
+        light = [
+            cv2.blur(each, (GATE.light_side, GATE.light_side)) + 1 for each in (cells, reference)
+        ]
         change = np.abs(cells + 1 - (reference + 1) * light[0] / light[1])
         noise = float(np.median(change[::3, ::3]))
         changed = change > max(
-            LEAST_CHANGE / self._sensitivity, min(NOISE_FACTOR * noise, MOST_NOISE)
+            GATE.least_change / self._sensitivity, min(GATE.noise_factor * noise, GATE.most_noise)
         )
         if self._watched is not None:
             changed &= self._watched
-        return changed if np.count_nonzero(changed) >= LEAST_CELLS else None
+        return changed if np.count_nonzero(changed) >= GATE.least_cells else None
 
 
 def _cells(grey: Pixels) -> Field:

@@ -66,6 +66,52 @@ class DiscoveryOptions:
 
 
 @dataclass(frozen=True, slots=True)
+class MemoryOptions:
+    sure_travel: float = 10.0
+    """Working pixels. An object that has never got this far earns no trust: it may only sway."""
+    carried_odds: float = 1.0
+    """Log-odds in favour of the pixels that flow carries from such an object."""
+    resting_odds: float = 3.0
+    """Log-odds of those pixels, whatever motion says, while it rests..."""
+    least_active_frames: int = 8
+    """...if it has clearly moved for this long."""
+    resting_speed: tuple[float, float] = (0.25, 0.6)
+    """Working pixels a frame. It rests fully below the first, and not at all above the second."""
+
+
+@dataclass(frozen=True, slots=True)
+class SlipOptions:
+    least_tracks: int = 5
+    """That have lasted the whole path, in each of the two groups. Limbs keep fewer."""
+    nearest_pairs: int = 5
+    """Of tracks across the groups' border. A turning body's motion is continuous there."""
+    least_slip: float = 14.0
+    """Pixels by which the groups slide past each other over the path..."""
+    slip_over_spread: float = 4.0
+    """...and how many times more that is than their tracks stray within either group."""
+    most_similarity: float = 0.8
+    """Of the two sides' colours. The head of an animal that turns slides past its own body."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReturnOptions:
+    least_area: int = 150
+    """Working pixels. Less than about one patch cannot match clearly."""
+    least_similarity: float = 0.85
+    least_gain: float = 0.08
+    """Of its colours and of its patches."""
+    similarity_weight: float = 8.0
+    least_total: float = 7.75
+    """The two must also add up to this..."""
+    exit_bonus: float = 0.4
+    exit_reach: float = 3.0
+    """...with a bonus within so many of its radii from where it was last seen."""
+    rivals: int = 4
+    least_rival_gain: float = 0.12
+    """It must also match better than the other objects whose colours are most alike."""
+
+
+@dataclass(frozen=True, slots=True)
 class LinkOptions:
     """The terms of the log-odds that one tracklet continues another."""
 
@@ -113,6 +159,12 @@ class HindsightOptions:
     """The radius above which a lone object does so under a fixed camera too."""
     samples: int = 16_000
     """In an object's window."""
+    taken_odds: float = -4.0
+    """For an outline, on the pixels that are proposed for another object."""
+    least_agreement: float = 0.4
+    """An outline that holds less of its object's foreground has gone astray, and starts anew."""
+    grace_frames: int = 3
+    """For which an object that nothing guides may be lost."""
     inside_odds: float = 1.0
     outside_odds: float = -1.5
     """Log-odds that the foreground adds to an object's own..."""
@@ -134,4 +186,5 @@ class IdlingOptions:
 
 IDLING, SHADOWS = IdlingOptions(), ShadowOptions()
 BLOBS, BOXES, DISCOVERY = BlobOptions(), BoxOptions(), DiscoveryOptions()
+MEMORY, SLIPS, RETURNS = MemoryOptions(), SlipOptions(), ReturnOptions()
 LINKS, SLIVERS, HINDSIGHT = LinkOptions(), SliverOptions(), HindsightOptions()

@@ -8,35 +8,24 @@ import numpy as np
 from vseg.arrays import Field, Labels
 from vseg.engine import measure_regions
 from vseg.segmentation.discovery.candidate import Candidate
+from vseg.segmentation.tuning import MEMORY
 from vseg.windows import window
-
-SURE_TRAVEL = 10.0
-"""Working pixels. An object that has never got this far earns no trust: it may only sway."""
-CARRIED_ODDS = 1.0
-"""Log-odds in favour of the pixels that flow carries from such an object."""
-
-RESTING_ODDS = 3.0
-"""Log-odds of those pixels, whatever motion says, while it rests..."""
-LEAST_ACTIVE_FRAMES = 8
-"""...if it has clearly moved for this long."""
-RESTING_SPEED = (0.25, 0.6)
-"""Working pixels a frame. It rests fully below the first, and not at all above the second."""
 
 
 def with_memory(log_odds: Field, carried: Labels, candidates: Mapping[int, Candidate]) -> Field:
     """Raise `log_odds` on the `candidates` that `carried` holds."""
     raised = log_odds.copy()
     for key, region in measure_regions(carried).items():
-        if key in candidates and candidates[key].travel > SURE_TRAVEL:
+        if key in candidates and candidates[key].travel > MEMORY.sure_travel:
             around = window(region.box, margin=1)
             # A soft rim lets the cut follow motion that is too slight to move the labels.
             inside = cv2.blur((carried[around] == key).astype(np.float32), (3, 3))
-            shortfall = np.maximum(RESTING_ODDS - raised[around], 0)
-            raised[around] += inside * (CARRIED_ODDS + _rest(candidates[key]) * shortfall)
+            shortfall = np.maximum(MEMORY.resting_odds - raised[around], 0)
+            raised[around] += inside * (MEMORY.carried_odds + _rest(candidates[key]) * shortfall)
     return raised
 
 
 def _rest(candidate: Candidate) -> float:
-    if candidate.active_frames < LEAST_ACTIVE_FRAMES:
+    if candidate.active_frames < MEMORY.least_active_frames:
         return 0.0
-    return float(np.interp(candidate.speed, RESTING_SPEED, (1, 0)))
+    return float(np.interp(candidate.speed, MEMORY.resting_speed, (1, 0)))

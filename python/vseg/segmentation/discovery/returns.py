@@ -6,20 +6,10 @@ from collections.abc import Sequence
 from vseg.segmentation.discovery.candidate import Candidate
 from vseg.segmentation.discovery.gallery import Match
 from vseg.segmentation.endpoints import link_odds
-from vseg.segmentation.tuning import LINKS
+from vseg.segmentation.tuning import LINKS, RETURNS
 
 # An object that turns up off its course must match in its patches too. Tuned on DAVIS objects that
 # come back, against the cars of CDnet's highway and the people of OpenCV's vtest.avi.
-LEAST_AREA = 150
-"""Working pixels. Less than about one patch cannot match clearly."""
-LEAST_SIMILARITY, LEAST_GAIN = 0.85, 0.08
-"""Of its colours and of its patches."""
-SIMILARITY_WEIGHT, LEAST_TOTAL = 8.0, 7.75
-"""The two must also add up to this..."""
-EXIT_BONUS, EXIT_REACH = 0.4, 3.0
-"""...with a bonus within so many of its radii from where it was last seen."""
-RIVALS, LEAST_RIVAL_GAIN = 4, 0.12
-"""It must also match better than the other objects whose colours are most alike."""
 
 
 def returned(newcomer: Candidate, known: Sequence[Candidate], *, must: bool) -> Candidate | None:
@@ -40,21 +30,21 @@ def returned(newcomer: Candidate, known: Sequence[Candidate], *, must: bool) -> 
 def _recognised(
     newcomer: Candidate, lost: Sequence[Candidate], known: Sequence[Candidate]
 ) -> Candidate | None:
-    if not lost or newcomer.track.last.area < LEAST_AREA:
+    if not lost or newcomer.track.last.area < RETURNS.least_area:
         return None
     crop = newcomer.crop
     alike = {each: each.gallery.similarity(crop) for each in known}
     best = max(lost, key=alike.__getitem__)
-    if alike[best] < LEAST_SIMILARITY:
+    if alike[best] < RETURNS.least_similarity:
         return None
     # What has turned round to come back is mirrored.
     matches = (Match(side, best.gallery) for side in (crop, crop.mirrored()))
     match = max(matches, key=lambda each: each.gain)
-    reach = EXIT_REACH * best.track.extent.radius
+    reach = RETURNS.exit_reach * best.track.extent.radius
     at_exit = math.dist(newcomer.end.centre, best.end.centre) <= reach
-    total = SIMILARITY_WEIGHT * alike[best] + match.gain + EXIT_BONUS * at_exit
-    if match.gain < LEAST_GAIN or total < LEAST_TOTAL:
+    total = RETURNS.similarity_weight * alike[best] + match.gain + RETURNS.exit_bonus * at_exit
+    if match.gain < RETURNS.least_gain or total < RETURNS.least_total:
         return None
     others = [each for each in known if each is not best and alike[each] > 0]
-    rivals = [each.gallery for each in sorted(others, key=alike.__getitem__)[-RIVALS:]]
-    return None if rivals and match.gain_over(rivals) < LEAST_RIVAL_GAIN else best
+    rivals = [each.gallery for each in sorted(others, key=alike.__getitem__)[-RETURNS.rivals :]]
+    return None if rivals and match.gain_over(rivals) < RETURNS.least_rival_gain else best

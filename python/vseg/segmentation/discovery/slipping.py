@@ -9,17 +9,7 @@ from numpy.typing import NDArray
 from vseg.arrays import Labels, Mask, Pixels
 from vseg.engine.palette import colour_bins, palette_of, similarity
 from vseg.motion import TrackPaths
-
-LEAST_TRACKS = 5
-"""That have lasted the whole path, in each of the two groups. Limbs keep fewer."""
-NEAREST_PAIRS = 5
-"""Of tracks across the groups' border. A turning body's motion is continuous there."""
-LEAST_SLIP = 14.0
-"""Pixels by which the groups slide past each other over the path..."""
-SLIP_OVER_SPREAD = 4.0
-"""...and how many times more that is than their tracks stray within either group."""
-MOST_SIMILARITY = 0.8
-"""Of the two sides' colours. The head of an animal that turns slides past its own body."""
+from vseg.segmentation.tuning import SLIPS
 
 
 def slipping_parts(keys: Labels, paths: TrackPaths, lab: Pixels) -> Iterator[tuple[int, Mask]]:
@@ -29,16 +19,16 @@ def slipping_parts(keys: Labels, paths: TrackPaths, lab: Pixels) -> Iterator[tup
     shifts = points - paths.starts[lasting]
     columns, rows = np.rint(points).astype(np.intp).T
     owners = keys[rows, columns]
-    for key in np.flatnonzero(np.bincount(owners)[1:] >= 2 * LEAST_TRACKS) + 1:
+    for key in np.flatnonzero(np.bincount(owners)[1:] >= 2 * SLIPS.least_tracks) + 1:
         tracks = np.flatnonzero(owners == key)
         members = [tracks[groups[tracks] == group] for group in np.unique(groups[tracks])]
         greatest, *others = sorted(members, key=len, reverse=True)
         for lesser in others:
-            if len(lesser) >= LEAST_TRACKS and _slips(points, shifts, greatest, lesser):
+            if len(lesser) >= SLIPS.least_tracks and _slips(points, shifts, greatest, lesser):
                 whole, side = keys == key, _side_of(lesser, tracks, points, shifts, keys)
                 bins = colour_bins(lab)
                 palettes = palette_of(bins[whole & side]), palette_of(bins[whole & ~side])
-                if similarity(*palettes) < MOST_SIMILARITY:
+                if similarity(*palettes) < SLIPS.most_similarity:
                     yield int(key), whole & side
                 break
 
@@ -50,11 +40,11 @@ def _slips(
     second: NDArray[np.intp],
 ) -> bool:
     distances = np.linalg.norm(points[first, None] - points[second], axis=2)
-    nearest = np.argsort(distances.min(axis=0), kind="stable")[:NEAREST_PAIRS]
+    nearest = np.argsort(distances.min(axis=0), kind="stable")[: SLIPS.nearest_pairs]
     across = shifts[second[nearest]] - shifts[first[distances.argmin(axis=0)[nearest]]]
     slip = np.median(np.linalg.norm(across, axis=1))
     spread = max(_spread(shifts[first]), _spread(shifts[second]))
-    return bool(slip > max(LEAST_SLIP, SLIP_OVER_SPREAD * spread))
+    return bool(slip > max(SLIPS.least_slip, SLIPS.slip_over_spread * spread))
 
 
 def _spread(shifts: NDArray[np.float32]) -> float:

@@ -26,13 +26,6 @@ from vseg.segmentation.hindsight.tracklets import Identity
 from vseg.segmentation.tuning import DISCOVERY, HINDSIGHT
 from vseg.windows import window
 
-TAKEN_ODDS = -4.0
-"""For an outline, on the pixels that are proposed for another object."""
-LEAST_AGREEMENT = 0.4
-"""An outline that holds less of its object's foreground has gone astray, and starts anew."""
-GRACE_FRAMES = 3
-"""For which an object that nothing guides may be lost."""
-
 
 class BackwardPass:
     """Takes a shot's frames from last to first. An object's label is its key in `identities`."""
@@ -87,11 +80,13 @@ class BackwardPass:
 
     def _end_lost_tracks(self) -> None:
         for label, track in list(self._engine.tracks.items()):
-            patience = DISCOVERY.patience if label in self._proposal.crowded else GRACE_FRAMES
+            patience = (
+                DISCOVERY.patience if label in self._proposal.crowded else HINDSIGHT.grace_frames
+            )
             may_end = label not in self._guides and not self._lasting
             if may_end and track.extent.frames_lost > patience:
                 del self._engine.tracks[label]
-            elif track.extent.frames_lost > GRACE_FRAMES:
+            elif track.extent.frames_lost > HINDSIGHT.grace_frames:
                 track.outline = None
 
     def _propose(self, record: Record, moment: Moment) -> Proposal:
@@ -154,7 +149,7 @@ class BackwardPass:
         was_seen = each is not None and each.label is not None and not each.emerging
         was_seen |= int(own.sum()) > HINDSIGHT.whole * self._engine.tracks[label].extent.area
         odds = np.full(own.shape, HINDSIGHT.outside_odds if was_seen else 0, np.float32)
-        odds[self._proposed > 0] = TAKEN_ODDS
+        odds[self._proposed > 0] = HINDSIGHT.taken_odds
         has_plate = self._camera_speed <= HINDSIGHT.camera_speed
         odds[own] = HINDSIGHT.plate_odds if has_plate else HINDSIGHT.inside_odds
         return odds
@@ -167,7 +162,7 @@ class BackwardPass:
             track = self._engine.tracks[label]
             if track.outline is not None:
                 own = self._proposed == label
-                if np.count_nonzero(labels[own] == label) < LEAST_AGREEMENT * own.sum():
+                if np.count_nonzero(labels[own] == label) < HINDSIGHT.least_agreement * own.sum():
                     self._restart(moment, track, labels)
             if not (
                 each.emerging
