@@ -113,20 +113,27 @@ bool is_like_body(const std::vector<Strip>& band, LabelView labels, std::int32_t
   return 2 * alike >= region.area - std::int64_t(levels.size());
 }
 
-// Erases what no longer hangs on the object's rows down to `ceiling`: a shadow's frayed rim.
-void drop_crumbs(ImageView<std::int32_t> labels, std::int32_t label, const Region& region,
-                 int ceiling) {
+// Erases a band, and its frayed rim: what then hangs on nothing above or below its rows.
+void erase(const std::vector<Strip>& band, ImageView<std::int32_t> labels, std::int32_t label,
+           const Region& region) {
+  int top = region.bottom, bottom = region.top;
+  for (const auto& [x, first, end] : band) {
+    top = std::min(top, first - kPenumbra), bottom = std::max(bottom, end + kPenumbra);
+    for (int y = first; y < end; ++y) labels(y, x) *= labels(y, x) != label;
+  }
+  top = std::max(top, region.top), bottom = std::min(bottom, labels.height);
   Image<std::uint8_t> held(labels.height, labels.width);
   std::vector<std::pair<int, int>> open;
-  for (int x = region.left; x < region.right; ++x) open.emplace_back(ceiling, x);
+  for (int x = region.left; x < region.right; ++x) open.insert(open.end(), {{top, x}, {bottom, x}});
   while (!open.empty()) {
     const auto [y, x] = open.back();
     open.pop_back();
-    if (y < ceiling || !labels.contains(x, y) || held(y, x) || labels(y, x) != label) continue;
+    const bool inside = y >= top && y <= bottom && labels.contains(x, y);
+    if (!inside || held(y, x) || labels(y, x) != label) continue;
     held(y, x) = 1;
     open.insert(open.end(), {{y + 1, x}, {y - 1, x}, {y, x + 1}, {y, x - 1}});
   }
-  for (int y = ceiling; y < region.bottom; ++y) {
+  for (int y = top; y < bottom; ++y) {
     for (int x = region.left; x < region.right; ++x) {
       if (labels(y, x) == label && !held(y, x)) labels(y, x) = 0;
     }
@@ -146,20 +153,12 @@ Image<std::int32_t> without_shadows(LabelView labels, ColourView rgb,
       if (bands.empty() || !bands.back().back().meets(strip)) bands.emplace_back();
       bands.back().push_back(strip);
     }
-    bool found = false;
     for (const std::vector<Strip>& band : bands) {
-      if (width_of(band) < options.least_width * std::sqrt(region.area) ||
-          is_like_body(band, labels, label, region, light, options.like_body)) {
-        continue;
-      }
-      found = true;
-      for (const Strip& strip : band) {
-        for (int y = strip.top; y < strip.end; ++y) {
-          if (labels(y, strip.x) == label) result(y, strip.x) = 0;
-        }
+      if (width_of(band) >= options.least_width * std::sqrt(region.area) &&
+          !is_like_body(band, labels, label, region, light, options.like_body)) {
+        erase(band, result.view(), label, region);
       }
     }
-    if (found) drop_crumbs(result.view(), label, region, ceiling);
   }
   return result;
 }

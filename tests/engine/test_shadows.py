@@ -48,3 +48,12 @@ def test_objects_at_every_edge_are_safe():
         kept = without_shadows(labels, image, ShadowOptions())
         assert ((kept == labels) | (kept == 0)).all()
         assert set(np.unique(kept)) >= set(np.unique(labels))
+
+
+def test_a_piece_of_the_same_object_further_down_stays():
+    labels, image = scene((200, 60, 40))
+    piece = np.s_[72:82, 95:110]
+    labels[piece], image[piece] = 7, (200, 60, 40)
+    kept = without_shadows(labels, image, ShadowOptions())
+    assert not kept[64, 50]
+    assert (kept[piece] == 7).all()
