@@ -69,3 +69,18 @@ def test_the_plate_tells_an_object_from_a_shadow_and_from_exposure():
     assert odds[MOVER].min() > 2
     assert odds[20:40, 20:40].max() <= 0
     assert odds[90:].max() < -1
+
+
+def test_what_plainly_differs_from_the_plate_counts_though_it_is_still():
+    frame, still = IMAGE.copy(), np.full(SHAPE, -8, np.float32)
+    frame[MOVER] = (240, 20, 240)
+
+    def odds(options):
+        plate = Plate(*SHAPE, options)
+        for _ in range(30):
+            plate.learn(IMAGE, np.zeros(SHAPE, bool))
+        return plate.weigh(frame, still)[MOVER].mean()
+
+    without_waiver = PlateOptions()
+    without_waiver.stillness_waiver = 0
+    assert odds(PlateOptions()) > 0 > odds(without_waiver)
