@@ -94,6 +94,7 @@ OBJECTS: Switches = {
     "turning body": (DISCOVERY, {"joint": 0}),
     "link colour": (LINKS, {"colour_weight": 0}),
     "slivers": (SLIVERS, {"stirring": 0}),
+    "far movers": (SLIVERS, {"lasting": NEVER}),
     "parts": (HINDSIGHT, {"attached": NEVER}),
     "outlines": (HINDSIGHT, {"camera_speed": NEVER, "large": NEVER}),
     "following back": (HINDSIGHT, {"lead": -1}),

@@ -49,6 +49,11 @@ def a_twitch_beside_a_walker():
     return rendered(Mover(glide((40, 45), (3, 0)), size=(50, 50)), length=36, scenery=[twitch])
 
 
+def a_far_car_beside_a_near_one():
+    far = Mover(glide((60, 110), (1, 0)), size=(16, 16), shape="box")
+    return rendered(Mover(glide((40, 45), (2, 0)), size=(60, 56)), far, length=50)
+
+
 def two_that_turn_round_behind_a_wall():
     routes = [through({0: (x, 65), 16: (100, 65), 32: (x, 65)}) for x in (20, 180)]
     return rendered(
@@ -89,6 +94,7 @@ def quality(images, truths):
         ("occluder", a_car_behind_a_pole, 0.9),
         ("following back", a_late_starter, 0.8),
         ("slivers", a_twitch_beside_a_walker, 0.95),
+        ("far movers", a_far_car_beside_a_near_one, 0.7),
         ("link colour", two_that_turn_round_behind_a_wall, 0.8),
         ("contest colour", two_that_meet_and_go_on_together, 0.9),
         ("contest velocity", twins_that_cross, 0.95),

@@ -134,7 +134,9 @@ class SliverOptions:
     shortest_life: int = 8
     """Frames."""
     stirring: float = 2.0
-    """Radii that a leaf or a bystander moves. What is brief or slight must go further still."""
+    """Radii that a leaf or a bystander moves. What is brief or slight must go further still..."""
+    lasting: float = 5
+    """...unless it has lasted this many of the shortest lives, as a far car does."""
     slight: float = 0.15
     major: float = 0.4
     """Shares of the area of the shot's typical object. One that only stirs needs the first and

@@ -24,7 +24,8 @@ def are_substantial(identities: Sequence[Identity], shot_frames: int) -> list[bo
 
     stays = ((lives >= 2) & (size > SLIVERS.slight)) | ((lives >= 1) & (size > SLIVERS.major))
     stays &= (cropped < SLIVERS.skirting * frames) | (size == 1)
-    doubts = (lives < 1) + (size < SLIVERS.slight) * (1 + (lives < 2))
+    is_slight = size < SLIVERS.slight
+    doubts = np.sum([lives < 1, is_slight & (lives < 2), is_slight & (lives < SLIVERS.lasting)], 0)
     goes = np.array([_reach(each) for each in identities]) > SLIVERS.stirring * radii * 2.0**doubts
     return list(stays | goes)
 
