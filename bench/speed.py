@@ -38,15 +38,15 @@ PEOPLE_FRAMES, MANY_FRAMES = 300, 30
 LARGE_CLIPS = ("blackswan", "car-roundabout", "dog", "soapbox")
 
 STAGES = {
-    "Reading and reducing": ("to_rgb", "to_working_size"),
+    "Reading and reducing": ("read_samples", "to_working_size"),
     "Flow, both ways": ("dense_flow",),
     "Tracks, groups, background motion and comparisons": ("measure",),
     "Cues, pooled along the flow": ("_complete_newest", "_pop"),
-    "Plate, colour and graph cut": ("cut", "learn"),
+    "Plate, colour and graph cut": ("cut",),
     "Objects and ids": ("remember", "follow", "covered"),
-    "Edges at the input's size": ("finish_frame",),
+    "Shadows, and edges at the input's size": ("frame_of",),
 }
-"""The Python functions that make up each stage."""
+"""The functions that make up each stage."""
 
 Case = Callable[[datasets.Clip], object]
 
@@ -143,7 +143,7 @@ def stages() -> None:
         stage: sum(
             row[3]
             for (file, _, name), row in stats.stats.items()
-            if name in names and "vseg" in file
+            if "vseg" in file + name and name.strip("<>").rpartition(".")[2] in names
         )
         for stage, names in STAGES.items()
     }
