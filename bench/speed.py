@@ -5,9 +5,7 @@ of a table take turns, and each counts its median round, so that a busy moment s
 """
 
 import argparse
-import cProfile
 import os
-import pstats
 import tempfile
 import time
 from collections import deque
@@ -36,17 +34,6 @@ ROUNDS, CLIPS = 3, datasets.DAVIS_12
 LARGE_SIZE, LARGE_FRAMES = (1920, 1080), 50
 PEOPLE_FRAMES, MANY_FRAMES = 300, 30
 LARGE_CLIPS = ("blackswan", "car-roundabout", "dog", "soapbox")
-
-STAGES = {
-    "Reading and reducing": ("read_samples", "to_working_size"),
-    "Flow, both ways": ("dense_flow",),
-    "Tracks, groups, background motion and comparisons": ("measure",),
-    "Cues, pooled along the flow": ("_complete_newest", "_pop"),
-    "Plate, colour and graph cut": ("cut",),
-    "Objects and ids": ("remember", "follow", "covered"),
-    "Shadows, and edges at the input's size": ("frame_of",),
-}
-"""The functions that make up each stage."""
 
 Case = Callable[[datasets.Clip], object]
 
@@ -134,23 +121,6 @@ def many() -> None:
     compare("`propagate`", {}, [datasets.Clip("rendered", range(MANY_FRAMES), [])], cases)
 
 
-def stages() -> None:
-    profile = cProfile.Profile()
-    for clip in datasets.davis(CLIPS):
-        profile.runcall(segment, clip, threads=1)
-    stats = pstats.Stats(profile)
-    seconds = {
-        stage: sum(
-            row[3]
-            for (file, _, name), row in stats.stats.items()
-            if "vseg" in file + name and name.strip("<>").rpartition(".")[2] in names
-        )
-        for stage, names in STAGES.items()
-    }
-    seconds["The rest"] = stats.total_tt - sum(seconds.values())
-    print_table(["Stage", "Share"], [[k, f"{v / stats.total_tt:.0%}"] for k, v in seconds.items()])
-
-
 def compare(
     title: str,
     cases: Mapping[str, Case],
@@ -192,7 +162,7 @@ def _saved(clip: datasets.Clip, folder: Path, most: int | None = LARGE_FRAMES) -
     return datasets.Clip(clip.name, frames, [clip.truths[0]], folder)
 
 
-TABLES = {table.__name__: table for table in (standard, large, people, idle, many, stages)}
+TABLES = {table.__name__: table for table in (standard, large, people, idle, many)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
