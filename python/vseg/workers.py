@@ -1,5 +1,6 @@
 """A thread pool in which the caller works too, so that `threads` is the number of busy threads."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -19,11 +20,10 @@ class Task(Generic[T]):
         self.outcome: Future[T] = Future()
 
     def run(self) -> None:
-        if not self.outcome.set_running_or_notify_cancel():
-            return
         try:
-            with serial_opencv():
-                self.outcome.set_result(self._work())
+            if self.outcome.set_running_or_notify_cancel():
+                with serial_opencv():
+                    self.outcome.set_result(self._work())
         except BaseException as error:
             self.outcome.set_exception(error)  # Even Ctrl-C, or a thread that waits would hang.
             if not isinstance(error, Exception):
@@ -63,13 +63,14 @@ class Workers:
         def fetch() -> list[T]:
             return list(islice(items, 1))
 
-        task = self.submit(fetch, first=True)
+        task, process = self.submit(fetch, first=True), os.getpid()
         try:
             while fetched := self.result(task):
                 task = self.submit(fetch, first=True)
                 yield fetched[0]
         finally:
-            if not task.outcome.cancel():  # Once this is closed, `items` are the caller's again.
+            # Once this is closed, `items` are the caller's again. A forked child has no workers.
+            if os.getpid() == process and not task.outcome.cancel():
                 wait([task.outcome])
 
     def close(self) -> None:

@@ -134,9 +134,8 @@ class WholeShot:
         first_seen: dict[int, tuple[int, int]] = {}
         replays = self._workers.prefetched(replayed(self._records[index] for index in indices))
         with closing(replays):
-            for index, replay in zip(
-                indices, tracked(replays, "following back", len(indices)), strict=True
-            ):
+            shown = tracked(replays, "following back", len(indices))
+            for index, replay in zip(indices, shown, strict=True):
                 with serial_opencv():
                     labels, states = backward.advance(index, replay)
                 if self._count is not None:  # For the frames before an object is first found.
