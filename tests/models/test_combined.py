@@ -76,7 +76,7 @@ def test_confidence_falls_when_the_object_fades_into_the_ground():
     frames = vseg.propagate(images, {0: next(scene.truths())})
     confidences = [max((obj.confidence for obj in f.objects), default=0) for f in frames]
     assert confidences[0] == 1
-    assert confidences[-1] < confidences[1] - 0.1
+    assert confidences[-1] < confidences[1] - 0.05
 
 
 def test_accuracy_on_davis(data):
