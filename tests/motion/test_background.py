@@ -84,3 +84,19 @@ def test_what_plainly_differs_from_the_plate_counts_though_it_is_still():
     without_waiver = PlateOptions()
     without_waiver.stillness_waiver = 0
     assert odds(PlateOptions()) > 0 > odds(without_waiver)
+
+
+def test_the_plate_drops_an_outline_that_the_frame_lacks():
+    parked, lone = IMAGE.copy(), np.s_[50:62, 90:102]
+    parked[lone] = (240, 20, 240)
+
+    def trust_after_it_left(options):
+        plate = Plate(*SHAPE, options)
+        for _ in range(30):
+            plate.learn(parked, np.zeros(SHAPE, bool))
+        plate.weigh(IMAGE, np.zeros(SHAPE, np.float32))
+        return plate.trust()[lone].mean()
+
+    without_rule = PlateOptions()
+    without_rule.ghost_contrast = 1e6
+    assert trust_after_it_left(PlateOptions()) < 0.2 < 0.9 < trust_after_it_left(without_rule)

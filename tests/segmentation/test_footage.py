@@ -61,7 +61,7 @@ def flicker_bands():
 
 def black_bars():
     images, truths = near_ground()
-    bars = [(0, 0), (30, 30), (0, 0)]
+    bars = [(0, 0), (50, 50), (50, 50)]
     return np.pad(images, [*bars, (0, 0)]), np.pad(truths, bars)
 
 

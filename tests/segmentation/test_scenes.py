@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 import vseg
-from bench.ablations import without
 from vseg.demo import Mover, Scene, glide, through
 from vseg.evaluation import davis2017, jaccard
 
@@ -164,8 +163,6 @@ def test_a_parked_object_that_drives_off_leaves_no_ghost():
     frames, truths = list(vseg.segment(scene)), list(scene.truths())
     assert ids_of(frames) == {1}
     assert min(jaccard(frames[index].labels, truths[index]) for index in range(32, 56)) > 0.85
-    with without("ghost outline"):
-        assert ids_of(vseg.segment(scene)) == {1, 2}
 
 
 def test_the_camera_may_start_and_stop():

@@ -39,6 +39,8 @@ class SceneOptions:
     """Working pixels a frame. Under a faster pan the flow fails on solid ground too."""
     time_lapse_unlinked: float = 0.3
     """Of `Comparison.unlinked`. Fast traffic gives 0.1, and a breakdancer 0.2."""
+    plain_change: float = 20
+    """Lab units."""
 
 
 CUES, ODDS, SCENE = CueOptions(), OddsOptions(), SceneOptions()
@@ -105,8 +107,9 @@ class EvidenceWindow:
     def push(self, step: Step) -> list[Observation]:
         transition = self._meter.measure(step)
         if transition is not None and transition.back.unlinked is not None:
-            stands = transition.background.speed < 1
-            self._unlinked.append(transition.back.unlinked if stands else 0.0)
+            last = self._newest[1] if self._newest else None
+            may_be_lapse = transition.background.speed < 1 and not _blinks(last, transition)
+            self._unlinked.append(transition.back.unlinked if may_be_lapse else 0.0)
         self._complete_newest(transition)
         self._newest = step, transition
         self._heed_slow_motion(step, transition)
@@ -178,6 +181,14 @@ class EvidenceWindow:
         return Observation(
             entry.step, entry.before, entry.after, motion, bars.outside(bars.picture), time_lapse
         )
+
+
+def _blinks(last: Transition | None, now: Transition) -> bool:
+    """Flow cannot link a lamp's states either, but the same pixels change each time."""
+    if last is None:
+        return False
+    first, second = (each.back.background_error > SCENE.plain_change for each in (last, now))
+    return bool(4 * np.count_nonzero(first ^ second) < np.count_nonzero(first & second))
 
 
 def _odds_within(picture: Area, sums: Cues, lab: Pixels, dynamic: float) -> MotionOdds:
