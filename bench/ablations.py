@@ -1,10 +1,11 @@
-"""What each cue and scene rule of `segment` is worth: the change in score when it is off.
+"""What each cue and scene rule is worth: the change in score when it is off.
 
-python -m bench.ablations [DATA ...] [--rules NAME ...] [--frames N] [--lookahead N]
+python -m bench.ablations [DATA ...] [--rules NAME ...] [--frames N] [--lookahead N] [--propagate]
 
 DATA is davis2016, cdnet2014, or a group or GROUP/CLIP of the scenes. A NAME is a rule
 or a stage: pixels, footage (which needs clips with those troubles) or objects (which needs
---lookahead all).
+--lookahead all). With --propagate, the first frame's true objects are followed instead, and the
+rules are the cues of their outlines.
 """
 
 import argparse
@@ -20,15 +21,24 @@ from bench import datasets
 from bench.report import print_table
 from bench.scenes import Scene, scenes
 from vseg.arrays import Labels, Pixels
-from vseg.engine.options import CONTEST, REMNANT
+from vseg.engine.options import CONTEST, OUTLINE, REMNANT
 from vseg.evaluation import cdnet_f, jaccard
 from vseg.io import open_source
 from vseg.motion import overlays, restoration, shots, slow_motion, transitions
 from vseg.motion.transitions import CAMERA
 from vseg.motion.window import CUES, ODDS, SCENE
-from vseg.segmentation import foreground, scenery, specks
-from vseg.segmentation.foreground import PLATE
-from vseg.segmentation.tuning import BLOBS, DISCOVERY, HINDSIGHT, LINKS, SHADOWS, SLIVERS
+from vseg.propagation import Key
+from vseg.segmentation import scenery, specks
+from vseg.segmentation.tuning import (
+    BLOBS,
+    DISCOVERY,
+    FOREGROUND,
+    HINDSIGHT,
+    LINKS,
+    PLATE,
+    SHADOWS,
+    SLIVERS,
+)
 
 NEVER = 1e6
 """A threshold that nothing reaches."""
@@ -60,12 +70,12 @@ PIXELS: Switches = {
     "smoke": (PLATE, {"haze_edge": 1 / NEVER}),
     "ghost outline": (PLATE, {"ghost_contrast": NEVER}),
     "stillness waiver": (PLATE, {"stillness_waiver": 0}),
-    "ghost colour": (foreground.OPTIONS, {"audit_odds": NEVER}),
-    "local colour": (foreground.OPTIONS, {"local_weight": 0}),
-    "global colour": (foreground.OPTIONS, {"global_weight": 0}),
-    "camouflage": (foreground.OPTIONS, {"camouflage_odds": -NEVER}),
-    "plate over colour": (foreground.OPTIONS, {"plate_discount": 0}),
-    "cautious learning": (foreground.OPTIONS, {"learning_period": 1}),
+    "ghost colour": (FOREGROUND, {"audit_odds": NEVER}),
+    "local colour": (FOREGROUND, {"local_weight": 0}),
+    "global colour": (FOREGROUND, {"global_weight": 0}),
+    "camouflage": (FOREGROUND, {"camouflage_odds": -NEVER}),
+    "plate over colour": (FOREGROUND, {"plate_discount": 0}),
+    "cautious learning": (FOREGROUND, {"learning_period": 1}),
     "ground shadows": (SHADOWS, {"highest": 0}),
     "blank blobs": (scenery.OPTIONS, {"least_edge": 0}),
     "lane marks": (scenery.OPTIONS, {"aim": 0}),
@@ -99,14 +109,33 @@ OBJECTS: Switches = {
     "outlines": (HINDSIGHT, {"camera_speed": NEVER, "large": NEVER}),
     "following back": (HINDSIGHT, {"lead": -1}),
 }
+CUES_OF_OUTLINES: Switches = {
+    "key looks": (OUTLINE.appearance, {"key_weight": 0}),
+    "lasting looks": (OUTLINE.appearance, {"lasting_weight": 0}),
+    "recent looks": (OUTLINE.appearance, {"recent_weight": 0}),
+    "key match": (OUTLINE.reference, {"half_error": 1 / NEVER}),
+    "speed": (OUTLINE.motion, {"speed_weight": 0}),
+    "unexplained change": (OUTLINE.motion, {"unexplained_weight": 0}),
+    "uncovered background": (OUTLINE.motion, {"uncovered": 0}),
+    "gain over the camera": (OUTLINE.motion, {"gain_weight": 0}),
+    "gain over surroundings": (OUTLINE.motion, {"layer_weight": 0}),
+    "other movers": (OUTLINE.motion, {"sway_tolerance": NEVER}),
+    "last mask": (OUTLINE, {"carried_weight": 0}),
+    "earlier masks": (OUTLINE, {"usual_weight": 0}),
+    "round trip": (OUTLINE, {"half_round_trip": NEVER}),
+    "doubt": (OUTLINE, {"doubt": NEVER}),
+    "consensus": (OUTLINE, {"consensus": 0}),
+}
 STAGES = {"pixels": PIXELS, "footage": FOOTAGE, "objects": OBJECTS}
-SWITCHES = PIXELS | FOOTAGE | OBJECTS
+SWITCHES = PIXELS | FOOTAGE | OBJECTS | CUES_OF_OUTLINES
 
 
 class Case(NamedTuple):
     name: str
     images: Iterable[Pixels]
     score: Callable[[list[vseg.Frame]], float]
+    key: Key | None = None
+    """What `propagate` starts from."""
 
 
 @contextmanager
@@ -122,12 +151,13 @@ def without(rule: str) -> Iterator[None]:
             object.__setattr__(options, name, value)
 
 
-def clips(data: str) -> Iterator[Case]:
-    """Scored by J on DAVIS, F on CDnet, and a scene's first measure."""
+def clips(data: str, *, keyed: bool = False) -> Iterator[Case]:
+    """Scored by J on DAVIS, F on CDnet, and a scene's first measure, or id_J if `keyed`."""
     group, _, only = data.partition("/")
     if group == "davis2016":
         for clip in datasets.davis([only] if only else datasets.DAVIS_12):
-            yield Case(clip.name, clip.frames, partial(_mean_j, clip.truths))
+            key = clip.truths[0] if keyed else None
+            yield Case(clip.name, clip.frames, partial(_mean_j, clip.truths), key)
     elif group == "cdnet2014":
         for clip in datasets.cdnet():
             if only in ("", clip.name):
@@ -135,7 +165,10 @@ def clips(data: str) -> Iterator[Case]:
     else:
         for scene in scenes(data):
             images = (frame.image for frame in open_source(scene.video))
-            yield Case(scene.name, images, partial(_first_measure, scene))
+            if keyed:
+                yield Case(scene.name, images, partial(_followed_j, scene), scene.key("mask"))
+            else:
+                yield Case(scene.name, images, partial(_first_measure, scene))
 
 
 def _mean_j(truths: Sequence[Labels], frames: list[vseg.Frame]) -> float:
@@ -150,16 +183,22 @@ def _first_measure(scene: Scene, frames: list[vseg.Frame]) -> float:
     return next(iter(scene.score(frames).values()))
 
 
+def _followed_j(scene: Scene, frames: list[vseg.Frame]) -> float:
+    return scene.score(frames, prompted=True)["id_J"]
+
+
 def worth(
     case: Case, rules: Sequence[str], length: int | None, lookahead: int | str
 ) -> list[float]:
     """The score with every rule, and then its change without each."""
     images = list(islice(case.images, length))
-    segment = partial(vseg.segment, images, lookahead=lookahead, threads=1)
-    row = [case.score(list(segment()))]
+    run = partial(vseg.segment, images, lookahead=lookahead, threads=1)
+    if case.key is not None:
+        run = partial(vseg.propagate, images, {0: case.key}, threads=1)
+    row = [case.score(list(run()))]
     for rule in rules:
         with without(rule):
-            row.append(case.score(list(segment())) - row[0])
+            row.append(case.score(list(run())) - row[0])
     return row
 
 
@@ -167,13 +206,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     everything = ["davis2016", "cdnet2014", "subjects", "fixed", "restless", "people"]
     parser.add_argument("data", nargs="*", default=everything)
-    parser.add_argument("--rules", nargs="+", choices=[*SWITCHES, *STAGES], default=list(STAGES))
+    parser.add_argument("--rules", nargs="+", choices=[*SWITCHES, *STAGES])
     parser.add_argument("--frames", type=int, help="Use only this many of each clip.")
     parser.add_argument("--lookahead", default=20, type=lambda n: n if n == "all" else int(n))
+    parser.add_argument(
+        "--propagate", action="store_true", help="On davis2016, subjects or instances."
+    )
     given = parser.parse_args()
-    rules = [rule for name in given.rules for rule in STAGES.get(name, [name])]
+    names = given.rules or (CUES_OF_OUTLINES if given.propagate else STAGES)
+    rules = [rule for name in names for rule in STAGES.get(name, [name])]
     groups = [
-        {case.name: worth(case, rules, given.frames, given.lookahead) for case in clips(data)}
+        {
+            case.name: worth(case, rules, given.frames, given.lookahead)
+            for case in clips(data, keyed=given.propagate)
+        }
         for data in given.data
     ]
     rows = []

@@ -29,6 +29,11 @@ ImageView<const T, Channels> view_of(const Array<T>& array, const char* name) {
   return {array.data(), int(array.shape(0)), int(array.shape(1))};
 }
 
+inline ByteView mask_view(const Array<bool>& array, const char* name) {
+  const auto view = view_of(array, name);
+  return {reinterpret_cast<const std::uint8_t*>(view.data), view.height, view.width};
+}
+
 template <class First, class... Rest>
 void require_same_size(const First& first, const Rest&... rest) {
   if (((rest.height != first.height || rest.width != first.width) || ...)) {
@@ -46,6 +51,8 @@ Array<T> to_array(Image<T, Channels> image) {
   const py::capsule owner(owned.get(), [](void* pointer) { delete static_cast<Owned*>(pointer); });
   return Array<T>(shape, owned.release()->view().data, owner);
 }
+
+inline py::object to_mask(Mask mask) { return to_array(std::move(mask)).attr("view")("bool"); }
 
 template <class Work>
 auto without_gil(const Work& work) {

@@ -35,7 +35,9 @@ template <int Channels>
 auto means_of(const Labels& labels, const Floats& values) {
   const auto regions = view_of(labels, "labels");
   const auto pixels = view_of<Channels>(values, "values");
-  require_same_size(regions, pixels);
+  if (pixels.height != regions.height / 2 || pixels.width != regions.width / 2) {
+    require_same_size(regions, pixels);
+  }
   return without_gil([&] { return region_means(regions, pixels); });
 }
 
@@ -93,6 +95,12 @@ void bind_regions(py::module_ module) {
         return without_gil([&] { return measure_regions(view); });
       },
       "labels"_a);
+  module.def(
+      "connected_components",
+      [](const Array<bool>& mask) {
+        return to_array(connected_components(mask_view(mask, "mask")).labels);
+      },
+      "mask"_a);
   module.def(
       "count_overlaps",
       [](const Labels& first, const Labels& second) {
@@ -161,8 +169,7 @@ void bind_labelling(py::module_ module) {
           throw py::value_error("smoothness is out of range");
         }
         const auto cut = quick ? quick_graph_cut : graph_cut;
-        return to_array(without_gil([&] { return cut(evidence, colours, smoothness); }))
-            .attr("view")("bool");
+        return to_mask(without_gil([&] { return cut(evidence, colours, smoothness); }));
       },
       "log_odds"_a, "lab"_a, "smoothness"_a, "quick"_a = false);
   module.def(

@@ -15,8 +15,6 @@ using namespace py::literals;
 using Bytes = Array<std::uint8_t>;
 using Floats = Array<float>;
 
-constexpr int kShortestSide = 32;
-
 template <int Channels = 1>
 auto frame_view(const Bytes& image, const char* name) {
   const auto view = view_of<Channels>(image, name);
@@ -77,6 +75,7 @@ void bind_options(py::module_ module) {
 }
 
 void bind_flow(py::module_ module) {
+  module.attr("PATCH_STRIDE") = kPatchStride;
   module.def(
       "dense_flow",
       [](const Bytes& first, const Bytes& second, int stride) {
@@ -86,7 +85,7 @@ void bind_flow(py::module_ module) {
         if (stride < 1 || stride > kPatchSide) throw py::value_error("stride is out of range");
         return to_array(without_gil([&] { return dense_flow(from, to, stride); }));
       },
-      "first"_a, "second"_a, "stride"_a);
+      "first"_a, "second"_a, "stride"_a = kPatchStride);
 }
 
 void bind_background(py::module_ module) {
@@ -155,7 +154,8 @@ void bind_background(py::module_ module) {
 
 void bind_comparison(py::module_ module) {
   py::class_<Comparison>(module, "Comparison")
-      .def_readonly("advancing", &Comparison::advancing)
+      .def_property_readonly("changed",
+                             [](const Comparison& seen) { return to_mask(seen.changed); })
       .def_readonly("unlinked", &Comparison::unlinked)
       .def_readonly("fastest", &Comparison::fastest)
       .def_readonly("change", &Comparison::change)
@@ -232,20 +232,12 @@ void bind_plate(py::module_ module) {
           "outliers",
           [=](const Plate& plate, const Bytes& lab, float deviations) {
             const ColourView colours = colours_for(plate, lab);
-            return to_array(without_gil([&] { return plate.outliers(colours, deviations); }));
+            return to_mask(without_gil([&] { return plate.outliers(colours, deviations); }));
           },
           "lab"_a, "deviations"_a)
       .def("trust", [](const Plate& plate) { return to_array(plate.trust()); })
       .def_property_readonly("blank", &Plate::blank)
       .def("picture", [](const Plate& plate) { return to_array(plate.picture()); })
-      .def(
-          "forget",
-          [](Plate& plate, const Bytes& mask) {
-            const ByteView view = view_of(mask, "mask");
-            require_same_size(view, ByteView{nullptr, plate.height(), plate.width()});
-            plate.forget(view);
-          },
-          "mask"_a)
       .def(
           "weigh",
           [=](Plate& plate, const Bytes& lab, const Floats& log_odds) {

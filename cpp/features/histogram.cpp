@@ -6,103 +6,76 @@
 namespace vseg {
 namespace {
 
+using Pair = std::array<float, 2>;  // object and background
+
+constexpr int kShifts = Bins::kShifts;
 // A window fills a few thousand bins, so that collisions are rare and the tables stay in cache.
-constexpr int kLargestTable = 1 << 15;
-// Steps of a shift on either side of zero. Adding it makes truncation round down.
-constexpr float kReach = 16384;
-// Each histogram learns from its own share of the pixels.
+constexpr int kSmallestTable = 1 << 11, kLargestTable = 1 << 14;
+// Each shifted grid learns from its own share of the pixels.
 constexpr int kLearningStep = 2;
-// Faded counts below this become zero, since denormal numbers are slow.
-constexpr float kLeastCount = 1e-4f;
-
-// Each feature takes the same shifts in another order, so that they do not lie on one diagonal.
-int bin_offset(int shift, int feature) {
-  return (shift * (2 * feature + 1) + feature / 2 * (shift / 2) * 2) % JointHistogram::kShifts;
-}
-
-// An odd number that looks random, so that two bins collide in one histogram at most.
-std::uint16_t multiplier(int shift, int feature) {
-  std::uint32_t mixed = 2654435761u * std::uint32_t(feature * JointHistogram::kShifts + shift + 1);
-  mixed = (mixed ^ mixed >> 15) * 2246822519u;
-  return std::uint16_t(mixed >> 16 | 1);
-}
+constexpr float kLargestGain = 1e12f;
 
 int table_size_for(int samples) {
-  int size = kLargestTable / 8;
+  int size = kSmallestTable;
   while (size < std::min(samples, kLargestTable)) size *= 2;
   return size;
 }
 
+// Other objects' tables push these out of the cache. In order they load far sooner than by chance.
+void prefetch(const std::vector<float>& counts) {
+  constexpr int kCacheLine = 64 / sizeof(float);
+  const volatile float* in_order = counts.data();
+  for (std::size_t i = 0; i < counts.size(); i += kCacheLine) static_cast<void>(+in_order[i]);
+}
+
 }  // namespace
 
-JointHistogram::JointHistogram(std::vector<float> bin_widths, int samples)
-    : bin_widths_(std::move(bin_widths)),
-      table_size_(table_size_for(samples)),
-      counts_(2 * kShifts * table_size_) {}
+JointHistogram::JointHistogram(int samples)
+    : table_size_(table_size_for(samples)), counts_(2 * kShifts * table_size_) {}
 
-Image<std::uint16_t> JointHistogram::locate(const std::vector<FloatView>& features) const {
-  const int size = features.front().size();
-  Image<std::uint16_t> bins(kShifts * features.front().height, features.front().width);
-  std::vector<std::uint16_t> fine_bins(size);
-  vectorised([&] {
-    const int count = size;
-    std::uint16_t* fine = fine_bins.data();
-    for (int feature = 0; feature < feature_count(); ++feature) {
-      const float *values = features[feature].data, scale = kShifts / bin_widths_[feature];
-#pragma omp simd
-      for (int i = 0; i < count; ++i)
-        fine[i] = int(clamp(values[i] * scale + kReach, 0, 2 * kReach));
-      for (int shift = 0; shift < kShifts; ++shift) {
-        const std::uint16_t offset = bin_offset(shift, feature),
-                            factor = multiplier(shift, feature);
-        std::uint16_t* hashes = &bins[shift * count];
-#pragma omp simd
-        for (int i = 0; i < count; ++i) {
-          hashes[i] += std::uint16_t(fine[i] + offset) / kShifts * factor;
-        }
-      }
-    }
-  });
-  return bins;
+void JointHistogram::fade(float keep) {
+  gain_ /= keep;
+  if (gain_ < kLargestGain) return;
+  // Counts too small to matter become zero, since denormal numbers are slow.
+  for (float& count : counts_) count = count > 1e-6f * gain_ ? count / gain_ : 0;
+  gain_ = 1;
 }
 
-void JointHistogram::learn(Bins bins, FloatView object, FloatView background, float keep) {
-  const int size = object.size();
-  vectorised([&] {
-    if (keep != 1) {
-      float *counts = counts_.data(), kept = keep;
-      const int count = int(counts_.size());
-#pragma omp simd
-      for (int i = 0; i < count; ++i) {
-        counts[i] = counts[i] > kLeastCount ? kept * counts[i] : 0;
+void JointHistogram::learn(const Bins& bins, FloatView object, FloatView background, float weight) {
+  const float gain = kLearningStep * gain_ * weight;
+  const int slots = table_size_ - 1;
+  const auto hashes = bins.hashes();
+  float* const counts = counts_.data();
+  // Neighbours often share a bin, so the grids take turns: each count has time to be stored.
+  for (int first = 0; first + kLearningStep <= object.size(); first += kLearningStep) {
+    for (int step = 0; step < kLearningStep; ++step) {
+      const int i = first + step;
+      const Pair added = {gain * object[i], gain * background[i]};
+      for (int shift = step; shift < kShifts; shift += kLearningStep) {
+        float* pair = counts + 2 * (shift * (slots + 1) + (hashes[shift][i] & slots));
+        const Pair sum = {pair[0] + added[0], pair[1] + added[1]};
+        pair[0] = sum[0], pair[1] = sum[1];
       }
     }
-    for (int shift = 0; shift < kShifts; ++shift) {
-      float* table = &counts_[2 * shift * table_size_];
-      for (int i = shift % kLearningStep; i < size; i += kLearningStep) {
-        float* pair = table + slot(bins[shift * size + i]);
-        const float in = pair[0] + kLearningStep * object[i];
-        const float out = pair[1] + kLearningStep * background[i];
-        pair[0] = in, pair[1] = out;
-      }
-    }
-  });
+  }
 }
 
-Image<float> JointHistogram::log_odds(Bins bins, float prior, float limit) const {
-  auto result = Image<float>::unset(bins.height / kShifts, bins.width);
-  const int size = result.size(), width = bins.width;
-  std::vector<float> sums(2 * width);
-  vectorised([&] {
+Field JointHistogram::log_odds(const Bins& bins, float prior, float limit) const {
+  auto result = Field::unset(bins.height(), bins.width());
+  std::vector<float> row_sums(2 * bins.width());
+  prefetch(counts_);
+  vectorised([&, width = bins.width(), slots = table_size_ - 1, limit, hashes = bins.hashes(),
+              counts = counts_.data(), sums = row_sums.data(), start = kShifts * gain_ * prior] {
     for (int y = 0; y < result.height(); ++y) {
       for (int x = 0; x < width; ++x) {
-        float in = kShifts * prior, out = in;
+        Pair sum = {start, start};
+#pragma GCC unroll 4
         for (int shift = 0; shift < kShifts; ++shift) {
           const float* pair =
-              &counts_[2 * shift * table_size_ + slot(bins[shift * size + y * width + x])];
-          in += pair[0], out += pair[1];
+              counts + 2 * (shift * (slots + 1) + (hashes[shift][y * width + x] & slots));
+          sum[0] += pair[0], sum[1] += pair[1];
         }
-        sums[2 * x] = in, sums[2 * x + 1] = out;
+        std::memcpy(sums + 2 * x, sum.data(), sizeof sum);
       }
       float* row = &result(y, 0);
 #pragma omp simd
@@ -112,6 +85,13 @@ Image<float> JointHistogram::log_odds(Bins bins, float prior, float limit) const
     }
   });
   return result;
+}
+
+Field consensus(const Bins& bins, FloatView object, FloatView background, float prior,
+                float limit) {
+  JointHistogram votes(object.size());
+  votes.learn(bins, object, background);
+  return votes.log_odds(bins, prior, limit);
 }
 
 }  // namespace vseg

@@ -36,4 +36,13 @@ inline float fast_exp(float x) {
   return scale * (1 + t * (0.695502f + t * (0.226270f + t * 0.078228f)));
 }
 
+// The probability for these log-odds.
+inline float sigmoid(float log_odds) { return 1 / (1 + fast_exp(-log_odds)); }
+
+// The point that lies `share` of the way.
+template <class T, class Share>
+T mix(const T& from, const T& to, Share share) {
+  return from + share * (to - from);
+}
+
 }  // namespace vseg

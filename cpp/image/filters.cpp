@@ -6,27 +6,30 @@
 namespace vseg {
 namespace {
 
-template <class Combine>
-Image<float> box_filter(FloatView image, int radius, float scale, const Combine& combine) {
-  const int height = image.height, width = image.width;
-  auto result = Image<float>::unset(height, width);
-  std::vector<float> padded(width + 2 * radius);
-  vectorised([&] {
-    float* columns = padded.data() + radius;
-    for (int y = 0; y < height; ++y) {
-      std::copy_n(image.row(std::max(y - radius, 0)), width, columns);
-      for (int k = 1 - radius; k <= radius; ++k) {
-        const float* other = image.row(std::clamp(y + k, 0, height - 1));
-        for (int x = 0; x < width; ++x) columns[x] = combine(columns[x], other[x]);
+template <class T, class Combine>
+Image<T> box_filter(ImageView<const T> image, int radius, T scale, const Combine& combine) {
+  if (radius == 0) return Image<T>(image);
+  auto result = Image<T>::unset(image.height, image.width);
+  std::vector<T> padded(image.width + 2 * radius);
+  vectorised([=, columns = padded.data() + radius, out = result.view()] {
+    // Combines line(-radius) to line(radius), two more in each pass.
+    const auto gather = [=](const auto& line, T* sums, T last_scale) {
+      for (int k = 1 - radius; k < radius; k += 2) {
+        const T *so_far = k == 1 - radius ? line(-radius) : sums, *one = line(k),
+                *other = line(k + 1);
+        const T factor = k + 1 == radius ? last_scale : 1;
+        VSEG_INDEPENDENT
+        for (int x = 0; x < image.width; ++x) {
+          sums[x] = factor * combine(combine(so_far[x], one[x]), other[x]);
+        }
       }
-      std::fill_n(columns - radius, radius, columns[0]);
-      std::fill_n(columns + width, radius, columns[width - 1]);
-      float* row = &result(y, 0);
-      std::copy_n(columns - radius, width, row);
-      for (int k = 1 - radius; k <= radius; ++k) {
-        for (int x = 0; x < width; ++x) row[x] = combine(row[x], columns[x + k]);
+    };
+    for (int y = 0; y < image.height; ++y) {
+      gather([=](int k) { return image.row(std::clamp(y + k, 0, image.height - 1)); }, columns, 1);
+      for (int k = 1; k <= radius; ++k) {
+        columns[-k] = columns[0], columns[image.width - 1 + k] = columns[image.width - 1];
       }
-      for (int x = 0; x < width; ++x) row[x] *= scale;
+      gather([=](int k) -> const T* { return columns + k; }, out.row(y), scale);
     }
   });
   return result;
@@ -72,7 +75,15 @@ Image<float> box_mean(FloatView image, int radius) {
 }
 
 Image<float> box_max(FloatView image, int radius) {
-  return box_filter(image, radius, 1, [](float a, float b) { return std::max(a, b); });
+  return box_filter(image, radius, 1.f, [](float a, float b) { return std::max(a, b); });
+}
+
+Mask dilate(ByteView mask, int radius) {
+  return box_filter<std::uint8_t>(mask, radius, 1, std::bit_or<std::uint8_t>());
+}
+
+Mask erode(ByteView mask, int radius) {
+  return box_filter<std::uint8_t>(mask, radius, 1, std::bit_and<std::uint8_t>());
 }
 
 Image<float> nearby_peak(FloatView image, int reach) {

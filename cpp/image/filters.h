@@ -34,6 +34,10 @@ Image<float> enlarge(FloatView image, int factor, int height, int width);
 Image<float> box_mean(FloatView image, int radius);
 Image<float> box_max(FloatView image, int radius);
 
+// With the same square.
+Mask dilate(ByteView mask, int radius);
+Mask erode(ByteView mask, int radius);
+
 // A smooth envelope of the highest values within about `reach` pixels, blind to specks.
 Image<float> nearby_peak(FloatView image, int reach);
 

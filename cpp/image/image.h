@@ -28,6 +28,7 @@ struct ImageView {
   bool contains(float x, float y) const {
     return x >= 0 && y >= 0 && x <= width - 1 && y <= height - 1;
   }
+  ImageView view() const { return *this; }
   operator ImageView<const T, Channels>() const { return {data, height, width}; }
 };
 
@@ -80,11 +81,39 @@ class Image {
   int width_ = 0;
 };
 
+using Field = Image<float>;
+using Mask = Image<std::uint8_t>;  // 0 or 1
+using LabelImage = Image<std::int32_t>;
+using Colours = Image<std::uint8_t, 3>;
+using Flow = Image<float, 2>;
+
 using FloatView = ImageView<const float>;
 using ByteView = ImageView<const std::uint8_t>;
 using LabelView = ImageView<const std::int32_t>;
 using ColourView = ImageView<const std::uint8_t, 3>;
 using FlowView = ImageView<const float, 2>;  // x and y displacement in pixels
+
+// Pixels. Flow, and the fit of the background's motion, need so much room.
+inline constexpr int kShortestSide = 32;
+
+struct Rect {
+  int left = 0, top = 0, width = 0, height = 0;
+
+  int area() const { return width * height; }
+  int right() const { return left + width; }
+  int bottom() const { return top + height; }
+  bool contains(int x, int y) const { return x >= left && x < right() && y >= top && y < bottom(); }
+};
+
+// `rect` lies within the image.
+template <class T, int Channels>
+Image<T, Channels> crop(ImageView<const T, Channels> image, const Rect& rect) {
+  auto part = Image<T, Channels>::unset(rect.height, rect.width);
+  for (int y = 0; y < rect.height; ++y) {
+    std::copy_n(image.pixel(rect.top + y, rect.left), rect.width * Channels, part.view().row(y));
+  }
+  return part;
+}
 
 // Bilinear interpolation. Positions outside the image, and NaN, take a border value.
 template <class T, int Channels>

@@ -23,9 +23,11 @@ void set_simd_enabled(bool enabled);
 #define VSEG_HAS_AVX2_PATH 1
 
 // Flattening inlines everything the kernel calls, which compiles a second copy of it for AVX2.
+// The copy of the kernel is one that no store of bytes can alias, so loops over those vectorise.
 template <class Kernel>
 __attribute__((target("avx2,popcnt"), flatten)) auto run_with_avx2(const Kernel& kernel) {
-  return kernel();
+  const Kernel own = kernel;
+  return own();
 }
 #endif
 

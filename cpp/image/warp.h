@@ -8,27 +8,34 @@
 
 namespace vseg {
 
-// The source positions of one row of pixels. Aim it once, then sample any number of images of
-// its size. Positions outside the image take a border value. Images are at least 2 x 2.
+// Column x of one image lies at column start[0] + scale[0] * x of another; rows likewise.
+struct Placement {
+  std::array<float, 2> start = {0, 0}, scale = {1, 1};
+};
+
+// The source positions of one row of `count` pixels. Aim it once, then sample any number of images
+// of `height` x `width`, which is at least 2 x 2. Positions outside them take a border value.
 class RowWarp {
  public:
-  RowWarp(int height, int width)
+  RowWarp(int height, int width) : RowWarp(height, width, width) {}
+  RowWarp(int height, int width, int count)
       : height_(height),
         width_(width),
-        corner_(width),
-        across_(width),
-        down_(width),
-        inside_(width) {}
+        corner_(count),
+        across_(count),
+        down_(count),
+        inside_(count) {}
 
   // Aims at row `y` displaced by `flow`, which holds the row's x and y displacements in turn.
-  void aim(int y, const float* __restrict flow) {
-    const int width = width_, height = height_;
+  void aim(int y, const float* __restrict flow, const Placement placement = {}) {
+    const int width = width_, height = height_, count = int(corner_.size());
     int* __restrict corner = corner_.data();
     float* __restrict across = across_.data(), * __restrict down = down_.data();
     float* __restrict inside = inside_.data();
 #pragma omp simd
-    for (int x = 0; x < width; ++x) {
-      const float wanted_x = x + flow[2 * x], wanted_y = y + flow[2 * x + 1];
+    for (int x = 0; x < count; ++x) {
+      const float wanted_x = placement.start[0] + placement.scale[0] * (x + flow[2 * x]);
+      const float wanted_y = placement.start[1] + placement.scale[1] * (y + flow[2 * x + 1]);
       const float u = clamp(wanted_x, 0, width - 1.f), v = clamp(wanted_y, 0, height - 1.f);
       const int left = std::min(int(u), width - 2), top = std::min(int(v), height - 2);
       corner[x] = top * width + left;
@@ -43,7 +50,7 @@ class RowWarp {
 
   template <int Channels>
   void sample(ImageView<const float, Channels> image, float* __restrict row) const {
-    const int width = width_;
+    const int width = int(corner_.size());
     const float* __restrict upper = image.data;
     const float* __restrict lower = image.row(1);
     const int* __restrict corner = corner_.data();

@@ -26,11 +26,7 @@ constexpr float kLeastContrast = 4;
 // The share of the price that remains on the strongest edge, which keeps outlines tidy.
 constexpr float kEdgePrice = 0.04f;
 
-struct Window {
-  int top, left, height, width;
-};
-
-Window window_around_object(FloatView log_odds, int margin) {
+Rect window_around_object(FloatView log_odds, int margin) {
   int top = log_odds.height, bottom = -1, left = log_odds.width, right = -1;
   for (int y = 0; y < log_odds.height; ++y) {
     const float* row = log_odds.row(y);
@@ -46,8 +42,8 @@ Window window_around_object(FloatView log_odds, int margin) {
   }
   if (bottom < 0) return {};
   top = std::max(top - margin, 0), left = std::max(left - margin, 0);
-  return {top, left, std::min(bottom + margin + 1, log_odds.height) - top,
-          std::min(right + margin + 1, log_odds.width) - left};
+  return {left, top, std::min(right + margin + 1, log_odds.width) - left,
+          std::min(bottom + margin + 1, log_odds.height) - top};
 }
 
 float squared_distance(const std::uint8_t* p, const std::uint8_t* q) {
@@ -66,7 +62,7 @@ float mean_contrast(ColourView lab) {
   return std::max(sum / count, kLeastContrast);
 }
 
-void link_neighbours(GridFlow& graph, ColourView lab, const Window& window, float smoothness) {
+void link_neighbours(GridFlow& graph, ColourView lab, const Rect& window, float smoothness) {
   constexpr int kNeighbours[4][2] = {{0, 1}, {1, -1}, {1, 0}, {1, 1}};
   const float falloff = -0.5f / mean_contrast(lab);
   for (int k = 0; k < 4; ++k) {
@@ -89,7 +85,7 @@ void link_neighbours(GridFlow& graph, ColourView lab, const Window& window, floa
   }
 }
 
-void link_terminals(GridFlow& graph, FloatView log_odds, const Window& window) {
+void link_terminals(GridFlow& graph, FloatView log_odds, const Rect& window) {
   for (int y = 0; y < window.height; ++y) {
     const float* row = log_odds.pixel(window.top + y, window.left);
     std::int32_t* terminals = graph.terminals() + (y + 1) * (window.width + 2) + 1;
@@ -102,7 +98,7 @@ void link_terminals(GridFlow& graph, FloatView log_odds, const Window& window) {
 
 Image<std::uint8_t> exact_cut(FloatView log_odds, ColourView lab, float smoothness, int margin) {
   Image<std::uint8_t> mask(lab.height, lab.width);
-  const Window window = vectorised([&] { return window_around_object(log_odds, margin); });
+  const Rect window = vectorised([&] { return window_around_object(log_odds, margin); });
   if (window.height == 0) return mask;
 
   GridFlow graph(window.height + 2, window.width + 2);
@@ -125,9 +121,9 @@ Image<float> settled(FloatView log_odds, ByteView coarse) {
   Image<float> odds = enlarge(box_mean(side, 1), 2, log_odds.height, log_odds.width);
   for (int i = 0; i < log_odds.size(); ++i) {
     const float share = odds[i], own = log_odds[i];
-    const float pull = (share > 1 - kBandEdge) & (own > -kThinPartOdds) ? kLargestLogOdds
-                       : (share < kBandEdge) & (own < kThinPartOdds)    ? -kLargestLogOdds
-                                                                        : 0;
+    const bool inside = (share > 1 - kBandEdge) & (own > -kThinPartOdds);
+    const bool outside = (share < kBandEdge) & (own < kThinPartOdds);
+    const float pull = kLargestLogOdds * (inside - outside);
     odds[i] = own + pull;
   }
   return odds;

@@ -4,8 +4,7 @@
 #include <climits>
 #include <map>
 
-#include "image/image.h"
-#include "image/simd.h"
+#include "image/runs.h"
 
 namespace vseg {
 
@@ -16,45 +15,36 @@ struct Region {
   double centre_x = 0, centre_y = 0;
 };
 
-// Calls visit(label, y, first, end) for each horizontal run of one label other than 0.
-template <class Visit>
-void for_each_run(LabelView labels, const Visit& visit) {
-  constexpr int kBlock = 32;
-  vectorised([&, labels] {
-    for (int y = 0; y < labels.height; ++y) {
-      const std::int32_t* row = labels.row(y);
-      for (int first = 0, end = 0; first < labels.width; first = end) {
-        const std::int32_t label = row[first];
-        for (; end + kBlock <= labels.width; end += kBlock) {
-          std::int32_t differs = 0;
-#pragma omp simd reduction(| : differs)
-          for (int k = 0; k < kBlock; ++k) differs |= row[end + k] ^ label;
-          if (differs) break;
-        }
-        while (end < labels.width && row[end] == label) ++end;
-        if (label != 0) visit(label, y, first, end);
-      }
-    }
-  });
-}
-
 std::map<std::int32_t, Region> measure_regions(LabelView labels);
+
+// The 8-connected parts of a mask, numbered from 1 in the order of their first pixels.
+struct Components {
+  LabelImage labels;
+  int count = 0;
+};
+Components connected_components(ByteView mask);
 
 // The number of pixels that have each pair of labels, `first` other than 0.
 std::map<std::pair<std::int32_t, std::int32_t>, int> count_overlaps(LabelView first,
                                                                     LabelView second);
 
-// The mean of `values` over each label other than 0.
+// The mean of `values`, which have the labels' size or half of it, over each label other than 0.
 template <int Channels>
 std::map<std::int32_t, std::array<double, Channels>> region_means(
     LabelView labels, ImageView<const float, Channels> values) {
   std::map<std::int32_t, std::array<double, Channels>> means;
   std::map<std::int32_t, int> areas;
+  const int halved = values.width < labels.width;
   for_each_run(labels, [&](std::int32_t label, int y, int first, int end) {
     auto& sum = means[label];
     areas[label] += end - first;
-    for (int x = first; x < end; ++x) {
-      for (int c = 0; c < Channels; ++c) sum[c] += values.pixel(y, x)[c];
+    const float* row = values.row(std::min(y >> halved, values.height - 1));
+    for (int c = 0; c < Channels; ++c) {
+      float total = 0;
+      for (int x = first; x < end; ++x) {
+        total += row[std::min(x >> halved, values.width - 1) * Channels + c];
+      }
+      sum[c] += total;
     }
   });
   for (auto& [label, sum] : means) {

@@ -100,23 +100,24 @@ void upsample_labels(LabelView labels, ColourView small, ColourView image,
       if (tops[row] == tops[row + 1]) continue;
       std::int32_t* first = enlarged.row(tops[row]);
       std::fill_n(first, enlarged.width, 0);
-      for_each_run({labels.row(row), 1, labels.width},
+      for_each_run(LabelView{labels.row(row), 1, labels.width},
                    [&](std::int32_t label, int, int from, int to) {
                      std::fill(first + lefts[from], first + lefts[to], label);
                    });
       for (int y = tops[row] + 1; y < tops[row + 1]; ++y)
         std::copy_n(first, enlarged.width, enlarged.row(y));
-      for_each_run({on_outline.data(), 1, labels.width}, [&](std::int32_t, int, int from, int to) {
-        for (int column = from; column < to; ++column) {
-          const Neighbourhood around(labels, small, row, column);
-          for (int y = tops[row]; y < tops[row + 1]; ++y) {
-            for (int x = lefts[column]; x < lefts[column + 1]; ++x) {
-              enlarged(y, x) = around.vote(image.pixel(y, x), (y + 0.5f) * scale_y - 0.5f,
-                                           (x + 0.5f) * scale_x - 0.5f);
+      for_each_run(
+          LabelView{on_outline.data(), 1, labels.width}, [&](std::int32_t, int, int from, int to) {
+            for (int column = from; column < to; ++column) {
+              const Neighbourhood around(labels, small, row, column);
+              for (int y = tops[row]; y < tops[row + 1]; ++y) {
+                for (int x = lefts[column]; x < lefts[column + 1]; ++x) {
+                  enlarged(y, x) = around.vote(image.pixel(y, x), (y + 0.5f) * scale_y - 0.5f,
+                                               (x + 0.5f) * scale_x - 0.5f);
+                }
+              }
             }
-          }
-        }
-      });
+          });
     }
   });
 }

@@ -8,7 +8,6 @@ namespace vseg {
 namespace {
 
 using Eigen::ArrayXf;
-using Fit = SurfaceFit;
 
 constexpr int kMostProposals = 5;     // groups, largest first
 constexpr float kOutlierRate = 0.3f;  // weight of the newest frame
@@ -16,8 +15,8 @@ constexpr float kOutlierRate = 0.3f;  // weight of the newest frame
 constexpr float kProposalStiffness = 0.1f;
 constexpr float kFinalStiffness = 3e-3f;
 
-Fit affine_fit(const Affine& motion, const Centred& frame) {
-  Fit fit = Fit::Zero();
+SurfaceFit affine_fit(const Affine& motion, const Centred& frame) {
+  SurfaceFit fit = SurfaceFit::Zero();
   fit.row(0) << motion.dx(frame.centre_x, frame.centre_y),
       motion.dy(frame.centre_x, frame.centre_y);
   fit.row(1) << motion.xx / frame.scale, motion.yx / frame.scale;
@@ -30,12 +29,12 @@ float median_speed(const FlowSamples& samples) {
   return quantile(std::vector(speeds.data(), speeds.data() + speeds.size()), 0.5f);
 }
 
-Fit elect(const FlowSamples& samples, const std::vector<Fit>& proposals, const ArrayXf& votes,
-          float tolerance) {
-  Fit best = Fit::Zero();
+SurfaceFit elect(const FlowSamples& samples, const std::vector<SurfaceFit>& proposals,
+                 const ArrayXf& votes, float tolerance) {
+  SurfaceFit best = SurfaceFit::Zero();
   float most = -1;
-  for (const Fit& proposal : proposals) {
-    const Fit fit = refine(samples, proposal, votes, 2 * tolerance, kProposalStiffness, 2);
+  for (const SurfaceFit& proposal : proposals) {
+    const SurfaceFit fit = refine(samples, proposal, votes, 2 * tolerance, kProposalStiffness, 2);
     const float support = (votes * agreement(samples, fit, 1.5f * tolerance)).sum();
     if (support > most) most = support, best = fit;
   }
@@ -43,14 +42,14 @@ Fit elect(const FlowSamples& samples, const std::vector<Fit>& proposals, const A
 }
 
 // Water can fill most of a fixed camera's view and drift as one, but never precisely.
-bool camera_stands(const FlowSamples& samples, const Fit& rival, const ArrayXf& votes, bool stood,
-                   const CameraOptions& options) {
+bool camera_stands(const FlowSamples& samples, const SurfaceFit& rival, const ArrayXf& votes,
+                   bool stood, const CameraOptions& options) {
   // The sky stands still for a camera in a car too.
   const ArrayXf textured = (samples.reliability > 0.5f).select(votes, 0);
-  const auto precise_support = [&](const Fit& fit) {
+  const auto precise_support = [&](const SurfaceFit& fit) {
     return (textured * agreement(samples, fit, options.flow_error / 3).square()).sum();
   };
-  return (stood ? 3 : 1) * precise_support(Fit::Zero()) >
+  return (stood ? 3 : 1) * precise_support(SurfaceFit::Zero()) >
          std::max((stood ? 3 : 1.5f) * precise_support(rival),
                   options.still_share * textured.sum());
 }
@@ -90,17 +89,18 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
   std::vector<MotionGroup> groups = grouper_.groups();
   std::stable_sort(groups.begin(), groups.end(), [](auto& a, auto& b) { return a.size > b.size; });
   groups.resize(std::min<std::size_t>(groups.size(), kMostProposals));
-  std::vector<Fit> proposals{to_fit(last_), fit_quadratics(samples.terms, samples.flow, votes, 1)};
+  std::vector<SurfaceFit> proposals{to_fit(last_),
+                                    fit_quadratics(samples.terms, samples.flow, votes, 1)};
   for (const auto& group : groups)
     proposals.push_back(affine_fit(group.motion.inverse(), samples.frame));
-  Fit fit = elect(samples, proposals, votes, tolerance);
+  SurfaceFit fit = elect(samples, proposals, votes, tolerance);
   // The scene streams out to both sides of a camera that moves forward. Its sway cancels in a mean.
   frames_ = std::min(frames_ + 1, 20);
   drift_ += (fit.col(0).head<2>() - drift_) / frames_;
   const bool advancing = -drift_[1] > std::abs(drift_[0]) / 3 + options_.advance_speed;
   standing_ = !advancing && camera_stands(samples, fit, votes, standing_, options_);
   if (standing_) {
-    fit = refine(samples, Fit::Zero(), votes, options_.flow_error / 3, kFinalStiffness, 1);
+    fit = refine(samples, SurfaceFit::Zero(), votes, options_.flow_error / 3, kFinalStiffness, 1);
   }
 
   const ArrayXf misfit = 1 - agreement(samples, fit, 2 * tolerance);
@@ -109,8 +109,8 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
   last_ = to_motion(fit);
 
   const Vectors moved = samples.terms.lazyProduct(fit);
-  const Fit inverse = fit_quadratics(terms_at(samples.frame, samples.positions + moved), -moved,
-                                     ArrayXf::Ones(samples.size()), 0);
+  const SurfaceFit inverse = fit_quadratics(terms_at(samples.frame, samples.positions + moved),
+                                            -moved, ArrayXf::Ones(samples.size()), 0);
   const float speed = moved.rowwise().norm().mean();
   const Parallax parallax = fit_parallax(samples, moved, tolerance, advancing, options_);
   BackgroundMotion motion{samples.frame, to_motion(inverse), last_, parallax, speed, {}};

@@ -2,7 +2,7 @@
 
 #include "image/filters.h"
 #include "image/packed_colour.h"
-#include "image/simd.h"
+#include "image/per_pixel.h"
 #include "labelling/carry.h"
 
 namespace vseg {
@@ -12,6 +12,7 @@ enum class Neighbour { kPrevious, kNext };
 
 // Flow across the epipolar lines is all that gives away a mover amid parallax.
 constexpr float kAcrossWeight = 1.2f;
+constexpr float kPlainChange = 20;  // Lab units
 
 // The smoothed distance of each pixel from `other` at its place plus displacement(x, y).
 template <class Displacement>
@@ -40,9 +41,8 @@ Image<float> warp_error(ImageView<const Packed> image, ImageView<const Packed> o
 }
 
 float largest_change(ImageView<const Packed> image, ImageView<const Packed> other) {
-  auto distance = Image<float>::unset(image.height, image.width);
-  for (int i = 0; i < image.size(); ++i) distance[i] = colour_distance(image[i], other[i]);
-  return highest_patch(distance);
+  return highest_patch(
+      per_pixel([](Packed a, Packed b) { return colour_distance(a, b); }, image, other));
 }
 
 float highest_speed(const Comparison& seen) {
@@ -55,10 +55,10 @@ float highest_speed(const Comparison& seen) {
 
 // The share of the change that flow leaves, times the share of it from which flow does not return.
 std::optional<float> unlinked_share(const Comparison& seen) {
-  constexpr float kPlainChange = 20, kLostRoundTrip = 3;
+  constexpr float kLostRoundTrip = 3;
   float changed = 0, lost = 0, change = 0, left = 0;
   for (int i = 0; i < seen.speed.size(); ++i) {
-    if (seen.background_error[i] < kPlainChange) continue;
+    if (!seen.changed[i]) continue;
     changed += 1, lost += seen.round_trip[i] > kLostRoundTrip;
     change += seen.background_error[i], left += seen.flow_error[i];
   }
@@ -141,6 +141,8 @@ std::pair<Comparison, Comparison> compare(ColourView earlier, ColourView later, 
     Comparison back = compare(second, first, background, Neighbour::kPrevious);
     back.change = onward.change = largest_change(first.colours, second.colours);
     back.fastest = highest_speed(back);
+    back.changed =
+        per_pixel([](float error) { return error >= kPlainChange; }, back.background_error);
     back.unlinked = unlinked_share(back);
     return std::pair{std::move(onward), std::move(back)};
   });

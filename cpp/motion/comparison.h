@@ -20,7 +20,8 @@ struct Comparison {
   bool advancing = false;  // see Parallax
   float change = 0;        // the most that any small patch differs in place, in Lab units
   float fastest = 0;       // the most explained_speed() of any small patch
-  // 0 to 1: how badly flow links what has plainly changed. None if next to nothing has.
+  Mask changed;            // plainly, and not by the background's motion
+  // 0 to 1: how badly flow links those pixels. None if there are next to none.
   std::optional<float> unlinked;
   Image<float> shared;  // 1 where the neighbour shows the same background; else 0
 };

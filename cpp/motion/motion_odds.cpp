@@ -11,7 +11,7 @@ namespace {
 constexpr float kDoubt = 0.02f;    // of any cue kMoving
 constexpr float kMostGain = 0.7f;  // more only shows more texture
 
-Image<float> mean_of(CueView sums, Cue cue) {
+Image<float> cue_mean(CueView sums, Cue cue) {
   Image<float> mean(sums.height, sums.width);
   for (int i = 0; i < sums.size(); ++i) {
     mean[i] = sums.pixel(i)[cue] / (sums.pixel(i)[kWeight] + 0.05f);
@@ -27,7 +27,7 @@ float gated_peak(FloatView values, FloatView gate, float open) {
 }
 
 Image<float> restless_area(CueView sums, FloatView consistency, float best) {
-  Image<float> stirring = mean_of(sums, kStirring), solid(sums.height, sums.width);
+  Image<float> stirring = cue_mean(sums, kStirring), solid(sums.height, sums.width);
   for (int i = 0; i < sums.size(); ++i) {
     stirring[i] = ramp(stirring[i], 0, 0.67f);
     solid[i] = ramp(consistency[i], best - 1.5f, best);
@@ -55,8 +55,8 @@ Image<float> distinctness(Image<float> barrier, FloatView moving, FloatView gain
 
 MotionOdds motion_odds(CueView sums, ColourView lab, float dynamic, const OddsOptions& options) {
   return vectorised([&, o = options] {
-    const Image<float> moving = mean_of(sums, kMoving), gain = mean_of(sums, kGain);
-    const Image<float> consistency = mean_of(sums, kConsistency);
+    const Image<float> moving = cue_mean(sums, kMoving), gain = cue_mean(sums, kGain);
+    const Image<float> consistency = cue_mean(sums, kConsistency);
     const float best = std::max(gated_peak(consistency, moving, 0.5f), o.least_best_consistency);
 
     // Where the rim flows about as consistently as any mover, colour must tell the two apart.
@@ -90,7 +90,7 @@ MotionOdds motion_odds(CueView sums, ColourView lab, float dynamic, const OddsOp
 
     // The terms above favour the frame's fastest movers. A slow one has its own way to count.
     // It does not where the rim drifts likewise, as calm water does.
-    Image<float> slow = box_mean(mean_of(sums, kSlow), 1);
+    Image<float> slow = box_mean(cue_mean(sums, kSlow), 1);
     for (int i = 0; i < sums.size(); ++i) {
       travel[i] = std::sqrt(square(sums.pixel(i)[kTravelX]) + square(sums.pixel(i)[kTravelY]));
       slow[i] = ramp(slow[i], 0.3f, 0.85f) * ramp(travel[i] / o.slow_travel, 1, 2);

@@ -4,7 +4,7 @@
 
 #include "image/filters.h"
 #include "image/packed_colour.h"
-#include "image/simd.h"
+#include "image/per_pixel.h"
 #include "image/warp.h"
 #include "motion/surface_fit.h"
 
@@ -104,10 +104,9 @@ void Plate::match_lighting(ColourView lab) {
 }
 
 Image<float> Plate::trust() const {
-  Image<float> trust = frames_;
-  const float half = options_.half_trust;
-  for (float& value : trust.view()) value = 1 - 1 / (1 + square(value / half));
-  return trust;
+  return per_pixel(
+      [half = options_.half_trust](float frames) { return 1 - 1 / (1 + square(frames / half)); },
+      frames_);
 }
 
 Image<std::uint8_t> Plate::outliers(ColourView lab, float deviations) const {
@@ -152,10 +151,8 @@ void Plate::learn(ColourView lab, ByteView covered) {
   if (travelling_) return;
   blank_ = false;
   vectorised([&, lab, o = scaled_] {
-    Image<float> cover(height(), width());
-    std::copy(covered.begin(), covered.end(), &cover[0]);
     // The pixels around an object hold some of its colour.
-    const Image<float> near_cover = box_max(cover, 2);
+    const Field near_cover = to_field(dilate(covered, 2));
     const Image<Packed> frame = pack(lab);
     float *lightness = &colours_.mean[0][0], *a = &colours_.mean[1][0], *b = &colours_.mean[2][0];
     float *variance = &colours_.variance[0], *frames = &frames_[0];

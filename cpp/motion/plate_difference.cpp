@@ -84,7 +84,7 @@ Image<float> difference_odds(const PlateColours& plate, ColourView lab,
       const float da = channel(frame[i], 1) - a[i], db = channel(frame[i], 2) - b[i];
       // In noise or ripples, keeping its hue says little.
       const float steady = 1 - ramp(variance[i] / o.least_variance, 1, o.unsure_ratio / 2);
-      const float darker = (dl < 0) & (dl > -o.shadow_depth * lightness[i]) ? steady : 0.f;
+      const float darker = ((dl < 0) & (dl > -o.shadow_depth * lightness[i])) ? steady : 0.f;
       const float whole = squared_distance(dl, da, db);
       const float unshaded = squared_distance(dl * (1 + darker * (o.shadow_share - 1)), da, db);
       const float scale = 1 / (variance[i] + o.least_variance);

@@ -19,3 +19,13 @@ Field: TypeAlias = NDArray[np.float32]
 
 Flow: TypeAlias = NDArray[np.float32]
 """(H, W, 2) x and y displacement in pixels."""
+
+Point: TypeAlias = NDArray[np.float64]
+"""x and y in pixels of an image whose corner is at 0."""
+
+Palette: TypeAlias = NDArray[np.float32]
+"""The share of an object's pixels in each of its top, middle and bottom, and each colour bin."""
+
+
+def size_of(image: Pixels) -> Point:
+    return np.array([image.shape[1], image.shape[0]], float)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import cv2
 import numpy as np
 
-from vseg.arrays import Mask
+from vseg.arrays import Field, Mask
 
 Box: TypeAlias = tuple[int, int, int, int]
 """Left, top, width and height."""
@@ -23,6 +23,17 @@ def window_around(mask: Mask, margin: int) -> tuple[slice, slice]:
     """The rows and columns of the mask's bounding box, grown by `margin` pixels."""
     left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
     return window((left, top, width, height), margin)
+
+
+def offsets(sampled: Box, shape: tuple[int, ...], box: Box) -> tuple[Field, Field]:
+    """The x and y from the centre of `box`, in its half sides, of a grid that covers `sampled`."""
+
+    def along(axis: int) -> Field:
+        count, half = shape[1 - axis], box[2 + axis] / 2
+        places = sampled[axis] + (np.arange(count) + 0.5) * sampled[2 + axis] / count
+        return np.asarray((places - box[axis]) / half - 1, np.float32)
+
+    return along(0)[None], along(1)[:, None]
 
 
 def gap(first: Box, second: Box) -> float:

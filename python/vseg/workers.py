@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
@@ -57,6 +57,24 @@ class Workers:
             self._run_next()
         return task.outcome.result()
 
+    def share(self, work: Callable[[T], object], items: Sequence[T]) -> None:
+        """Do the work for each item, ahead of all else and with the help of any free workers."""
+        waiting = deque(items)
+
+        def drain() -> None:
+            for item in _popped(waiting):
+                work(item)
+
+        helpers = [self.submit(drain, first=True) for _ in range(min(self.threads, len(items)) - 1)]
+        try:
+            drain()
+        finally:
+            waiting.clear()
+            started = [task.outcome for task in helpers if not task.outcome.cancel()]
+            wait(started)
+        for outcome in started:
+            outcome.result()
+
     def prefetched(self, items: Iterator[T]) -> Generator[T, None, None]:
         """The items, each fetched by a worker while the caller has the one before."""
 
@@ -80,5 +98,14 @@ class Workers:
             self._pool.shutdown()
 
     def _run_next(self) -> None:
-        with suppress(IndexError):  # Another thread took the last task.
-            self._queue.popleft().run()
+        for task in islice(_popped(self._queue), 1):
+            task.run()
+
+
+def _popped(queue: deque[T]) -> Iterator[T]:
+    with suppress(IndexError):  # Any thread may take the last item.
+        while True:
+            yield queue.popleft()
+
+
+SERIAL = Workers(1)

@@ -1,11 +1,10 @@
 import numpy as np
 
 from bench.ablations import without
-from vseg.engine.contest import share_out
+from vseg._core.engine import Sighting, Track, share_out
 from vseg.engine.engine import Engine, Proposal
 from vseg.engine.moment import Moment
-from vseg.engine.sighting import Sighting
-from vseg.engine.track import Track
+from vseg.engine.options import CONTEST
 from vseg.frames import WorkingImage
 
 SHAPE = (80, 120)
@@ -27,7 +26,7 @@ def shared(boxes, blob):
     """Tracks of one colour, and their shares of a blob that holds them all."""
     moment, labels = moment_of((200, 40, 40)), painted(boxes)
     tracks = [Track(k, Sighting.of_label(moment, labels, k, box)) for k, box in boxes.items()]
-    return tracks, share_out(moment, blob, np.ones(blob[:1:-1], bool), tracks, (), labels)
+    return tracks, share_out(moment, blob, np.ones(blob[:1:-1], bool), tracks, (), labels, CONTEST)
 
 
 def test_a_small_object_does_not_take_what_a_blob_gains_beside_it():

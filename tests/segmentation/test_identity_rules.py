@@ -8,10 +8,9 @@ import pytest
 import vseg
 from bench.ablations import without
 from bench.scenes import scenes
+from vseg._core.engine import Sighting, Track
 from vseg.demo import Mover, Scene, glide, through
 from vseg.engine.moment import Moment, Neighbour
-from vseg.engine.sighting import Sighting
-from vseg.engine.track import Track
 from vseg.evaluation import davis2017
 from vseg.frames import WorkingImage
 from vseg.segmentation.hindsight.parts import PartFinder

@@ -1,7 +1,9 @@
-from . import features as features
+from . import engine as engine
+from . import image as image
 from . import labelling as labelling
 from . import motion as motion
 from . import recognition as recognition
+from . import segmentation as segmentation
 from . import thirde as thirde
 from . import trajectories as trajectories
 

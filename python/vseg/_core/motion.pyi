@@ -6,6 +6,7 @@ from vseg.arrays import Field, Flow, Mask, Pixels
 from .trajectories import OnlineGrouper, TrackStore
 
 CUE_COUNT: int
+PATCH_STRIDE: int
 
 class CameraOptions:
     flow_error: float
@@ -42,7 +43,7 @@ class PlateOptions:
     ghost_contrast: float
     stillness_waiver: float
 
-def dense_flow(first: Pixels, second: Pixels, stride: int) -> Flow: ...
+def dense_flow(first: Pixels, second: Pixels, stride: int = ...) -> Flow: ...
 
 class BackgroundMotion:
     heading: tuple[float, float] | None
@@ -67,7 +68,7 @@ class BackgroundTracker:
 class Comparison:
     change: float
     fastest: float
-    advancing: bool
+    changed: Mask
     unlinked: float | None
     speed: Field
     background_error: Field
@@ -76,11 +77,10 @@ class Comparison:
 class Plate:
     def __init__(self, height: int, width: int, options: PlateOptions) -> None: ...
     def follow(self, background: BackgroundMotion, lab: Pixels) -> None: ...
-    def outliers(self, lab: Pixels, deviations: float) -> Pixels: ...
+    def outliers(self, lab: Pixels, deviations: float) -> Mask: ...
     def trust(self) -> Field: ...
     blank: bool
     def picture(self) -> Pixels: ...
-    def forget(self, mask: Mask) -> None: ...
     def weigh(self, lab: Pixels, log_odds: Field) -> Field: ...
     def learn(self, lab: Pixels, covered: Mask) -> None: ...
 

@@ -12,7 +12,7 @@ from vseg.editing.journal import Pass
 from vseg.editing.saving import Change, EditedRun
 from vseg.editing.solving import Solver
 from vseg.engine.interval import merge
-from vseg.engine.outline.options import SEARCH
+from vseg.engine.options import PATIENCE
 from vseg.results import Frame, VideoObject
 from vseg.windows import window
 
@@ -62,7 +62,7 @@ def run_pass(
         for result in results:
             found = _alone(start.id, result, result.labels, result.objects)
             last_seen = found.index if found.objects else last_seen
-            if found.index == anchor or abs(found.index - last_seen) > SEARCH.patience:
+            if found.index == anchor or abs(found.index - last_seen) > PATIENCE:
                 return
             yield (
                 Progress(start.id, start.frame, found.index, end),

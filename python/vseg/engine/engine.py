@@ -3,22 +3,21 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
-from statistics import fmean
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 
+from vseg._core.engine import Sighting, Track, redetect, settle
 from vseg._core.labelling import carry_labels, measure_regions
 from vseg.arrays import Field, Labels
-from vseg.engine.contest import settle
 from vseg.engine.moment import Estimate, Moment
-from vseg.engine.sighting import Sighting
-from vseg.engine.track import Track
-from vseg.engine.view import whole_picture
+from vseg.engine.options import REMNANT
+from vseg.engine.palette import colour_similarity
+from vseg.windows import window
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Proposal:
     """What a source of objects says of one frame, at the working size."""
 
@@ -31,7 +30,7 @@ class Proposal:
     appearances: Mapping[int, Field] = field(default_factory=dict)
     """By label: log-odds that replace those of an outline's appearance model."""
 
-    @property
+    @cached_property
     def crowded(self) -> set[int]:
         """The labels that are in contact with another."""
         return {label for group in self.contacts for label in group}
@@ -55,27 +54,22 @@ class Engine:
             track.extent.predict(moment)
         proposal = source(moment)
 
-        tracks, whole = list(self.tracks.values()), cache(partial(whole_picture, moment))
-        for track in tracks:
-            if (outline := track.outline) is not None:
-                outline.redetect(whole, track.extent, (each.extent for each in tracks))
-                prior, looks = proposal.priors, proposal.appearances
-                outline.cut(moment, track.extent, prior.get(track.label), looks.get(track.label))
-        settle(tracks)
+        tracks = list(self.tracks.values())
+        outlined = [track for track in tracks if track.outline is not None]
+        priors, looks, crowded = proposal.priors, proposal.appearances, proposal.crowded
+        redetect(moment, tracks)
+        share = moment.workers.share
+        share(lambda t: t.cut(moment, priors.get(t.label), looks.get(t.label)), outlined)
+        settle(outlined)
 
-        self.labels, sightings = self._paint(moment, proposal.labels)
-        crowded = proposal.crowded
-        outlined: dict[int, list[tuple[float, float]]] = defaultdict(list)
+        share(lambda t: t.learn_from_outline(moment, t.label in crowded), outlined)
+        self.labels, sightings = self._accept(moment, proposal.labels)
         for track in tracks:
-            track.learn(sightings.get(track), in_contact=track.label in crowded)
-            if track.outline is not None:
-                outlined[track.label].append(
-                    (track.outline.learn(whole, track.extent), track.extent.area)
-                )
-        return Estimate(
-            self.labels,
-            {label: fmean(*zip(*bodies, strict=True)) for label, bodies in outlined.items()},
-        )
+            if track.outline is None:
+                track.learn(sightings.get(track.label), track.label in crowded)
+            else:
+                track.outline.paint(self.labels, track.label)
+        return Estimate(self.labels, _confidence(outlined))
 
     def carried(self, moment: Moment) -> Labels:
         """The last frame's labels, which have the working size, moved along the flow."""
@@ -83,21 +77,10 @@ class Engine:
             return np.zeros(moment.small.shape, np.int32)
         return carry_labels(self.labels, moment.before.flow)
 
-    def _paint(
-        self, moment: Moment, proposed: Labels | None
-    ) -> tuple[Labels, dict[Track, Sighting]]:
-        labels = np.zeros(moment.image.shape[:2], np.int32) if proposed is None else proposed
-        sightings = {} if proposed is None else self._accept(moment, labels)
-        for track in self.tracks.values():
-            if track.outline is not None and track.outline.mask.any():
-                view, mask = track.outline.view, track.outline.mask
-                sightings[track] = Sighting.of(moment, view.window, mask, view.lab)
-                canvas = labels[view.window.slices]
-                canvas += np.int32(track.label) * (view.enlarge(mask) & (canvas == 0))
-        return labels, sightings
-
-    def _accept(self, moment: Moment, labels: Labels) -> dict[Track, Sighting]:
+    def _accept(self, moment: Moment, labels: Labels | None) -> tuple[Labels, dict[int, Sighting]]:
         """Measure the proposed pixels. Those that are not kept as they stand are erased."""
+        if labels is None:
+            return np.zeros(moment.image.shape[:2], np.int32), {}
         sightings = {}
         for label, region in measure_regions(labels).items():
             track = self.tracks.get(label)
@@ -106,8 +89,26 @@ class Engine:
                 if track is None:
                     self.tracks[label] = Track(label, seen)
                     continue
-                if not track.is_background_remnant(seen):
-                    sightings[track] = seen
+                if not _is_background_remnant(seen, track):
+                    sightings[label] = seen
                     continue
-            np.copyto(labels, 0, where=labels == label)
-        return sightings
+            canvas = labels[window(region.box)]
+            np.copyto(canvas, 0, where=canvas == label)
+        return labels, sightings
+
+
+def _is_background_remnant(seen: Sighting, track: Track) -> bool:
+    """Whether all that is left under a track's label is a scrap of what it has uncovered."""
+    is_scrap = seen.area < REMNANT.area * track.extent.area
+    return is_scrap and colour_similarity(seen.palette, track.palette) < REMNANT.similarity
+
+
+def _confidence(tracks: Sequence[Track]) -> dict[int, float]:
+    """Of the outlines. Those that share a label count by their areas."""
+    sums: dict[int, float] = defaultdict(float)
+    areas: dict[int, float] = defaultdict(float)
+    for track in tracks:
+        if track.outline is not None:
+            sums[track.label] += track.extent.area * track.outline.confidence
+            areas[track.label] += track.extent.area
+    return {label: min(sums[label] / area, 1) for label, area in areas.items()}

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vseg._core.labelling import graph_cut, measure_regions, upsample_labels
+from vseg._core.image import flow_distance
+from vseg._core.labelling import graph_cut, measure_regions, region_means, upsample_labels
 from vseg.arrays import Field, Labels, Pixels
-from vseg.engine.fields import length, scattered
 from vseg.engine.moment import Moment
 from vseg.io import SourceFrame
 from vseg.results import Frame, VideoObject
-from vseg.windows import window
 
 LEAST_SPEED = 0.15  # Working pixels a frame against the background; slower is the flow's error...
 MOVING_OVER_NOISE = 2  # ...as is this many times the background's own residual, on top.
@@ -41,21 +40,17 @@ def object_states(
 
     A frame between two copies of itself shows no motion, so those that `were_moving` still are.
     """
-    regions = measure_regions(labels)
-    states = {label: ObjectState(confidence=confidence.get(label, 1.0)) for label in regions}
     if not moment.neighbours:
-        return states
+        regions = measure_regions(labels)
+        return {label: ObjectState(confidence=confidence.get(label, 1.0)) for label in regions}
     nearest = min(reversed(moment.neighbours), key=lambda each: each.repeats)
     sign = 1 if (nearest is moment.after) != backward else -1
     least_speed = LEAST_SPEED + MOVING_OVER_NOISE * nearest.noise
-    for label, region in regions.items():
-        around = window(region.box)
-        rows, columns = np.divmod(scattered(labels[around] == label), region.box[2])
-        flow = nearest.flow[around][rows, columns]
-        speed = length(flow - nearest.background[around][rows, columns]).mean()
-        x, y = (sign * flow.mean(axis=0)).tolist()
-        moving = label in were_moving if nearest.repeats else bool(speed > least_speed)
-        states[label] = ObjectState((x, y), moving, confidence.get(label, 1.0))
+    speeds = region_means(labels, flow_distance(nearest.flow, nearest.background))
+    states = {}
+    for label, (x, y) in region_means(labels, nearest.flow).items():
+        moving = label in were_moving if nearest.repeats else speeds[label][0] > least_speed
+        states[label] = ObjectState((sign * x, sign * y), moving, confidence.get(label, 1.0))
     return states
 
 

@@ -1,25 +1,20 @@
 """Objects that come from a key frame's labels."""
 
-from collections.abc import Callable, Mapping
-from itertools import count
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
+from vseg._core.engine import WINDOW_SAMPLES, Outline, Sighting, Track, label_bodies
 from vseg._core.labelling import measure_regions
-from vseg.arrays import Field, Labels
+from vseg.arrays import Field, Labels, Mask
 from vseg.engine.engine import Engine, Proposal
-from vseg.engine.fields import to_lab
 from vseg.engine.moment import Estimate, Moment, Neighbour
-from vseg.engine.outline.options import OUTLINE, SEARCH
-from vseg.engine.outline.outline import Outline
-from vseg.engine.outline.parts import bodies
-from vseg.engine.sighting import Sighting
-from vseg.engine.track import Track
-from vseg.engine.view import whole_picture
-from vseg.engine.window import Window
+from vseg.engine.options import OUTLINE, PATIENCE
 from vseg.frames import PRESETS, Preset
-from vseg.windows import window
+from vseg.windows import Box, window
 
+SMALLEST_BODY = 0.02  # Of the largest with its id in a key mask; smaller ones are stray marks.
+MOST_BODIES = 64  # For one id. Each costs time and memory, and a speckled mask has thousands.
 FEWEST_SAMPLES = 2_000
 FEW_OBJECTS = 4  # Up to so many, each gets the samples of a lone object. More share theirs.
 
@@ -37,18 +32,21 @@ class KeyFrameFollower:
     ) -> None:
         """`labels` have the image's size. `appearance` replaces the engine's own model of looks."""
         self._engine, self._appearance, self._labels = Engine(), appearance, labels
-        regions, keys, whole = measure_regions(labels), count(), whole_picture(moment)
-        budget = OUTLINE.samples * preset.working_area / PRESETS["default"].working_area
+        regions = measure_regions(labels)
+        budget = WINDOW_SAMPLES * preset.working_area / PRESETS["default"].working_area
         samples = max(round(budget / max(len(regions) / FEW_OBJECTS, 1)), FEWEST_SAMPLES)
-        for label, region in regions.items():
-            around = window(region.box)
-            lab = to_lab(moment.image[around])
-            for body in bodies(labels[around] == label):
-                track = Track(label, Sighting.of(moment, Window.of_box(region.box), body, lab))
-                mask = np.zeros(labels.shape, bool)
-                mask[around] = body
-                track.outline = Outline(moment, mask, track.extent, whole, samples)
-                self._engine.tracks[next(keys)] = track
+        bodies = [
+            (Track(label, Sighting(moment, region.box, mask)), region.box, mask)
+            for label, region in regions.items()
+            for mask in _bodies(labels[window(region.box)] == label)
+        ]
+
+        def outline(body: tuple[Track, Box, Mask]) -> None:
+            track, box, mask = body
+            track.outline = Outline(moment, box, mask, track.extent, samples, OUTLINE, is_key=True)
+
+        moment.workers.share(outline, bodies)
+        self._engine.tracks = {key: track for key, (track, _, _) in enumerate(bodies)}
 
     def advance(self, moment: Moment, before: Neighbour) -> Estimate:
         estimate = self._engine.advance(moment, self._propose)
@@ -57,12 +55,18 @@ class KeyFrameFollower:
 
     def _propose(self, moment: Moment) -> Proposal:
         tracks = self._engine.tracks
-        for key in [
-            key for key, track in tracks.items() if track.extent.frames_lost >= SEARCH.patience
-        ]:
+        for key in [key for key, track in tracks.items() if track.extent.frames_lost >= PATIENCE]:
             del tracks[key]
         if self._appearance is None:
             return Proposal()
         unknown = np.zeros(moment.small.shape, np.float32)  # A lost object has left no examples.
         looks = self._appearance(moment, self._labels)
         return Proposal(appearances={t.label: looks.get(t.label, unknown) for t in tracks.values()})
+
+
+def _bodies(mask: Mask) -> Iterator[Mask]:
+    """The separate things that a user has given one id, largest first."""
+    bodies = label_bodies(mask, OUTLINE)
+    areas = {body: region.area for body, region in measure_regions(bodies).items()}
+    largest = sorted(areas, key=lambda body: -areas[body])[:MOST_BODIES]
+    return (bodies == body for body in largest if areas[body] > SMALLEST_BODY * areas[largest[0]])

@@ -1,23 +1,18 @@
 """What the engine is given for each frame, and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from types import EllipsisType
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vseg._core import engine
 from vseg._core.labelling import round_trip_error
 from vseg._core.motion import fit_background
 from vseg.arrays import Field, Flow, Labels, Mask, Pixels
-from vseg.engine.fields import middle
-from vseg.engine.window import Point, size_of
 from vseg.frames import WorkingImage
-
-Pixelwise: TypeAlias = EllipsisType | tuple[slice, slice] | tuple[NDArray[np.intp], ...]
-"""An index into the rows and columns of an image."""
+from vseg.workers import SERIAL, Workers
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +46,7 @@ class Neighbour:
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class Moment(engine.Moment):
     """A frame between its neighbours, in the order in which objects are being followed."""
 
     image: Pixels
@@ -59,6 +54,11 @@ class Moment:
     small: WorkingImage
     before: Neighbour | None
     after: Neighbour | None
+    workers: Workers = SERIAL
+    """Those among whom the frame's objects are shared."""
+
+    def __post_init__(self) -> None:
+        super().__init__(self.image, self.small.lab, self.before, self.after)
 
     @property
     def neighbours(self) -> list[Neighbour]:
@@ -68,40 +68,18 @@ class Moment:
     @property
     def velocity(self) -> Flow:
         """Each pixel's motion, in working pixels per frame."""
-        return self.motion_at(...)[0]
+        return self._onward(lambda nearest: nearest.flow)
 
     @property
     def relative_velocity(self) -> Flow:
         """The same, less the background's."""
-        return self.motion_at(...)[1]
+        return self._onward(lambda nearest: nearest.flow - nearest.background)
 
-    def motion_at(self, at: Pixelwise, *, past: bool = False) -> tuple[Flow, Flow]:
-        """Those two, of some pixels: out of this frame if possible, or into it if `past` is set."""
-        if not self.neighbours:
-            still = np.zeros((*self.small.grey[at].shape, 2), np.float32)
-            return still, still
-        nearest = self.neighbours[0 if past else -1]
-        flow, sign = nearest.flow[at], 1 if nearest is self.after else -1
-        return sign * flow, sign * (flow - nearest.background[at])
-
-    def median_motion(self, points: NDArray[np.float64]) -> tuple[Point, Point]:
-        """The same for the median of (N, 2) points of the image, in its pixels."""
-        columns, rows = (points / self._scale).astype(np.intp).T
-        shift, velocity = self.motion_at((rows, columns))
-        return middle(shift) * self._scale, middle(velocity) * self._scale
-
-    def camera_shift(self, point: Point) -> Point:
-        """How far the background near a point of the image has moved since the frame before."""
-        if self.before is None:
-            return np.zeros(2)
-        scale, (height, width) = self._scale, self.small.shape
-        x, y = (point / scale).tolist()
-        column, row = min(max(int(x), 0), width - 1), min(max(int(y), 0), height - 1)
-        return np.asarray(-scale * self.before.background[row, column])
-
-    @cached_property
-    def _scale(self) -> Point:
-        return size_of(self.image) / size_of(self.small.rgb)
+    def _onward(self, motion: Callable[[Neighbour], Flow]) -> Flow:
+        """Out of this frame if possible, or else into it."""
+        if self.after is not None:
+            return motion(self.after)
+        return -motion(self.before) if self.before else np.zeros((*self.small.shape, 2), np.float32)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -19,6 +19,7 @@ from vseg.motion import Step, flow_steps
 from vseg.motion.shots import ShotDetector, is_blank
 from vseg.results import Frame
 from vseg.threads import serial_opencv, thread_count
+from vseg.workers import Workers
 
 Anchor: TypeAlias = Labels | Callable[[Moment], Labels]
 """The labels of a frame at the input's size, or what makes them when the frame is reached."""
@@ -52,11 +53,13 @@ def follow(
     """
     follower: Follower | None = None
     objects: Mask | None = None
-    steps = flow_steps(frames, options.preset, thread_count(options.threads), from_file=from_file)
-    with closing(steps):
+    with (
+        Workers(thread_count(options.threads)) as workers,
+        closing(flow_steps(frames, options.preset, workers, from_file=from_file)) as steps,
+    ):
         for previous, step, following in _with_neighbours(_unlinked_at_cuts(steps)):
             with serial_opencv():
-                moment = _moment(previous, step, following, objects)
+                moment = _moment(previous, step, following, objects, workers)
                 if (anchor := anchors.get(step.frame.index)) is not None:
                     estimate = Estimate(anchor(moment) if callable(anchor) else anchor, {})
                     follower = options.start(moment, estimate.labels, options.preset)
@@ -98,7 +101,11 @@ def _with_neighbours(steps: Iterator[Step]) -> Iterator[tuple[Step | None, Step,
 
 
 def _moment(
-    previous: Step | None, step: Step, following: Step | None, objects: Mask | None
+    previous: Step | None,
+    step: Step,
+    following: Step | None,
+    objects: Mask | None,
+    workers: Workers,
 ) -> Moment:
     """`objects` is where they were in the last frame, if that is known."""
     before = after = None
@@ -113,4 +120,4 @@ def _moment(
     if before is None and after is None:  # Cuts on both sides: it is its own neighbour.
         still = np.zeros((*step.image.shape, 2), np.float32)
         after = Neighbour(step.frame.image, still, still, still, 0.0)
-    return Moment(step.frame.image, step.image, before, after)
+    return Moment(step.frame.image, step.image, before, after, workers)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from vseg._core.motion import PATCH_STRIDE
 from vseg.errors import VsegError
 
 PresetName = Literal["default", "fast"]
@@ -12,7 +13,7 @@ PresetName = Literal["default", "fast"]
 class Preset:
     working_area: int
     """Frames with more pixels than this are reduced to it before they are analysed."""
-    patch_stride: int = 6
+    patch_stride: int = PATCH_STRIDE
     """Pixels between the 8 x 8 patches of the flow search."""
     working_height: int | None = None
     """If given, taller frames are reduced to it, whatever their area."""

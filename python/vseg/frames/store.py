@@ -6,7 +6,8 @@ from typing import Self
 
 from vseg.errors import DamagedInputError
 from vseg.frames.spool import DISK_BUDGET, Spool
-from vseg.io import Source, SourceFrame
+from vseg.io import SourceFrame
+from vseg.io.source import is_file
 
 SEEK_DISTANCE = 50
 """Frames. Reading on to a nearer one is quicker than seeking."""
@@ -22,7 +23,7 @@ class FrameStore:
     def __init__(self, frames: Iterable[SourceFrame], first: int) -> None:
         """`frames` start at the index `first`. A `Source` with a path can be read again."""
         self.first = first
-        self._file = frames if isinstance(frames, Source) and frames.path is not None else None
+        self._file = frames if is_file(frames) else None
         self._reader: Iterator[SourceFrame] = iter(frames)
         self._spool: Spool[SourceFrame] = Spool()
         self._held = range(first, first)

@@ -6,6 +6,7 @@ from typing import Self, cast
 
 import cv2
 
+from vseg._core.image import to_lab
 from vseg.arrays import Pixels
 from vseg.frames.presets import Preset
 from vseg.threads import serial_opencv
@@ -23,8 +24,7 @@ class WorkingImage:
 
     @classmethod
     def of(cls, rgb: Pixels) -> Self:
-        lab, grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab), cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-        return cls(rgb, cast(Pixels, lab), cast(Pixels, grey))
+        return cls(rgb, to_lab(rgb), cast(Pixels, cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)))
 
     @property
     def shape(self) -> tuple[int, int]:

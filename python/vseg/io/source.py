@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable
 from contextlib import closing
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 from numpy.typing import NDArray
 
@@ -131,6 +131,11 @@ class Source:
             f"{self.name} has frames of different sizes: {name} is {width}x{height}, "
             f"and those before it are {shape[1]}x{shape[0]}"
         )
+
+
+def is_file(frames: Iterable[SourceFrame]) -> TypeGuard[Source]:
+    """Whether the frames can be read again, and by any thread."""
+    return isinstance(frames, Source) and frames.path is not None
 
 
 def open_source(

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from vseg._core.engine import expected_overlap
 from vseg.arrays import Field, Labels
 from vseg.engine import label_objects
-from vseg.engine.fields import expected_overlap
 from vseg.engine.keyed import AppearanceStrategy, KeyFrameFollower
 from vseg.frames import Preset
 from vseg.models.checks import check_number

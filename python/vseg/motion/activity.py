@@ -39,12 +39,15 @@ class ActivityGate:
         self._sensitivity = sensitivity
         self._watched = None if watched is None else _cells(255 * watched.view(np.uint8)) > 0
         self._reference: Field | None = None
+        self._skipped: Pixels | None = None
         self._age = 0
         self.changed: Mask | None = None
         """Where the last frame was active, at half the working size; None if it was idle."""
 
     def is_active(self, grey: Pixels) -> bool:
         """Take the next frame, at the working size. The first is idle."""
+        if self._skipped is not None:
+            self._reference, self._skipped, self._age = _cells(self._skipped), None, 0
         cells = _cells(grey)
         self.changed = None if self._reference is None else self._changes(cells, self._reference)
         active = self.changed is not None
@@ -52,6 +55,10 @@ class ActivityGate:
         if active or self._reference is None or self._age >= GATE.reference_frames:
             self._reference, self._age = cells, 0
         return active
+
+    def skip(self, grey: Pixels) -> None:
+        """Take a frame that is known to be active, at no cost."""
+        self._skipped = grey
 
     def _changes(self, cells: Field, reference: Field) -> Mask | None:
         light = [

@@ -6,6 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
+from vseg._core.image import to_lab
 from vseg.arrays import Field, Flow, Pixels
 from vseg.frames import WorkingImage
 from vseg.motion.sampling import sample_along
@@ -91,7 +92,7 @@ class Restorer:
             rgb = cast(Pixels, cv2.GaussianBlur(rgb, (0, 0), self._blur))
         if rgb is image.rgb:
             return image
-        return replace(image, lab=cast(Pixels, cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab)))
+        return replace(image, lab=to_lab(rgb))
 
 
 def _log_light(grey: Pixels) -> Field:

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from vseg._core.motion import Comparison, dense_flow
-from vseg.arrays import Mask, Pixels
-from vseg.frames import PRESETS
+from vseg._core.motion import Comparison
+from vseg.arrays import Mask
 from vseg.motion.steps import Link, Step
 from vseg.motion.transitions import Transition, TransitionMeter
 
@@ -43,15 +42,10 @@ class SlowMotionMeter:
         if self._meter is None:
             self._meter = TransitionMeter(self._ignored)
             self._meter.measure(start)
-        across = self._meter.measure(replace(step, link=_link(start.image.grey, step.image.grey)))
+        across = self._meter.measure(replace(step, link=Link.between(start.image, step.image)))
         last, self._last = self._last, across
         return None if across is None else ((last or across).back, across.back)
 
 
 def _top_speed(transition: Transition) -> float:
     return max(transition.back.fastest, transition.background.speed)
-
-
-def _link(earlier: Pixels, later: Pixels) -> Link:
-    stride = PRESETS["default"].patch_stride
-    return Link(dense_flow(earlier, later, stride), dense_flow(later, earlier, stride))

@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Self
 
-from vseg._core.motion import dense_flow
+from vseg._core.motion import PATCH_STRIDE, dense_flow
 from vseg.arrays import Flow
 from vseg.errors import VsegError
 from vseg.frames.presets import Preset
@@ -27,6 +28,13 @@ class Link:
     backward: Flow
     """On the later frame, pointing into the earlier."""
 
+    @classmethod
+    def between(
+        cls, earlier: WorkingImage, later: WorkingImage, stride: int = PATCH_STRIDE
+    ) -> Self:
+        first, second = earlier.grey, later.grey
+        return cls(dense_flow(first, second, stride), dense_flow(second, first, stride))
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Step:
@@ -43,39 +51,39 @@ class StepQueue:
         self._stride = preset.patch_stride
         self._workers = workers
         self._previous: WorkingImage | None = None
-        self._waiting: deque[tuple[SourceFrame, WorkingImage, list[Task[Flow]]]] = deque()
+        self._waiting: deque[tuple[SourceFrame, WorkingImage, Task[Link] | None]] = deque()
 
     def __len__(self) -> int:
         return len(self._waiting)
 
     def push(self, frame: SourceFrame, image: WorkingImage) -> None:
         previous, self._previous = self._previous, image
-        pairs = [] if previous is None else [(previous, image), (image, previous)]
-        flows = [self._workers.submit(dense_flow, a.grey, b.grey, self._stride) for a, b in pairs]
-        self._waiting.append((frame, image, flows))
+        link = None
+        if previous is not None:
+            link = self._workers.submit(Link.between, previous, image, self._stride)
+        self._waiting.append((frame, image, link))
 
     def pop(self) -> Step:
-        frame, image, flows = self._waiting.popleft()
-        return Step(frame, image, Link(*map(self._workers.result, flows)) if flows else None)
+        frame, image, link = self._waiting.popleft()
+        return Step(frame, image, None if link is None else self._workers.result(link))
 
 
 def flow_steps(
-    frames: Iterable[SourceFrame], preset: Preset, threads: int, *, from_file: bool = False
+    frames: Iterable[SourceFrame], preset: Preset, workers: Workers, *, from_file: bool = False
 ) -> Generator[Step, None, None]:
     """Steps for all frames, computed a little ahead. Frames before bad input are delivered."""
-    with Workers(threads) as workers:
-        queue, failure = StepQueue(preset, workers), None
-        try:
-            for frame, image in reduced(workers, frames, preset, from_file=from_file):
-                queue.push(frame, image)
-                if len(queue) > frames_ahead(workers):
-                    yield queue.pop()
-        except VsegError as error:
-            failure = error
-        while queue:
-            yield queue.pop()
-        if failure is not None:
-            raise failure
+    queue, failure = StepQueue(preset, workers), None
+    try:
+        for frame, image in reduced(workers, frames, preset, from_file=from_file):
+            queue.push(frame, image)
+            if len(queue) > frames_ahead(workers):
+                yield queue.pop()
+    except VsegError as error:
+        failure = error
+    while queue:
+        yield queue.pop()
+    if failure is not None:
+        raise failure
 
 
 def frames_ahead(workers: Workers) -> int:

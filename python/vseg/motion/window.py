@@ -39,8 +39,6 @@ class SceneOptions:
     """Working pixels a frame. Under a faster pan the flow fails on solid ground too."""
     time_lapse_unlinked: float = 0.3
     """Of `Comparison.unlinked`. Fast traffic gives 0.1, and a breakdancer 0.2."""
-    plain_change: float = 20
-    """Lab units."""
 
 
 CUES, ODDS, SCENE = CueOptions(), OddsOptions(), SceneOptions()
@@ -74,6 +72,11 @@ class Observation:
     """Black bars around the picture."""
     time_lapse: bool
     """The camera stands, and things move too far between frames for flow to link them."""
+
+    @property
+    def advancing(self) -> bool:
+        """Whether the camera has moved forward into this frame."""
+        return self.before is not None and self.before.background.heading is not None
 
 
 @dataclass(slots=True, eq=False)
@@ -187,7 +190,7 @@ def _blinks(last: Transition | None, now: Transition) -> bool:
     """Flow cannot link a lamp's states either, but the same pixels change each time."""
     if last is None:
         return False
-    first, second = (each.back.background_error > SCENE.plain_change for each in (last, now))
+    first, second = last.back.changed, now.back.changed
     return bool(4 * np.count_nonzero(first ^ second) < np.count_nonzero(first & second))
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
 from vseg.arrays import Labels
-from vseg.engine.outline.options import SEARCH
+from vseg.engine.options import PATIENCE
 from vseg.propagation.report import Result
 from vseg.results import VideoObject
 
@@ -51,8 +51,8 @@ class Doubt:
         """
         seen = list(rows)
         start, stop = (
-            max(clip.start, seen[0] - SEARCH.patience),
-            min(clip.stop, seen[-1] + SEARCH.patience + 1),
+            max(clip.start, seen[0] - PATIENCE),
+            min(clip.stop, seen[-1] + PATIENCE + 1),
         )
         values = np.zeros(stop - start)
         confidence = np.array([obj.confidence for obj in rows.values()])
@@ -61,9 +61,9 @@ class Doubt:
             if after - before > 1 and not any(before < key < after for key in key_frames):
                 gap = values[before + 1 - start : after - start]
                 if before in rows and not _at_edge(rows[before], size):
-                    gap[: SEARCH.patience] = 1
+                    gap[:PATIENCE] = 1
                 if after in rows and not _at_edge(rows[after], size):
-                    gap[-SEARCH.patience :] = 1
+                    gap[-PATIENCE:] = 1
         values[[key - start for key in key_frames if start <= key < stop]] = 0
         return cls(range(start, stop), values)
 

@@ -5,17 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from vseg._core.features import JointHistogram
+from vseg._core.engine import View, colour_odds
 from vseg.arrays import Field, Labels, Mask
 from vseg.engine import barrier_distance, graph_cut
 from vseg.engine.fields import sigmoid
 from vseg.engine.moment import Moment
-from vseg.engine.outline.appearance import PRIOR
-from vseg.engine.outline.motion import Motion
-from vseg.engine.outline.options import APPEARANCE
-from vseg.engine.view import View
-from vseg.engine.window import Window, overlapping
-from vseg.windows import Box, window
+from vseg.windows import Box, gap, offsets, window
 
 SAMPLES = 60_000  # More than when following: every later mask depends on this one.
 MARGIN = 0.3  # Of the box's mean side: the background to learn from.
@@ -68,46 +63,39 @@ class _Boxed:
     """The odds of one box's object against the background, in a window around the box."""
 
     def __init__(self, moment: Moment, box: Box, all_boxes: Sequence[Box]) -> None:
-        self._box, self._all_boxes, self._shape = box, all_boxes, moment.image.shape[:2]
+        self._box, self._all_boxes, self._moment = box, all_boxes, moment
         low, size = np.array(box[:2], float), np.array(box[2:], float)
         margin = MARGIN * size.mean()
-        self._window = Window.spanning(low - margin, low + size + margin, moment.image, SAMPLES)
-        self._view = View(moment, self._window, np.zeros(2))
-        self._inside = self._mask = self._window.cut_mask(self._covered([box]))
-        x, y = self._window.coordinates(low + size / 2, size / 2)
+        self._view = View(moment, low - margin, low + size + margin, SAMPLES)
+        self._inside = self._mask = self._sampled(self._covered([box]))
+        x, y = offsets(self._view.box, self._inside.shape, box)
         self._centrality = TYPICAL_OFFSET - x * x - y * y
 
     def begin(self, attempt: int) -> None:
-        outside = ~self._window.cut_mask(self._covered(self._all_boxes, attempt * OVERHANG))
+        outside = ~self._sampled(self._covered(self._all_boxes, attempt * OVERHANG))
         barrier = np.log(barrier_distance(self._view.lab, outside) + BARRIER_NOISE)
         self._prior = BIAS + attempt * LENIENCE + CENTRE_WEIGHT * self._centrality
         self._prior += BARRIER_WEIGHT * (barrier - math.log(TYPICAL_BARRIER))
-        self._motion = Motion()
         self._believe(self._prior)
 
     def rivalry(self, objects: Iterable["_Boxed"]) -> Field:
         """The summed odds of the other objects."""
         odds: Field = np.zeros_like(self._prior)
         for other in objects:
-            if other is not self and overlapping([self._window, other._window]):
-                odds += self._window.resample(np.exp(other._log_odds), other._window)
+            if other is not self and not gap(self._view.box, other._view.box):
+                odds += self._view.take(np.exp(other._log_odds), other._view)
         return odds
 
     def reconsider(self, rivalry: Field) -> None:
         """Learn colour, texture and motion from the belief so far, and believe anew."""
         view, belief = self._view, sigmoid(self._log_odds - np.log1p(rivalry))
         background = (1 - belief) / (1 + rivalry)
-        cues = self._motion.cues(view, belief, background)
-        log_odds = self._prior + MOTION_WEIGHT * (cues.log_odds + cues.gain)
-        for weight, widths, features in (
-            (COLOUR_WEIGHT, APPEARANCE.colour_bins, view.colour),
-            (TEXTURE_WEIGHT, APPEARANCE.texture_bins, view.texture),
-        ):
-            histogram = JointHistogram(widths)
-            bins = histogram.locate(features)
-            histogram.learn(bins, belief, background)
-            log_odds += weight * histogram.log_odds(bins, PRIOR, APPEARANCE.strongest)
-        self._believe(log_odds)
+        self._believe(
+            self._prior
+            + COLOUR_WEIGHT * colour_odds(view.lab, belief, background)
+            + TEXTURE_WEIGHT * view.texture_odds(belief, background)
+            + MOTION_WEIGHT * view.motion_odds(belief, background)
+        )
 
     def cut(self, rivalry: Field) -> None:
         log_odds = self._log_odds - np.log1p(rivalry)
@@ -119,15 +107,20 @@ class _Boxed:
 
     def paint(self, labels: Labels, id: int) -> None:
         # If nothing stands out, the user still wants what is there.
-        mask = self._view.enlarge(self._mask if self._mask.any() else self._inside)
-        area = self._window.slices
+        mask = self._view.enlarge(self._mask if self._mask.any() else self._inside, self._moment)
+        area = window(self._view.box)
         labels[area][mask & self._covered([self._box])[area]] = id
 
     def _believe(self, log_odds: Field) -> None:
         self._log_odds = np.where(self._inside, log_odds.clip(max=CERTAIN), np.float32(-CERTAIN))
 
+    def _sampled(self, mask: Mask) -> Mask:
+        """It stays non-empty however thin it is."""
+        shares = self._view.cover(mask)
+        return np.asarray(shares > shares.max() / 2)
+
     def _covered(self, boxes: Iterable[Box], overhang: float = 0) -> Mask:
-        mask = np.zeros(self._shape, bool)
+        mask = np.zeros(self._moment.image.shape[:2], bool)
         for box in boxes:
             mask[window(box, round(overhang * (box[2] + box[3]) / 2))] = True
         return mask

@@ -3,15 +3,13 @@
 import cv2
 import numpy as np
 
+from vseg._core.engine import View, colour_odds
+from vseg._core.labelling import connected_components
 from vseg.arrays import Field, Labels, Mask
 from vseg.engine import barrier_distance, graph_cut, measure_regions
 from vseg.engine.fields import grow, sigmoid
 from vseg.engine.moment import Moment
-from vseg.engine.outline.appearance import Consensus
-from vseg.engine.outline.motion import Motion
-from vseg.engine.outline.options import APPEARANCE
-from vseg.engine.view import View
-from vseg.engine.window import Window
+from vseg.windows import window
 
 SAMPLES = 60_000  # More than when following: every later mask depends on this one.
 STROKE_MARGIN = 0.8  # Of the strokes' span: how far from them an object may reach.
@@ -35,25 +33,18 @@ def grow_strokes(moment: Moment, strokes: Labels, background: Mask) -> Labels:
     for label, region in sorted(measure_regions(strokes).items(), key=lambda item: -item[1].area):
         low, size = np.array(region.box[:2], float), np.array(region.box[2:], float)
         margin = max(STROKE_MARGIN * size.max(), LEAST_STROKE_MARGIN * max(strokes.shape))
-        window = Window.spanning(low - margin, low + size + margin, moment.image, SAMPLES)
-        view = View(moment, window, np.zeros(2))
-        own = _touched(view, strokes == label)
-        other = _touched(view, background | ((strokes > 0) & (strokes != label))) & ~own
+        view = View(moment, low - margin, low + size + margin, SAMPLES)
+        own = view.cover(strokes == label) > 0
+        other = (view.cover(background | ((strokes > 0) & (strokes != label))) > 0) & ~own
         rim = grow(~np.pad(np.ones_like(own)[1:-1, 1:-1], 1), RIM) & ~grow(own, 2 * RIM)
         barriers = _log_barrier(view, other | rim) - _log_barrier(view, own)
         prior = STROKE_BIAS + BARRIER_WEIGHT * barriers.clip(-STRONGEST_BARRIER, STRONGEST_BARRIER)
         prior += STROKE_WEIGHT * (1 - 2 * _nearness(other | rim, own))
         prior[other], prior[own] = -CERTAIN, CERTAIN
         mask = _refine(view, prior)
-        parts = cv2.connectedComponents(mask.view(np.uint8))[1]
-        labels[view.window.slices][view.enlarge(mask & np.isin(parts, parts[own]))] = label
+        parts = connected_components(mask)
+        labels[window(view.box)][view.enlarge(mask & np.isin(parts, parts[own]), moment)] = label
     return np.where(strokes > 0, strokes, labels * ~background)
-
-
-def _touched(view: View, strokes: Mask) -> Mask:
-    """The samples that a stroke crosses, however thin it is."""
-    inside = strokes[view.window.slices].astype(np.float32)
-    return np.asarray(cv2.resize(inside, view.window.shape[::-1], interpolation=cv2.INTER_AREA) > 0)
 
 
 def _log_barrier(view: View, seeds: Mask) -> Field:
@@ -71,19 +62,13 @@ def _nearness(near: Mask, far: Mask) -> Field:
 
 def _refine(view: View, prior: Field) -> Mask:
     """Learn colour, texture and motion from the belief so far, and believe anew."""
-    colour, texture, motion = (
-        Consensus(APPEARANCE.colour_bins),
-        Consensus(APPEARANCE.texture_bins),
-        Motion(),
-    )
     belief = sigmoid(prior)
     for _ in range(ROUNDS):
-        cues = motion.cues(view, belief, 1 - belief)
         log_odds = (
             prior
-            + COLOUR_WEIGHT * colour.log_odds(view.colour, belief)
-            + TEXTURE_WEIGHT * texture.log_odds(view.texture, belief)
-            + MOTION_WEIGHT * (cues.log_odds + cues.gain)
+            + COLOUR_WEIGHT * colour_odds(view.lab, belief, 1 - belief)
+            + TEXTURE_WEIGHT * view.texture_odds(belief, 1 - belief)
+            + MOTION_WEIGHT * view.motion_odds(belief, 1 - belief)
         )
         belief = sigmoid(log_odds)
     return graph_cut(log_odds, view.lab, SMOOTHNESS)

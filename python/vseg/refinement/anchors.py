@@ -20,6 +20,7 @@ from vseg.progress import tracked
 from vseg.refinement.tracks import Track
 from vseg.results import Frame
 from vseg.threads import serial_opencv, thread_count
+from vseg.workers import Workers
 
 
 def find_shots(store: FrameStore, options: PassOptions) -> list[range]:
@@ -32,7 +33,10 @@ def find_shots(store: FrameStore, options: PassOptions) -> list[range]:
             index += 1
 
     detector, starts, stop = ShotDetector(), [], store.first
-    with closing(flow_steps(frames(), options.preset, thread_count(options.threads))) as steps:
+    with (
+        Workers(thread_count(options.threads)) as workers,
+        closing(flow_steps(frames(), options.preset, workers)) as steps,
+    ):
         for step in tracked(steps, "finding cuts", None):
             with serial_opencv():
                 if detector.starts_shot(step):

@@ -5,17 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
-import cv2
 import numpy as np
 
-from vseg._core.labelling import Region, count_overlaps, measure_regions
+from vseg._core.engine import Sighting, Track, share_out
+from vseg._core.labelling import Region, connected_components, count_overlaps, measure_regions
 from vseg.arrays import Labels, Mask
-from vseg.engine.contest import share_out
 from vseg.engine.engine import Proposal
 from vseg.engine.moment import Moment
+from vseg.engine.options import CONTEST
 from vseg.engine.palette import colour_similarity
-from vseg.engine.sighting import Sighting
-from vseg.engine.track import Track
 from vseg.segmentation.tuning import BLOBS
 from vseg.windows import gap, window
 
@@ -51,6 +49,7 @@ def assign_blobs(
                 [tracks[label] for label in residents],
                 [tracks[label] for label in rivals if label not in residents],
                 carried,
+                CONTEST,
             )
             np.copyto(labels[around], shared, where=pixels)
             contacts += [rivals] if residents else []
@@ -73,7 +72,7 @@ class _Claims:
         self, moment: Moment, mask: Mask, tracks: Mapping[int, Track], carried: Labels
     ) -> None:
         self._moment, self._tracks = moment, tracks
-        self.blobs = np.asarray(cv2.connectedComponents(mask.view(np.uint8))[1], np.int32)
+        self.blobs = connected_components(mask)
         regions = measure_regions(self.blobs).items()
         self.regions = dict(sorted(regions, key=lambda item: -item[1].area))
         self._pixels: dict[int, dict[int, int]] = {label: {} for label in tracks}
@@ -118,9 +117,8 @@ class _Claims:
             if blob in self._pixels[label] or gap(box, region.box) > reach:
                 continue
             taken = self._is_claimed(blob)
-            rows, columns = np.nonzero(self.blobs[window(region.box)] == blob)
-            x, y = np.array([columns + region.box[0], rows + region.box[1]], np.float32) + 0.5
-            within = int(np.count_nonzero(extent.deviations(x, y) < 2))
+            pixels = self.blobs[window(region.box)] == blob
+            within = int(np.count_nonzero(pixels & (extent.deviations(region.box) < 2)))
             overlaps = track.confirmed and within > 0.2 * min(extent.area, region.area)
             same_size = 0.5 < region.area / extent.area < 2
             if overlaps if taken else (overlaps or same_size) and self._resembles(track, blob):

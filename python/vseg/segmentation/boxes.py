@@ -9,21 +9,17 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from vseg._core.engine import Sighting, Track, colour_odds, share_out
 from vseg._core.labelling import graph_cut
-from vseg.arrays import Labels, Mask
-from vseg.engine.contest import share_out
+from vseg.arrays import Labels, Mask, size_of
 from vseg.engine.engine import Proposal
-from vseg.engine.fields import planes, sigmoid
+from vseg.engine.fields import sigmoid
 from vseg.engine.moment import Moment
-from vseg.engine.outline.appearance import Consensus
-from vseg.engine.outline.options import APPEARANCE
+from vseg.engine.options import CONTEST
 from vseg.engine.palette import similarity
-from vseg.engine.sighting import Sighting
-from vseg.engine.track import Track
-from vseg.engine.window import Window, size_of
 from vseg.io.detections import Detections
 from vseg.segmentation.tuning import BOXES, DISCOVERY
-from vseg.windows import Box, window
+from vseg.windows import Box, offsets, window
 
 Corners = NDArray[np.float64]
 """Left, top, right and bottom."""
@@ -88,8 +84,7 @@ class BoxMatcher:
         found = [(number, box) for number, box in enumerate(boxes) if box is not None]
         masks = [mask_in_box(moment, foreground, box) for _, box in found]
         sightings = [
-            Sighting.of(moment, Window.of_box(box), mask, moment.small.lab[window(box)])
-            for (_, box), mask in zip(found, masks, strict=True)
+            Sighting(moment, box, mask) for (_, box), mask in zip(found, masks, strict=True)
         ]
         known, corners = list(tracks.values()), detections.boxes[[number for number, _ in found]]
         overlaps = _overlaps(np.array([_corners(each) for each in known]).reshape(-1, 4), corners)
@@ -144,15 +139,13 @@ def mask_in_box(moment: Moment, foreground: Mask, box: Box) -> Mask:
         return inside
     around = window(box, margin=max(box[2], box[3]) // 4 + 2)
     lab = np.ascontiguousarray(moment.small.lab[around])
-    where = Window.of_box((around[1].start, around[0].start, lab.shape[1], lab.shape[0]))
-    half = np.array(box[2:], float) / 2
-    x, y = where.coordinates(half + box[:2], half)
+    x, y = offsets((around[1].start, around[0].start, *lab.shape[1::-1]), lab.shape[:2], box)
     in_box = np.maximum(np.abs(x), np.abs(y)) < 1
     prior = np.where(in_box, 1.5 * (1 - x * x - y * y) + 2 * foreground[around], -20)
     odds = prior = prior.astype(np.float32)
-    colours, features = Consensus(APPEARANCE.colour_bins), planes(lab)
     for _ in range(2):
-        odds = prior + colours.log_odds(features, sigmoid(odds))
+        belief = sigmoid(odds)
+        odds = prior + colour_odds(lab, belief, 1 - belief)
     mask = graph_cut(odds, lab, 2.0)[in_box].reshape(inside.shape)
     # If nothing stands out, the detector still says that something is there.
     return mask if mask.mean() > 0.2 else (x * x + y * y <= 1)[in_box].reshape(inside.shape) | mask
@@ -172,7 +165,7 @@ def _novel_share(
 def _mask_unaided(moment: Moment, foreground: Mask, box: Box, track: Track) -> Mask:
     """Of an object that was not detected, and so may be hidden or gone."""
     mask = mask_in_box(moment, foreground, box)
-    seen = Sighting.of(moment, Window.of_box(box), mask, moment.small.lab[window(box)])
+    seen = Sighting(moment, box, mask)
     return (
         mask
         if similarity(seen.palette, track.palette) > BOXES.resemblance
@@ -192,7 +185,9 @@ def _paint(
         canvas = labels[window(box)]
         for holder in np.unique(canvas[mask & (canvas > 0)]).tolist():
             pixels, pair = mask & (canvas == holder), [tracks[holder], tracks[label]]
-            np.copyto(canvas, share_out(moment, box, pixels, (), pair, carried), where=pixels)
+            np.copyto(
+                canvas, share_out(moment, box, pixels, (), pair, carried, CONTEST), where=pixels
+            )
         canvas[mask & (canvas == 0)] = label
     return labels
 

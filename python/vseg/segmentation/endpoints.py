@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from vseg.arrays import Palette, Point, size_of
 from vseg.engine.moment import Moment
-from vseg.engine.palette import Palette, similarity
-from vseg.engine.window import Point, size_of
+from vseg.engine.palette import similarity
 from vseg.segmentation.tuning import LINKS
 
 

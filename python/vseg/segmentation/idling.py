@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import cv2
-import numpy as np
 
 from vseg.frames import WorkingImage
 from vseg.io import SourceFrame
@@ -26,7 +25,10 @@ class QuietCounter:
         """Since anything changed."""
 
     def observe(self, image: WorkingImage) -> None:
-        is_active = self._gate.is_active(image.grey) or self._has_speck(image)
+        if is_active := self._has_speck(image):
+            self._gate.skip(image.grey)
+        else:
+            is_active = self._gate.is_active(image.grey)
         self._last, self.frames = image, 0 if is_active else self.frames + 1
 
     def _has_speck(self, image: WorkingImage) -> bool:
@@ -34,5 +36,5 @@ class QuietCounter:
         if self._last is None:
             return False
         change = cv2.absdiff(image.rgb, self._last.rgb)
-        noise = float(np.mean(cv2.mean(change)[:3]))
+        noise = cv2.sumElems(change.reshape(len(change), -1))[0] / change.size
         return bool(change.max() > (IDLING.speck_levels + 8 * noise) / self._sensitivity)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from vseg.arrays import Mask
+from vseg._core.segmentation import Foreground
+from vseg.arrays import Field, Mask
 from vseg.engine.fields import middle
 from vseg.engine.moment import Moment, Neighbour
 from vseg.io.detections import Detections
@@ -10,9 +11,9 @@ from vseg.motion import EvidenceWindow, Observation, Step
 from vseg.motion.transitions import Transition
 from vseg.segmentation.discovery.discovery import Discovery
 from vseg.segmentation.discovery.drafts import Draft, Sensed
-from vseg.segmentation.foreground import Foreground
 from vseg.segmentation.scenery import without_scenery
 from vseg.segmentation.specks import SpeckFinder, with_specks
+from vseg.segmentation.tuning import FOREGROUND, PLATE
 
 OBJECT_DELAY_SHARE = 0.4
 """Of the look-ahead, for telling objects from flicker and from each other. Cues get the rest."""
@@ -48,9 +49,7 @@ class Pipeline:
         final = []
         for observation in observations:
             moment, index = _moment(observation), observation.step.frame.index
-            motion = self._objects.remember(moment, observation.motion.log_odds)
-            mask, belief = self._foreground.cut(observation, motion)
-            mask = without_scenery(mask, observation, moment)
+            mask, belief = self._cut(observation, moment)
             detections = None if self._detections is None else self._detections.pop(index)
             specks = []
             if self._specks is not None:
@@ -60,11 +59,25 @@ class Pipeline:
             if observation.after is None:
                 self._start_shot()
             else:
-                self._foreground.learn(observation, with_specks(self._objects.covered(), specks))
+                covered = with_specks(self._objects.covered(), specks)
+                self._foreground.learn(moment.small.lab, observation.motion.log_odds, covered)
         return final
 
+    def _cut(self, observation: Observation, moment: Moment) -> tuple[Mask, Field]:
+        """The foreground, and each pixel's probability of it."""
+        lab, motion = moment.small.lab, observation.motion
+        if observation.before is not None:
+            self._foreground.follow(observation.before.background, lab)
+        odds, excluded = (
+            self._objects.remember(observation, moment),
+            self._ignored | observation.bars,
+        )
+        mask, belief = self._foreground.cut(lab, odds, motion.dynamic, excluded)
+        return without_scenery(mask, observation, moment), belief
+
     def _start_shot(self) -> None:
-        self._foreground = Foreground(self._ignored)
+        height, width = self._ignored.shape
+        self._foreground = Foreground(height, width, FOREGROUND, PLATE)
         detected = self._detections is not None
         self._objects = Discovery(
             self._shot_ids(), self._delay, self._least_area, detected=detected

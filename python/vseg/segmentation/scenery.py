@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vseg._core.labelling import Region, measure_regions
-from vseg.arrays import Flow, Mask, Pixels
-from vseg.engine.fields import grow, middle
+from vseg._core.labelling import Region, connected_components, measure_regions
+from vseg._core.segmentation import rim_contrasts
+from vseg.arrays import Flow, Mask
+from vseg.engine.fields import middle
 from vseg.engine.moment import Moment
-from vseg.engine.window import Pair
 from vseg.motion import Observation
 from vseg.windows import window
 
@@ -35,23 +35,22 @@ def without_scenery(foreground: Mask, observation: Observation, moment: Moment) 
     """Less the blobs that show nothing, and the lane marks and rails beside an advancing camera."""
     transition = observation.before or observation.after
     heading = transition.background.heading if transition else None
-    blobs = np.asarray(cv2.connectedComponents(foreground.view(np.uint8))[1], np.int32)
+    velocity = moment.relative_velocity if heading else None
+    blobs = connected_components(foreground)
+    contrasts = rim_contrasts(blobs, moment.small.lab)
     for blob, region in measure_regions(blobs).items():
-        around = window(region.box, margin=1)
-        pixels = blobs[around] == blob
-        is_way = heading and _lines_the_way(heading, region, pixels, moment.motion_at(around)[1])
-        if is_way or _is_blank(pixels, moment.small.lab[around]):
-            foreground[around] &= ~pixels
+        around = window(region.box)
+        is_scenery = contrasts.get(blob, math.inf) < OPTIONS.least_edge
+        if heading and velocity is not None:
+            is_scenery |= _lines_the_way(heading, region, blobs[around] == blob, velocity[around])
+        if is_scenery:
+            foreground[around] &= blobs[around] != blob
     return foreground
 
 
-def _is_blank(pixels: Mask, lab: Pixels) -> bool:
-    edges = cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    rim = pixels & grow(~pixels, 1)
-    return bool(rim.any()) and sum(cv2.mean(edges, rim.view(np.uint8))) < OPTIONS.least_edge
-
-
-def _lines_the_way(heading: Pair, region: Region, pixels: Mask, velocity: Flow) -> bool:
+def _lines_the_way(
+    heading: tuple[float, float], region: Region, pixels: Mask, velocity: Flow
+) -> bool:
     """The horizon runs through `heading`, at the camera's height above the ground."""
     bearing = complex(*region.centroid) - complex(*heading)
 

@@ -22,6 +22,7 @@ from vseg.io import (
 )
 from vseg.io.clip import numbered_stem
 from vseg.io.detections import ClipDetections, as_detections, open_detections
+from vseg.io.source import is_file
 from vseg.motion.steps import frames_ahead, reduced
 from vseg.progress import tracked
 from vseg.refinement import load_network
@@ -80,7 +81,7 @@ def _frames(
 ) -> Generator[Frame, None, None]:
     with closing(stream), Workers(thread_count(options.threads)) as workers:
         feed = Feed(stream, options, workers, ahead=frames_ahead(workers))
-        from_file = source.path is not None
+        from_file = is_file(source)
         if not options.whole_shot:
             images = reduced(workers, source, options.flow, from_file=from_file)
             yield from map(stream.frame_of, _forward(feed, images, detections))
@@ -92,10 +93,9 @@ def _frames(
             images = reduced(workers, frames, options.flow, from_file=from_file)
             images = tracked(images, "finding", source.length_hint)
             whole_shot = WholeShot(
-                store, workers, stream.ids, options.count, detected=stream.detected
+                store, workers, stream.ids, options.count, stream.frame_of, detected=stream.detected
             )
-            with closing(whole_shot.decide(_forward(feed, images, detections))) as results:
-                yield from map(stream.frame_of, results)
+            yield from whole_shot.decide(_forward(feed, images, detections))
 
 
 def _forward(

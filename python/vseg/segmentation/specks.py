@@ -13,9 +13,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from vseg._core.image import to_lab
+from vseg._core.labelling import connected_components, measure_regions
 from vseg._core.motion import Plate
-from vseg.arrays import Mask, Pixels
-from vseg.engine.window import Point
+from vseg.arrays import Mask, Pixels, Point, size_of
+from vseg.engine.fields import grow
 from vseg.motion import Observation
 from vseg.results import Frame, VideoObject
 from vseg.windows import Box, window
@@ -76,7 +78,7 @@ class SpeckFinder:
     def find(self, observation: Observation, plate: Plate, foreground: Mask) -> list[Speck]:
         """The specks that lie clear of the larger parts of `foreground`."""
         before = observation.before
-        if before is None or before.back.advancing or plate.blank or _is_rippling(observation):
+        if before is None or observation.advancing or plate.blank or _is_rippling(observation):
             self._tracks = []
             return []
         lab = observation.step.image.lab
@@ -149,20 +151,17 @@ def with_specks(covered: Mask, specks: Iterable[Speck]) -> Mask:
     return covered
 
 
-def _boxes(outliers: Pixels, foreground: Mask, ignored: Mask) -> list[Box]:
+def _boxes(outliers: Mask, foreground: Mask, ignored: Mask) -> list[Box]:
     """Outliers within two pixels of each other are one speck."""
-    if not outliers.any():
+    regions = measure_regions(connected_components(grow(outliers, 1))).values()
+    if not 0 < len(regions) <= OPTIONS.most:
         return []
-    grown = cv2.dilate(outliers, np.ones((3, 3), np.uint8))
-    stats = cv2.connectedComponentsWithStats(grown)[2][1:, :4].tolist()
-    if len(stats) > OPTIONS.most:
-        return []
-    bodies = cv2.erode(foreground.view(np.uint8), np.ones((5, 5), np.uint8))
+    bodies = ~grow(~foreground, 2)
     return [
         box
-        for box in map(tuple, stats)
-        if not bodies[window(box, margin=int(OPTIONS.jump))].any()
-        and not ignored[window(box, margin=1)].any()
+        for box in (region.box for region in regions)
+        if not np.count_nonzero(bodies[window(box, margin=int(OPTIONS.jump))])
+        and not np.count_nonzero(ignored[window(box, margin=1)])
         and np.count_nonzero(outliers[window(box)]) <= OPTIONS.largest_area
     ]
 
@@ -182,9 +181,10 @@ class SpeckPainter:
 
     def paint(self, frame: Frame, specks: Iterable[Speck], small: Pixels) -> Frame:
         """`small` is the working image. Other objects keep their pixels, and what touches them."""
-        scale = np.divide(frame.image.shape[1::-1], small.shape[1::-1])
-        objects = list(frame.objects)
-        for speck in (each for each in specks if each.track.proven):
+        if not (proven := [each for each in specks if each.track.proven]):
+            return frame
+        scale, objects = size_of(frame.image) / size_of(small), list(frame.objects)
+        for speck in proven:
             left, top, width, height = np.rint(speck.box * np.tile(scale, 2)).astype(int).tolist()
             around = window((left, top, width, height))
             mask = _cut_out(speck, frame.image[around])
@@ -211,7 +211,7 @@ class SpeckPainter:
 
 def _cut_out(speck: Speck, rgb: Pixels) -> Mask:
     """The pixels that lie over half way from the background's colour to the speck's own."""
-    along = (cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab) - speck.background) @ speck.contrast
+    along = (to_lab(rgb) - speck.background) @ speck.contrast
     _, peak, _, (x, y) = cv2.minMaxLoc(cv2.blur(along, (3, 3)))
-    parts = cv2.connectedComponents((along > max(peak, 0) / 2).view(np.uint8))[1]
+    parts = connected_components(along > max(peak, 0) / 2)
     return np.asarray((parts == parts[y, x]) & (parts > 0))

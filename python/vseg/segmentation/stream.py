@@ -9,9 +9,8 @@ import cv2
 import numpy as np
 
 from vseg._core.labelling import without_shadows
-from vseg.arrays import Labels, Mask, Pixels
+from vseg.arrays import Labels, Mask, Pixels, size_of
 from vseg.engine import finish_frame
-from vseg.engine.window import size_of
 from vseg.errors import VsegError
 from vseg.io import read_mask
 from vseg.io.detections import Detections
@@ -107,7 +106,8 @@ class Stream:
                 frame.labels[self._ignored] = 0
                 frame = finish_frame(result.frame, result.small, frame.labels, states)
             frame = self._painter.paint(frame, result.specks, result.small)
-            frame = _without_small(frame, self._options.min_area or 0)
+            if self._options.min_area:
+                frame = _without_small(frame, self._options.min_area)
             return frame if self._namer is None else self._namer.name(frame)
 
     def check_size(self, image: Pixels) -> None:

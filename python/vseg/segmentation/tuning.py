@@ -6,6 +6,8 @@ Lengths are working pixels, and an object's radius is the side of a square of it
 from dataclasses import dataclass
 
 from vseg._core.labelling import ShadowOptions
+from vseg._core.motion import PlateOptions
+from vseg._core.segmentation import ForegroundOptions
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,3 +192,4 @@ IDLING, SHADOWS = IdlingOptions(), ShadowOptions()
 BLOBS, BOXES, DISCOVERY = BlobOptions(), BoxOptions(), DiscoveryOptions()
 MEMORY, SLIPS, RETURNS = MemoryOptions(), SlipOptions(), ReturnOptions()
 LINKS, SLIVERS, HINDSIGHT = LinkOptions(), SliverOptions(), HindsightOptions()
+FOREGROUND, PLATE = ForegroundOptions(), PlateOptions()

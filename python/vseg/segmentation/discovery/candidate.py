@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from vseg.engine.track import Track
-from vseg.engine.window import Point
+from vseg._core.engine import Track
+from vseg.arrays import Point
 from vseg.segmentation.discovery.gallery import Gallery, ObjectCrop
 from vseg.segmentation.endpoints import CameraPose, Endpoint
 

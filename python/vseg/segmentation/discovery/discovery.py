@@ -10,7 +10,6 @@ import numpy as np
 from vseg._core.labelling import Region, region_means
 from vseg.arrays import Field, Labels, Mask
 from vseg.engine.engine import Engine, Proposal
-from vseg.engine.fields import scattered
 from vseg.engine.finishing import object_states
 from vseg.engine.moment import Moment
 from vseg.motion import Observation
@@ -25,7 +24,7 @@ from vseg.segmentation.discovery.returns import returned
 from vseg.segmentation.discovery.slipping import slipping_parts
 from vseg.segmentation.endpoints import CameraPose
 from vseg.segmentation.tuning import BLOBS, DISCOVERY, HINDSIGHT
-from vseg.windows import Box, window
+from vseg.windows import window
 
 MOST_LOST = 64
 """Objects that are remembered out of view."""
@@ -52,9 +51,11 @@ class Discovery:
         self._moving: set[int] = set()
         self._time_lapse = False
 
-    def remember(self, moment: Moment, log_odds: Field) -> Field:
-        """Raise motion's log-odds where the flow carries objects."""
-        self._carried = self._engine.carried(moment)
+    def remember(self, observation: Observation, moment: Moment) -> Field:
+        """Motion's log-odds, raised where the flow carries objects."""
+        self._carried, log_odds = self._engine.carried(moment), observation.motion.log_odds
+        if observation.advancing:  # Scenery once taken for an object would rest, and stay one.
+            return log_odds
         return with_memory(log_odds, self._carried, self._objects_in_view())
 
     def follow(self, sensed: Sensed) -> list[Draft]:
@@ -121,6 +122,7 @@ class Discovery:
     def _draft(self, sensed: Sensed, labels: Labels) -> Draft:
         observation, tracks = sensed.observation, self._engine.tracks
         crowded = self._proposal.crowded
+        motion = [region_means(labels, field) for field in _motion_fields(observation)]
         in_view = {label: track for label, track in tracks.items() if not track.unseen}
         for label, track in in_view.items():
             if label not in self._candidates:
@@ -128,7 +130,7 @@ class Discovery:
             candidate, around = self._candidates[label], window(track.last.box)
             crop = ObjectCrop(sensed.moment.small.lab[around].copy(), labels[around] == label)
             candidate.note_looks(self._frame, self._camera, crop, alone=label not in crowded)
-            candidate.note_motion(*_motion_of(observation, track.last.box, crop.mask))
+            candidate.note_motion(*(means[label][0] for means in motion))
             if track.frames == DISCOVERY.proving_frames:
                 self._inherit_travel(candidate)
         whole = {
@@ -248,17 +250,11 @@ class Discovery:
         return id
 
 
-def _motion_of(observation: Observation, box: Box, mask: Mask) -> tuple[float, float, float]:
-    """The mean speed, activity and travel of the pixels of `mask`, which fills `box`."""
+def _motion_fields(observation: Observation) -> tuple[Field, Field, Field]:
+    """Each pixel's speed, activity and travel, at half size."""
     odds, before, after = observation.motion, observation.before, observation.after
-    rows, columns = np.divmod(scattered(mask), box[2])
-    height, width = odds.moving.shape  # Half the working size.
-    at = (
-        np.minimum((rows + box[1]) // 2, height - 1),
-        np.minimum((columns + box[0]) // 2, width - 1),
-    )
     if before is not None and (after is None or not before.repeats):
-        speed = float(before.back.speed[at].mean())
+        speed = before.back.speed
     else:
-        speed = 0.0 if after is None else float(after.onward.speed[at].mean())
-    return speed, float(odds.moving[at].mean()), float(odds.travel[at].mean())
+        speed = np.zeros_like(odds.moving) if after is None else after.onward.speed
+    return speed, odds.moving, odds.travel

@@ -3,12 +3,11 @@
 from collections import deque
 from dataclasses import dataclass, field
 
+from vseg._core.engine import Sighting
 from vseg._core.labelling import carry_labels, measure_regions
-from vseg.arrays import Field, Labels, Mask
+from vseg.arrays import Field, Labels, Mask, Point
 from vseg.engine.finishing import ObjectState
 from vseg.engine.moment import Moment
-from vseg.engine.sighting import Sighting
-from vseg.engine.window import Point
 from vseg.io.detections import Detections
 from vseg.motion import Observation
 from vseg.segmentation.endpoints import CameraPose

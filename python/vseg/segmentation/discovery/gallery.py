@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from vseg._core.engine import palette_of
 from vseg._core.recognition import describe
-from vseg.arrays import Mask, Pixels
-from vseg.engine.palette import Palette, colour_bins, palette_of, similarity
+from vseg.arrays import Mask, Palette, Pixels
+from vseg.engine.palette import colour_similarity
 
 MOST_CROPS = 8
 """In a gallery."""
@@ -33,7 +34,7 @@ class ObjectCrop:
 
     @cached_property
     def palette(self) -> Palette:
-        return palette_of(colour_bins(self.lab)[self.mask])
+        return palette_of(self.lab, self.mask)
 
     def mirrored(self) -> Self:
         return type(self)(self.lab[:, ::-1], self.mask[:, ::-1])
@@ -63,7 +64,9 @@ class Gallery:
 
     def similarity(self, crop: ObjectCrop) -> float:
         """Of the colours, in the crop that is most alike."""
-        return max((similarity(crop.palette, each.palette) for each in self._crops), default=0.0)
+        return max(
+            (colour_similarity(crop.palette, each.palette) for each in self._crops), default=0.0
+        )
 
     def patches(self) -> NDArray[np.float32]:
         return np.vstack([each.patches(STORED_POINTS)[0] for each in self._crops])

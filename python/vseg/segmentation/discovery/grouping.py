@@ -7,12 +7,10 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from vseg._core.engine import Track
 from vseg._core.labelling import Region
-from vseg.arrays import Flow, Labels
-from vseg.engine.fields import scattered
+from vseg.arrays import Flow, Labels, Point
 from vseg.engine.moment import Moment
-from vseg.engine.track import Track
-from vseg.engine.window import Point, size_of
 from vseg.segmentation.discovery.candidate import Candidate
 from vseg.segmentation.tuning import BLOBS, DISCOVERY, LINKS
 from vseg.windows import Box, gap, window
@@ -90,14 +88,13 @@ def _are_alike(velocity: Point, body_velocity: Point, radius: float) -> bool:
 def _velocity(region: Region, moment: Moment) -> Point:
     """Of its middle, where limbs do not count."""
     grid = np.mgrid[-1:2, -1:2].reshape(2, -1).T / 8
-    points = np.clip(region.centroid + grid * region.box[2:], 0, size_of(moment.image) - 1)
-    return moment.median_motion(points)[1]
+    return moment.median_velocity(list(region.centroid + grid * region.box[2:]))
 
 
 def _points(track: Track, labels: Labels) -> NDArray[np.intp]:
     box = track.last.box
-    rows, columns = np.divmod(scattered(labels[window(box)] == track.label, 100), box[2])
-    return np.column_stack([columns + box[0], rows + box[1]])
+    points = np.argwhere(labels[window(box)] == track.label)[:, ::-1] + box[:2]
+    return np.asarray(points[:: len(points) // 100 + 1])
 
 
 def _affine_flow_at(place: Point, points: NDArray[np.intp], flow: Flow) -> Point:

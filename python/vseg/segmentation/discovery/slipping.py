@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from vseg._core.engine import palette_of
 from vseg.arrays import Labels, Mask, Pixels
-from vseg.engine.palette import colour_bins, palette_of, similarity
+from vseg.engine.palette import colour_similarity
 from vseg.motion import TrackPaths
 from vseg.segmentation.tuning import SLIPS
 
@@ -26,9 +27,8 @@ def slipping_parts(keys: Labels, paths: TrackPaths, lab: Pixels) -> Iterator[tup
         for lesser in others:
             if len(lesser) >= SLIPS.least_tracks and _slips(points, shifts, greatest, lesser):
                 whole, side = keys == key, _side_of(lesser, tracks, points, shifts, keys)
-                bins = colour_bins(lab)
-                palettes = palette_of(bins[whole & side]), palette_of(bins[whole & ~side])
-                if similarity(*palettes) < SLIPS.most_similarity:
+                palettes = palette_of(lab, whole & side), palette_of(lab, whole & ~side)
+                if colour_similarity(*palettes) < SLIPS.most_similarity:
                     yield int(key), whole & side
                 break
 

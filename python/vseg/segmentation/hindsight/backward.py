@@ -3,20 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
+from vseg._core.engine import Outline, Sighting, Track
 from vseg._core.labelling import measure_regions
 from vseg.arrays import Field, Labels
 from vseg.engine.engine import Engine, Proposal
 from vseg.engine.finishing import ObjectState, object_states
 from vseg.engine.moment import Moment
-from vseg.engine.outline.outline import Outline
-from vseg.engine.sighting import Sighting
-from vseg.engine.track import Track
-from vseg.engine.view import whole_picture
+from vseg.engine.options import OUTLINE
 from vseg.segmentation.blobs import assign_blobs
 from vseg.segmentation.boxes import BoxMatcher
 from vseg.segmentation.hindsight.guides import Guide, guide
@@ -25,6 +23,7 @@ from vseg.segmentation.hindsight.records import Record, Replay
 from vseg.segmentation.hindsight.tracklets import Identity
 from vseg.segmentation.tuning import DISCOVERY, HINDSIGHT
 from vseg.windows import window
+from vseg.workers import Workers
 
 
 class BackwardPass:
@@ -46,9 +45,11 @@ class BackwardPass:
             self._boxes.votes if self._boxes else defaultdict(Counter)
         )
 
-    def advance(self, frame: int, replay: Replay) -> tuple[Labels, dict[int, ObjectState]]:
+    def advance(
+        self, frame: int, replay: Replay, workers: Workers
+    ) -> tuple[Labels, dict[int, ObjectState]]:
         record, last = replay.record, self._engine.labels
-        moment = replay.moment(None if last is None else last > 0)
+        moment = replay.moment(None if last is None else last > 0, workers)
         self._camera_speed = max(replay.camera_speed, 0.9 * self._camera_speed)
         guides = ((label, guide(each, frame, record)) for label, each in self._identities.items())
         self._guides = {label: each for label, each in guides if each is not None}
@@ -155,7 +156,6 @@ class BackwardPass:
         return odds
 
     def _renew_outlines(self, moment: Moment, labels: Labels) -> None:
-        whole = cache(partial(whole_picture, moment))
         for label, each in self._guides.items():
             if self._boxes or each.label is None or label not in self._engine.tracks:
                 continue
@@ -171,14 +171,10 @@ class BackwardPass:
             ):
                 track.outline = None
             elif track.outline is None and not track.unseen and moment.after is not None:
+                box = track.last.box
+                mask = labels[window(box)] == label
                 track.outline = Outline(
-                    moment,
-                    labels == label,
-                    track.extent,
-                    whole(),
-                    HINDSIGHT.samples,
-                    match_key=False,
-                    search=False,
+                    moment, box, mask, track.extent, HINDSIGHT.samples, OUTLINE, is_key=False
                 )
 
     def _restart(self, moment: Moment, track: Track, labels: Labels) -> None:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from vseg.engine.window import Point
+from vseg.arrays import Point
 from vseg.segmentation.hindsight.records import Record
 from vseg.segmentation.hindsight.tracklets import Identity, Tracklet
 from vseg.segmentation.tuning import HINDSIGHT

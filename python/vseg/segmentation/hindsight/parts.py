@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
+from vseg._core.engine import Track
 from vseg.arrays import Labels
 from vseg.engine.moment import Moment
-from vseg.engine.track import Track
 from vseg.segmentation.discovery.grouping import are_abreast, move_as_one
 from vseg.segmentation.tuning import BLOBS, DISCOVERY, HINDSIGHT
 from vseg.windows import gap

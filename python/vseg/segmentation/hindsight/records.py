@@ -9,10 +9,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg.arrays import Flow, Mask, Pixels
+from vseg.arrays import Flow, Mask, Pixels, Point, size_of
 from vseg.engine.finishing import ObjectState
 from vseg.engine.moment import Moment, Neighbour
-from vseg.engine.window import Point, size_of
 from vseg.frames import WorkingImage
 from vseg.frames.spool import PackedLabels
 from vseg.io.detections import Detections
@@ -20,6 +19,7 @@ from vseg.motion import Link
 from vseg.segmentation.discovery.drafts import Draft
 from vseg.segmentation.endpoints import CameraPose
 from vseg.segmentation.specks import Speck
+from vseg.workers import Workers
 
 STILL_SPEED = 0.02
 """Working pixels a frame. A camera that moves less needs no new fit."""
@@ -93,7 +93,7 @@ class Replay:
     def camera_speed(self) -> float:
         return max((join.camera_speed for join in (self._behind, self._ahead) if join), default=0)
 
-    def moment(self, objects: Mask | None) -> Moment:
+    def moment(self, objects: Mask | None, workers: Workers) -> Moment:
         """With the objects known, the camera's fit holds even where they fill the frame."""
         image = self._image
 
@@ -109,7 +109,7 @@ class Replay:
             before = neighbour(join, join.later, join.link.forward, join.link.backward)
         if join := self._ahead:
             after = neighbour(join, join.earlier, join.link.backward, join.link.forward)
-        return Moment(image.rgb, image, before, after)
+        return Moment(image.rgb, image, before, after, workers)
 
 
 def replayed(records: Iterable[Record]) -> Iterator[Replay]:

@@ -9,8 +9,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from vseg.engine.sighting import Sighting
-from vseg.engine.window import Point
+from vseg._core.engine import Sighting
+from vseg.arrays import Point
 from vseg.segmentation.discovery.drafts import Draft
 from vseg.segmentation.endpoints import CameraPose, Endpoint
 from vseg.segmentation.tuning import HINDSIGHT

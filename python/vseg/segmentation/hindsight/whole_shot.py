@@ -11,6 +11,7 @@ from vseg.frames.spool import DISK_BUDGET, PackedLabels, Spool
 from vseg.frames.store import FrameStore
 from vseg.io import SourceFrame
 from vseg.progress import tracked
+from vseg.results import Frame
 from vseg.segmentation.boxes import class_by_vote
 from vseg.segmentation.discovery.drafts import Draft
 from vseg.segmentation.hindsight.backward import BackwardPass
@@ -38,11 +39,13 @@ class WholeShot:
         workers: Workers,
         new_ids: Iterator[int],
         count: int | None,
+        finish: Callable[[Labelled | Idle], Frame],
         *,
         detected: bool,
     ) -> None:
+        """The workers `finish` each frame, in order, while the caller has the one before."""
         self._store, self._count, self._detected = store, count, detected
-        self._workers = workers
+        self._workers, self._finish = workers, finish
         self._records: Spool[Record] = Spool()
         self._results: Spool[tuple[PackedLabels, dict[int, ObjectState]]] = Spool()
         self._waiting = range(store.first, store.first)
@@ -53,7 +56,7 @@ class WholeShot:
         self._lapsed = 0
         """Of the waiting frames, those that are a time-lapse."""
 
-    def decide(self, drafts: Iterable[Draft | Idle]) -> Generator[Labelled | Idle, None, None]:
+    def decide(self, drafts: Iterable[Draft | Idle]) -> Generator[Frame, None, None]:
         """After Ctrl-C or a failure, the frames that wait come with the forward pass's objects."""
         with self._records, self._results:
             try:
@@ -87,7 +90,7 @@ class WholeShot:
         budget = DISK_BUDGET * (1 if isinstance(draft, Draft) and draft.contacts else NEARLY_FULL)
         return used > budget and len(self._waiting) >= SHORTEST_STRETCH
 
-    def _decided(self, ends_shot: bool) -> Iterator[Labelled | Idle]:
+    def _decided(self, ends_shot: bool) -> Iterator[Frame]:
         # No flow leads back through a time-lapse, and its objects may last for one frame.
         is_lapse = 2 * self._lapsed > len(self._analysed) and not (self._count or self._detected)
         yield from self._undecided() if is_lapse else self._in_hindsight(ends_shot)
@@ -98,7 +101,7 @@ class WholeShot:
         if ends_shot:
             self._ledger.end_shot()
 
-    def _in_hindsight(self, ends_shot: bool) -> Iterator[Labelled | Idle]:
+    def _in_hindsight(self, ends_shot: bool) -> Iterator[Frame]:
         linked = link(
             self._recorder.finish(),
             range(len(self._analysed)),
@@ -137,7 +140,7 @@ class WholeShot:
             shown = tracked(replays, "following back", len(indices))
             for index, replay in zip(indices, shown, strict=True):
                 with serial_opencv():
-                    labels, states = backward.advance(index, replay)
+                    labels, states = backward.advance(index, replay, self._workers)
                 if self._count is not None:  # For the frames before an object is first found.
                     placeholders.fill(labels := labels.copy(), states)
                 self._results[index] = PackedLabels.of(labels), states
@@ -145,7 +148,7 @@ class WholeShot:
         seen = (labels & first_seen.keys() for labels in backward.objects())
         return sorted(filter(None, seen), key=lambda each: min(map(first_seen.__getitem__, each)))
 
-    def _undecided(self) -> Iterator[Labelled | Idle]:
+    def _undecided(self) -> Iterator[Frame]:
         def labelled(frame: SourceFrame, index: int, record: Record) -> Labelled:
             ids = ((label, self._ledger.for_forward_id(id)) for label, id in record.ids.items())
             known = {label: id for label, id in ids if id is not None}
@@ -156,7 +159,7 @@ class WholeShot:
 
     def _take_waiting(
         self, labelled: Callable[[SourceFrame, int, Record], Labelled]
-    ) -> Iterator[Labelled | Idle]:
+    ) -> Iterator[Frame]:
         frames, records = self._waiting, {frame: at for at, frame in enumerate(self._analysed)}
         self._waiting, self._analysed = range(frames.stop, frames.stop), []
 
@@ -164,9 +167,8 @@ class WholeShot:
             index = records.get(frame.index)
             return Idle(frame) if index is None else labelled(frame, index, self._records[index])
 
-        return self._workers.prefetched(
-            map(restored, islice(self._store.onward(frames.start), len(frames)))
-        )
+        stored = islice(self._store.onward(frames.start), len(frames))
+        return self._workers.prefetched(self._finish(restored(frame)) for frame in stored)
 
 
 def _joined(identities: dict[int, Identity], labels: set[int]) -> Identity:

@@ -10,11 +10,13 @@ from vseg import _core
 from vseg.arrays import Flow
 from vseg.errors import VsegError
 from vseg.frames import Preset
-from vseg.io import Source, SourceFrame
-from vseg.motion import flow_steps
+from vseg.io import SourceFrame
+from vseg.io.source import is_file
+from vseg.motion import Step, flow_steps
 from vseg.trajectories import checks
 from vseg.trajectories.table import TrackTable
 from vseg.trajectories.tracking.recorder import Recorder
+from vseg.workers import Workers
 
 # At a quarter of this area, a mover drags along background tracks of a third of its own number.
 FLOW = Preset(working_area=854 * 480, patch_stride=4)
@@ -30,9 +32,13 @@ def grid_spacing(spacing: int | None, shape: tuple[int, ...]) -> int:
 
 
 def dense_tracks(frames: Iterable[SourceFrame], spacing: int | None, threads: int) -> TrackTable:
+    with Workers(threads) as workers:
+        return _tracks(flow_steps(frames, FLOW, workers, from_file=is_file(frames)), spacing)
+
+
+def _tracks(steps: Iterable[Step], spacing: int | None) -> TrackTable:
     recorder, tracker = Recorder(), None
-    from_file = isinstance(frames, Source) and frames.path is not None
-    for step in flow_steps(frames, FLOW, threads, from_file=from_file):
+    for step in steps:
         shape = step.frame.image.shape
         scale = np.divide(shape[:2], step.image.shape)[::-1]
         if tracker is None:

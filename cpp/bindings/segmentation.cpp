@@ -1,0 +1,83 @@
+#include <pybind11/stl.h>
+
+#include "bindings/arrays.h"
+#include "segmentation/foreground.h"
+#include "segmentation/rims.h"
+
+namespace vseg::bindings {
+namespace {
+
+using namespace py::literals;
+using Bytes = Array<std::uint8_t>;
+
+ColourView frame_for(const Foreground& foreground, const Bytes& lab) {
+  const ColourView colours = view_of<3>(lab, "lab");
+  require_same_size(colours,
+                    ByteView{nullptr, foreground.plate().height(), foreground.plate().width()});
+  return colours;
+}
+
+void bind_foreground(py::module_ module) {
+  py::class_<ForegroundOptions>(module, "ForegroundOptions")
+      .def(py::init())
+      .def_readwrite("local_weight", &ForegroundOptions::local_weight)
+      .def_readwrite("global_weight", &ForegroundOptions::global_weight)
+      .def_readwrite("camouflage_odds", &ForegroundOptions::camouflage_odds)
+      .def_readwrite("plate_discount", &ForegroundOptions::plate_discount)
+      .def_readwrite("audit_odds", &ForegroundOptions::audit_odds)
+      .def_readwrite("learning_period", &ForegroundOptions::learning_period);
+  py::class_<Foreground>(module, "Foreground")
+      .def(py::init([](int height, int width, const ForegroundOptions& options,
+                       const PlateOptions& plate) {
+             if (std::min(height, width) < kShortestSide) throw py::value_error("too small");
+             return Foreground(height, width, options, plate);
+           }),
+           "height"_a, "width"_a, "options"_a, "plate"_a)
+      .def_property_readonly("plate", &Foreground::plate)
+      .def(
+          "follow",
+          [](Foreground& foreground, const BackgroundMotion& background, const Bytes& lab) {
+            const ColourView colours = frame_for(foreground, lab);
+            without_gil([&] { foreground.follow(background, colours); });
+          },
+          "background"_a, "lab"_a)
+      .def(
+          "cut",
+          [](Foreground& foreground, const Bytes& lab, const Array<float>& motion, float dynamic,
+             const Array<bool>& excluded) {
+            const ColourView colours = frame_for(foreground, lab);
+            const FloatView odds = view_of(motion, "motion");
+            const ByteView out = mask_view(excluded, "excluded");
+            require_same_size(colours, odds, out);
+            auto cut = without_gil([&] { return foreground.cut(colours, odds, dynamic, out); });
+            return py::make_tuple(to_mask(std::move(cut.mask)),
+                                  to_array(std::move(cut.probability)));
+          },
+          "lab"_a, "motion"_a, "dynamic"_a, "excluded"_a)
+      .def(
+          "learn",
+          [](Foreground& foreground, const Bytes& lab, const Array<float>& motion,
+             const Array<bool>& covered) {
+            const ColourView colours = frame_for(foreground, lab);
+            const FloatView odds = view_of(motion, "motion");
+            const ByteView cover = mask_view(covered, "covered");
+            require_same_size(colours, odds, cover);
+            without_gil([&] { foreground.learn(colours, odds, cover); });
+          },
+          "lab"_a, "motion"_a, "covered"_a);
+}
+
+}  // namespace
+
+void bind_segmentation(py::module_ module) {
+  bind_foreground(module);
+  module.def(
+      "rim_contrasts",
+      [](const Array<std::int32_t>& labels, const Bytes& lab) {
+        require_same_size(view_of(labels, "labels"), view_of<3>(lab, "lab"));
+        return rim_contrasts(view_of(labels, "labels"), view_of<3>(lab, "lab"));
+      },
+      "labels"_a, "lab"_a);
+}
+
+}  // namespace vseg::bindings

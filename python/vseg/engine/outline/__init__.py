@@ -1,1 +1,0 @@
-"""Cutting one object out by its own looks and motion."""
