@@ -5,7 +5,7 @@ python -m bench.ablations [DATA ...] [--rules NAME ...] [--frames N] [--lookahea
 DATA is davis2016, cdnet2014, or a group or GROUP/CLIP of the scenes. A NAME is a rule
 or a stage: pixels, footage (which needs clips with those troubles) or objects (which needs
 --lookahead all). With --propagate, the first frame's true objects are followed instead, and the
-rules are the cues of their outlines.
+rules are the cues of their outlines; the DATA composed then follows one of two movers.
 """
 
 import argparse
@@ -120,7 +120,6 @@ CUES_OF_OUTLINES: Switches = {
     "gain over the camera": (OUTLINE.motion, {"gain_weight": 0}),
     "gain over surroundings": (OUTLINE.motion, {"layer_weight": 0}),
     "other movers": (OUTLINE.motion, {"sway_tolerance": NEVER}),
-    "last mask": (OUTLINE, {"carried_weight": 0}),
     "earlier masks": (OUTLINE, {"usual_weight": 0}),
     "round trip": (OUTLINE, {"half_round_trip": NEVER}),
     "doubt": (OUTLINE, {"doubt": NEVER}),
@@ -158,6 +157,11 @@ def clips(data: str, *, keyed: bool = False) -> Iterator[Case]:
         for clip in datasets.davis([only] if only else datasets.DAVIS_12):
             key = clip.truths[0] if keyed else None
             yield Case(clip.name, clip.frames, partial(_mean_j, clip.truths), key)
+    elif group == "composed":
+        for clip in datasets.composed():
+            if only in ("", clip.name):
+                hosts = datasets.Lazy(lambda truth: truth == datasets.HOST_ID, clip.truths)
+                yield Case(clip.name, clip.frames, partial(_mean_j, hosts), hosts[0])
     elif group == "cdnet2014":
         for clip in datasets.cdnet():
             if only in ("", clip.name):

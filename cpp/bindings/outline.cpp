@@ -27,7 +27,6 @@ void bind_options(py::module_ module) {
       .def_readwrite("half_error", &ReferenceOptions::half_error);
   py::class_<OutlineOptions>(module, "OutlineOptions")
       .def(py::init())
-      .def_readwrite("carried_weight", &OutlineOptions::carried_weight)
       .def_readwrite("usual_weight", &OutlineOptions::usual_weight)
       .def_readwrite("half_round_trip", &OutlineOptions::half_round_trip)
       .def_readwrite("doubt", &OutlineOptions::doubt)

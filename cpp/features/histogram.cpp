@@ -10,7 +10,7 @@ using Pair = std::array<float, 2>;  // object and background
 
 constexpr int kShifts = Bins::kShifts;
 // A window fills a few thousand bins, so that collisions are rare and the tables stay in cache.
-constexpr int kSmallestTable = 1 << 11, kLargestTable = 1 << 14;
+constexpr int kSmallestTable = 1 << 11, kLargestTable = 1 << 15;
 // Each shifted grid learns from its own share of the pixels.
 constexpr int kLearningStep = 2;
 constexpr float kLargestGain = 1e12f;

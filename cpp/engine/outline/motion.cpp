@@ -36,11 +36,13 @@ Field odds_by_speed(FloatView speed, FloatView belief, float flow_noise) {
   if (!(share > 0 && share < 1)) return {speed.height, speed.width};
   Bins bins(speed.height, speed.width);
   bins.add(per_pixel([=](float each) { return fast_log(each + flow_noise); }, speed), 0.5f);
+  JointHistogram speeds(0);  // They fill few bins.
+  speeds.learn(bins, belief, complement(belief));
   return per_pixel(
       [by_area = std::log(share / (1 - share) + 1e-3f)](float odds) {
         return clamp(odds - by_area, -kStrongestLooks, kStrongestLooks);
       },
-      consensus(bins, belief, complement(belief), 20, INFINITY));
+      speeds.log_odds(bins, 20, INFINITY));
 }
 
 // How one side agrees with the motions of the object, of its surroundings and of the camera.

@@ -59,10 +59,9 @@ struct SearchOptions {
 struct OutlineOptions {
   // The window's room for limbs and background in radii, and for a small object's change of speed
   // as a share of the frame's diagonal.
-  float margin = 0.35f, least_margin = 0.02f;
+  float margin = 0.35f, least_margin = 0.012f;
   float bias = -0.15f;
-  // Of the last mask, and of those before. More would keep their mistakes from being undone.
-  float carried_weight = 0.1f, usual_weight = 0.2f;
+  float usual_weight = 0.2f;     // of the last masks; more would keep their mistakes
   float keep = 0.8f;             // for each frame, of what is averaged along the flow
   float half_round_trip = 1.5f;  // samples of error at which the flow is half reliable
   // The familiarity below 0 at which a carried sample counts half as an example of motion.

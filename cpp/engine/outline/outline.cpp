@@ -77,8 +77,9 @@ void Outline::cut(const Moment& moment, const Extent& extent, FloatView prior, F
 
   // What the last frames lead it to expect.
   const Field last_mask = to_field(mask_);
-  const auto past = pull({last_mask, usual_, gain_}, here.placement(window()), back.flow);
-  const Field &carried = past[0], &usual = past[1], &past_gain = past[2];
+  auto past = pull({last_mask, usual_, gain_}, here.placement(window()), back.flow);
+  const Field &carried = past[0], &past_gain = past[2];
+  usual_ = std::move(past[1]);
 
   // What it looks like.
   const Bins colours = colour_bins(view.lab);
@@ -95,22 +96,20 @@ void Outline::cut(const Moment& moment, const Extent& extent, FloatView prior, F
       per_pixel(
           [=](float share, float familiar) { return share * sigmoid(2 * (familiar + o.doubt)); },
           carried, looks.familiarity),
-      complement(usual), reliability(moment, view, o.half_round_trip),
+      complement(usual_), reliability(moment, view, o.half_round_trip),
       std::move(pull({last_mask}, here.placement(window()), back.background)[0])};
   const MotionCues motion = motion_.cues(view, expected);
   gain_ = per_pixel(
       [=](float now, float before, float reliable) { return mix(now, before, o.keep * reliable); },
       motion.gain, past_gain, expected.reliable);
-  usual_ = usual;
 
-  const auto total = [=](float by_looks, float by_key, float by_motion, float gain, float often,
-                         float lately, float reliable) {
+  const auto total = [=](float by_looks, float by_key, float by_motion, float gain, float usual) {
     return o.bias + by_looks + by_key + by_motion + o.motion.gain_weight * gain +
-           o.usual_weight * (2 * often - 1) + o.carried_weight * reliable * (2 * lately - 1);
+           o.usual_weight * (2 * usual - 1);
   };
-  log_odds_ = with_consensus(per_pixel(total, looks.log_odds, given, motion.log_odds, gain_, usual,
-                                       carried, expected.reliable),
-                             colours.with_place(place, o.appearance.place_bin / 2), o.consensus);
+  log_odds_ =
+      with_consensus(per_pixel(total, looks.log_odds, given, motion.log_odds, gain_, usual_),
+                     colours.with_place(place, o.appearance.place_bin / 2), o.consensus);
 
   const Mask parts = own_parts(graph_cut(log_odds_, view.lab, o.smoothness), carried,
                                looks.familiarity, here, extent, o.parts);

@@ -67,7 +67,6 @@ class ReferenceOptions:
     half_error: float
 
 class OutlineOptions:
-    carried_weight: float
     usual_weight: float
     half_round_trip: float
     doubt: float

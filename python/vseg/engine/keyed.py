@@ -1,5 +1,6 @@
 """Objects that come from a key frame's labels."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
@@ -15,7 +16,6 @@ from vseg.windows import Box, window
 
 SMALLEST_BODY = 0.02  # Of the largest with its id in a key mask; smaller ones are stray marks.
 MOST_BODIES = 64  # For one id. Each costs time and memory, and a speckled mask has thousands.
-FEWEST_SAMPLES = 2_000
 FEW_OBJECTS = 4  # Up to so many, each gets the samples of a lone object. More share theirs.
 
 AppearanceStrategy = Callable[[Moment, Labels], Mapping[int, Field]]
@@ -34,7 +34,7 @@ class KeyFrameFollower:
         self._engine, self._appearance, self._labels = Engine(), appearance, labels
         regions = measure_regions(labels)
         budget = WINDOW_SAMPLES * preset.working_area / PRESETS["default"].working_area
-        samples = max(round(budget / max(len(regions) / FEW_OBJECTS, 1)), FEWEST_SAMPLES)
+        samples = math.ceil(budget / max(len(regions) / FEW_OBJECTS, 1))
         bodies = [
             (Track(label, Sighting(moment, region.box, mask)), region.box, mask)
             for label, region in regions.items()

@@ -56,8 +56,8 @@ def propagate(
     names = read_names(settings.names, {id for key in key_frames.values() for id in key.ids})
     network = None if settings.refine is None else load_network(settings, settings.threads)
     recorded = {**settings.as_json(), "key_frames": list(key_frames)}
-    frames = with_names(_frames(source, key_frames, network, settings), names)
-    return Results(frames, source, "propagate", recorded)
+    frames = _frames(source, key_frames, network, settings)
+    return Results(with_names(frames, names) if names else frames, source, "propagate", recorded)
 
 
 def _frames(
