@@ -70,7 +70,6 @@ PIXELS: Switches = {
     "smoke": (PLATE, {"haze_edge": 1 / NEVER}),
     "ghost outline": (PLATE, {"ghost_contrast": NEVER}),
     "stillness waiver": (PLATE, {"stillness_waiver": 0}),
-    "ghost colour": (FOREGROUND, {"audit_odds": NEVER}),
     "local colour": (FOREGROUND, {"local_weight": 0}),
     "global colour": (FOREGROUND, {"global_weight": 0}),
     "camouflage": (FOREGROUND, {"camouflage_odds": -NEVER}),

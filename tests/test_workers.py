@@ -17,6 +17,37 @@ def test_no_more_threads_work_than_asked_for(threads):
         assert len({workers.result(task) for task in tasks} | {threading.get_ident()}) <= threads
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+def test_shared_work_is_done_once_and_on_all_threads(threads):
+    done, together = [], threading.Barrier(threads)
+
+    def work(item):
+        if item < threads:
+            together.wait(10)
+        done.append(item)
+
+    with Workers(threads) as workers:
+        workers.share(work, range(30))
+        assert sorted(done) == list(range(30))
+
+
+@pytest.mark.parametrize("failing", [0, 1])
+def test_shared_work_has_stopped_when_its_failure_arrives(failing):
+    done, together = [], threading.Barrier(2)
+
+    def work(item):
+        together.wait(10)
+        if item == failing:
+            raise ValueError(item)
+        time.sleep(0.02)
+        done.append(item)
+
+    with Workers(2) as workers:
+        with pytest.raises(ValueError, match=str(failing)):
+            workers.share(work, [0, 1])
+        assert done == [1 - failing]
+
+
 def test_a_failure_reaches_whoever_waits_for_it():
     with Workers(2) as workers:
         failing, fine = workers.submit(int, "x"), workers.submit(int, "7")

@@ -187,12 +187,19 @@ void bind_cues(py::module_ module) {
       "previous"_a, "next"_a, "options"_a);
   module.def(
       "add_along_flow",
-      [](const Floats& cues, const Floats& neighbour, const Comparison& link,
+      [](const std::vector<Floats>& cues, const Floats& neighbour, const Comparison& link,
          const CueOptions& options) {
-        const CueView own = view_of<kCueCount>(cues, "cues");
         const CueView other = view_of<kCueCount>(neighbour, "neighbour");
-        require_same_size(own, other, link.flow.view());
-        return to_array(without_gil([&] { return add_along_flow(own, other, link, options); }));
+        std::vector<CueView> own;
+        for (const Floats& each : cues) {
+          require_same_size(own.emplace_back(view_of<kCueCount>(each, "cues")), other);
+        }
+        require_same_size(other, link.flow.view());
+        py::list sums;
+        for (Cues& each : without_gil([&] { return add_along_flow(own, other, link, options); })) {
+          sums.append(to_array(std::move(each)));
+        }
+        return sums;
       },
       "cues"_a, "neighbour"_a, "link"_a, "options"_a);
 

@@ -24,7 +24,6 @@ void bind_foreground(py::module_ module) {
       .def_readwrite("global_weight", &ForegroundOptions::global_weight)
       .def_readwrite("camouflage_odds", &ForegroundOptions::camouflage_odds)
       .def_readwrite("plate_discount", &ForegroundOptions::plate_discount)
-      .def_readwrite("audit_odds", &ForegroundOptions::audit_odds)
       .def_readwrite("learning_period", &ForegroundOptions::learning_period);
   py::class_<Foreground>(module, "Foreground")
       .def(py::init([](int height, int width, const ForegroundOptions& options,

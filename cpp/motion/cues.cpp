@@ -91,24 +91,28 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
   return cues;
 }
 
-Cues add_along_flow(CueView cues, CueView neighbour, const Comparison& link,
-                    const CueOptions& options) {
-  Cues sums = Cues::unset(cues.height, cues.width);
-  RowWarp warp(cues.height, cues.width);
-  std::vector<float> kept(cues.width);
-  vectorised([&, o = options] {
-    for (int y = 0; y < cues.height; ++y) {
-      float* row = sums.view().row(y);
-      const float *own = cues.row(y), *round_trip = &link.round_trip(y, 0);
+std::vector<Cues> add_along_flow(const std::vector<CueView>& cues, CueView neighbour,
+                                 const Comparison& link, const CueOptions& options) {
+  const int height = neighbour.height, width = neighbour.width;
+  std::vector<Cues> sums(cues.size());
+  for (Cues& each : sums) each = Cues::unset(height, width);
+  RowWarp warp(height, width);
+  std::vector<float> carried_row(width * kCueCount), kept_row(width);
+  vectorised([&, o = options, width, carried = carried_row.data(), kept = kept_row.data()] {
+    for (int y = 0; y < height; ++y) {
+      const float* round_trip = &link.round_trip(y, 0);
       warp.aim(y, link.flow.view().row(y));
-      warp.sample(neighbour, row);
-      for (int x = 0; x < cues.width; ++x) {
+      warp.sample(neighbour, carried);
+      for (int x = 0; x < width; ++x) {
         kept[x] = o.fade / (1 + square(round_trip[x] / o.half_round_trip));
       }
-      for (int x = 0; x < cues.width; ++x) {
+      for (std::size_t k = 0; k < cues.size(); ++k) {
+        const float* own = cues[k].row(y);
+        float* row = sums[k].view().row(y);
+        for (int x = 0; x < width; ++x) {
 #pragma omp simd
-        for (int c = 0; c < kCueCount; ++c) {
-          row[x * kCueCount + c] = own[x * kCueCount + c] + kept[x] * row[x * kCueCount + c];
+          for (int i = x * kCueCount; i < (x + 1) * kCueCount; ++i)
+            row[i] = own[i] + kept[x] * carried[i];
         }
       }
     }

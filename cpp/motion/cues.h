@@ -25,8 +25,9 @@ using CueView = ImageView<const float, kCueCount>;
 // Give one comparison twice where there is no other.
 Cues measure_cues(const Comparison& previous, const Comparison& next, const CueOptions& options);
 
-// Adds to `cues` the sums of the neighbour that `link` leads to, faded where the flow is in doubt.
-Cues add_along_flow(CueView cues, CueView neighbour, const Comparison& link,
-                    const CueOptions& options);
+// Adds to each of `cues` the sums of the neighbour that `link` leads to, faded where the flow is in
+// doubt.
+std::vector<Cues> add_along_flow(const std::vector<CueView>& cues, CueView neighbour,
+                                 const Comparison& link, const CueOptions& options);
 
 }  // namespace vseg

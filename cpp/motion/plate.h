@@ -30,15 +30,15 @@ class Plate {
   // From 0 to 1: how well each pixel of the background is known.
   Image<float> trust() const;
 
-  // The mean colours, and dropping those on `mask` as untrue.
+  // The mean colours.
   Image<std::uint8_t, 3> picture() const;
-  void forget(ByteView mask);
   bool blank() const { return blank_; }
 
  private:
   float mismatch(ColourView lab, const Centred& frame, const SurfaceMotion& motion) const;
   void resample(const SurfaceMotion& motion, float kept);
   void match_lighting(ColourView lab);
+  void forget(ByteView mask);
 
   PlateOptions options_, scaled_;  // as given, and for the last frame's contrast
   PlateColours colours_;

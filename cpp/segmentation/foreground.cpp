@@ -1,7 +1,6 @@
 #include "segmentation/foreground.h"
 
 #include "image/per_pixel.h"
-#include "image/runs.h"
 #include "labelling/graph_cut.h"
 
 namespace vseg {
@@ -64,12 +63,6 @@ void Foreground::learn(ColourView lab, FloatView motion, ByteView covered) {
     return known | (odds > least);
   };
   plate_.learn(lab, per_pixel(hidden, covered, motion));
-  if (frames_ % 2 == 0 && !plate_.blank() && area_of(covered)) {
-    plate_.forget(
-        per_pixel([least = options_.audit_odds](
-                      std::uint8_t known, float odds) -> bool { return known & (odds > least); },
-                  covered, global_.log_odds(plate_.picture(), kObjectPrior, kBackgroundPrior)));
-  }
 }
 
 Field Foreground::colour_odds(ColourView lab, FloatView motion) {

@@ -21,8 +21,6 @@ struct ForegroundOptions {
   // in grey footage, and half otherwise.
   float plate_discount = 0.7f;
   float smoothness = 22;
-  // Under an object, a plate of so likely a colour shows the object itself before it moved.
-  float audit_odds = -0.5f;
   // In grey footage the mask misses much, so what may be moving enters the plate only once in this
   // many frames.
   int learning_period = 20;

@@ -1,11 +1,14 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import maximum_flow
 
-from vseg._core.labelling import round_trip_error, upsample_labels
+from vseg._core.image import to_lab
+from vseg._core.labelling import connected_components, round_trip_error, upsample_labels
 from vseg.engine import (
     ColourGrid,
     barrier_distance,
@@ -106,6 +109,28 @@ def test_region_measures_agree_with_numpy(seed):
         assert region.centroid == pytest.approx((x.mean(), y.mean()))
         assert region_means(labels, values)[label] == pytest.approx([values[y, x].mean()], 1e-5)
         assert count_overlaps(labels, others).get((label, 2), 0) == np.sum(others[y, x] == 2)
+
+
+@given(SEEDS, st.floats(0, 1))
+def test_components_are_those_of_scipy(seed, share):
+    mask = np.random.default_rng(seed).random((13, 70)) < share
+    np.testing.assert_array_equal(
+        connected_components(mask), ndimage.label(mask, np.ones((3, 3)))[0]
+    )
+
+
+def test_means_of_values_at_half_size():
+    labels, values = np.zeros((7, 9), np.int32), np.arange(12, dtype=np.float32).reshape(3, 4)
+    labels[0, :4], labels[6, 8] = 1, 2
+    assert region_means(labels, values) == {1: [0.5], 2: [11]}
+
+
+def test_lab_is_opencvs():
+    rgb = np.random.default_rng(0).integers(0, 256, (101, 203, 3), np.uint8)
+    rgb[0, :8] = 255 * np.indices((2, 2, 2)).reshape(3, 8).T
+    differences = cv2.absdiff(to_lab(rgb), cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab))
+    assert differences.max() <= 1
+    assert differences.mean() < 0.01
 
 
 def test_enlarged_labels_follow_the_large_image():

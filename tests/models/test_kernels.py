@@ -1,18 +1,13 @@
-import cv2
 import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from vseg._core import features, motion, set_simd_enabled, thirde
+from vseg._core import motion, thirde
 
 
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
-
-
-def smooth(rng, *shape):
-    return cv2.GaussianBlur(rng.normal(0, 8, shape).astype(np.float32), (0, 0), 2)
 
 
 def test_colour_spaces_of_white_and_red():
@@ -65,44 +60,6 @@ def test_mixtures_and_kernels_separate_what_one_gaussian_cannot(rng):
 
     assert accuracy(thirde.Factor.gaussian(1)) < 0.7
     assert accuracy(thirde.Factor.mixture(1, 5)) == accuracy(thirde.Factor.kernel(1, 3)) == 1
-
-
-def test_a_histogram_counts_and_fades(rng):
-    feature = rng.choice([-50, 50], (40, 40)).astype(np.float32)
-    inside = (feature > 0).astype(np.float32)
-    histogram = features.JointHistogram([10])
-    bins = histogram.locate([feature])
-    histogram.learn(bins, inside, 1 - inside)
-    odds = histogram.log_odds(bins, 1, 99)
-    assert odds[feature > 0] == pytest.approx(np.log(inside.sum() + 1), abs=0.01)
-    assert not histogram.log_odds(histogram.locate([0 * feature]), 1, 99).any()
-    histogram.learn(bins, 1 - inside, inside, keep=0.5)
-    assert histogram.log_odds(bins, 1, 99)[feature > 0] == pytest.approx(np.log(0.5), abs=0.01)
-
-
-@pytest.mark.parametrize("simd", [True, False])
-def test_sampling_agrees_with_opencv(rng, simd):
-    field, flow, large = smooth(rng, 50, 60), smooth(rng, 21, 33, 2), smooth(rng, 50, 60, 2)
-    lab, other = (128 + 20 * smooth(rng, 21, 33, 3) for _ in range(2))
-    lab, other = lab.astype(np.uint8), other.astype(np.uint8)
-    start, scale = np.array([7.5, 9.25]), np.array([1.3, 0.7])
-    grid = np.dstack(np.indices((21, 33))[::-1])
-
-    def remap(values, positions):
-        positions = positions.astype(np.float32)
-        return cv2.remap(values, positions, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-
-    set_simd_enabled(simd)
-    try:
-        resampled = features.resample_flow(large, start, scale, (21, 33))
-        (pulled,) = features.pull([field], start, scale, flow)
-        (distances,) = features.mismatches(lab, other, np.array([2, -1]), [flow])
-    finally:
-        set_simd_enabled(True)
-    np.testing.assert_allclose(resampled, remap(large, start + scale * grid) / scale, atol=0.05)
-    np.testing.assert_allclose(pulled, remap(field, start + scale * (grid + flow)), atol=0.05)
-    expected = cv2.absdiff(lab, remap(other, grid + flow + (2, -1))) @ (0.5, 1, 1)
-    np.testing.assert_allclose(distances, expected, atol=3)
 
 
 def test_the_background_is_fitted_outside_an_object_that_fills_most_of_the_frame(rng):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import vseg
+from vseg import _core
 from vseg.demo import Mover, Scene, glide
 from vseg.errors import DamagedInputError, VsegError
 from vseg.evaluation import jaccard
@@ -81,6 +82,23 @@ def test_a_folder_gives_the_masks_of_its_arrays_with_any_number_of_threads(
     one = vseg.propagate(scene, keys, threads=1)
     three = vseg.propagate(frame_folder, keys, threads=3)
     for first, second in zip(one, three, strict=True):
+        assert np.array_equal(first.labels, second.labels)
+        assert first.objects == second.objects
+
+
+def test_many_small_objects_are_followed_alike_on_any_threads_and_instructions():
+    places = [(25 + 45 * (n % 6), 25 + 40 * (n // 6)) for n in range(24)]
+    movers = [Mover(glide(at, (1.5 - n % 3, 0.3)), size=(24, 24)) for n, at in enumerate(places)]
+    crowd = Scene(movers, size=(290, 180), length=8, noise=1)
+    images, truths = list(crowd), list(crowd.truths())
+    shared = list(vseg.propagate(images, {0: truths[0]}, threads=3))
+    assert min(worst_j(shared, truths, label) for label in range(1, 25)) > 0.8
+    _core.set_simd_enabled(False)
+    try:
+        plain = list(vseg.propagate(images, {0: truths[0]}, threads=1))
+    finally:
+        _core.set_simd_enabled(True)
+    for first, second in zip(shared, plain, strict=True):
         assert np.array_equal(first.labels, second.labels)
         assert first.objects == second.objects
 

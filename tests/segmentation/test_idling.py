@@ -9,7 +9,7 @@ import pytest
 import vseg
 from vseg.demo import Mover, Scene, through
 from vseg.evaluation import jaccard
-from vseg.motion import steps
+from vseg.motion import StepQueue
 from vseg.segmentation import feed
 
 ROUTE = through({90: (-20, 40), 105: (55, 40), 180: (55, 40), 192: (105, 40)})
@@ -19,8 +19,8 @@ IMAGES = list(SCENE)
 
 def segmented(images=IMAGES, **options):
     """The frames, and how many were analysed."""
-    with patch.object(steps, "dense_flow", wraps=steps.dense_flow) as flow:
-        return list(vseg.segment(images, **options)), flow.call_count // 2 + 1
+    with patch.object(StepQueue, "push", autospec=True, side_effect=StepQueue.push) as push:
+        return list(vseg.segment(images, **options)), push.call_count
 
 
 @pytest.mark.parametrize("lookahead", [1, 20, "all"])

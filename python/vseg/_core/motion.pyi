@@ -91,8 +91,11 @@ def measure_cues(
     previous: Comparison, next: Comparison, options: CueOptions
 ) -> NDArray[np.float32]: ...
 def add_along_flow(
-    cues: NDArray[np.float32], neighbour: NDArray[np.float32], link: Comparison, options: CueOptions
-) -> NDArray[np.float32]: ...
+    cues: list[NDArray[np.float32]],
+    neighbour: NDArray[np.float32],
+    link: Comparison,
+    options: CueOptions,
+) -> list[NDArray[np.float32]]: ...
 def motion_odds(
     sums: NDArray[np.float32], lab: Pixels, dynamic: float, options: OddsOptions
 ) -> tuple[Field, Field, Field, float]: ...

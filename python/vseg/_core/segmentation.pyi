@@ -8,7 +8,6 @@ class ForegroundOptions:
     global_weight: float
     camouflage_odds: float
     plate_discount: float
-    audit_odds: float
     learning_period: int
 
 class Foreground:

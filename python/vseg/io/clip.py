@@ -1,17 +1,21 @@
 """What every kind of input has in common."""
 
 import math
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from vseg.arrays import Labels, Pixels
 from vseg.errors import VsegError
 
 DEFAULT_FPS = 25.0  # For input without timestamps: frame folders and arrays.
 FPS_RANGE = (1e-6, 1e6)  # From a frame in twelve days to the fastest cameras.
+
+
+Prefetch: TypeAlias = Callable[[Iterator[Any]], Generator[Any, None, None]]
+"""Gives an iterator's items, each fetched on another thread while the one before is in use."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -48,6 +52,9 @@ class Clip(Protocol):
 @runtime_checkable
 class Video(Protocol):
     """What a video file can do beyond other clips."""
+
+    def frames_ahead(self, first: int, prefetch: Prefetch) -> Generator[SourceFrame, None, None]:
+        """`frames`, with only their decoding left to `prefetch`."""
 
     def previews(
         self, first: int, wanted: Callable[[float], bool], area: int, threads: int

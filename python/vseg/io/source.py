@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from vseg.arrays import Labels
 from vseg.errors import DamagedInputError, VsegError
-from vseg.io.clip import Clip, SourceFrame, Video, numbered_stem
+from vseg.io.clip import Clip, Prefetch, SourceFrame, Video, numbered_stem
 from vseg.io.frame_arrays import ArrayClip
 from vseg.io.image_clips import FileClip, open_image_file
 from vseg.io.images import IMAGE_SUFFIXES, list_images
@@ -75,6 +75,11 @@ class Source:
     def __iter__(self) -> Generator[SourceFrame, None, None]:
         count = yield from self._checked(self.clip.frames(self.first))
         self._check_length(count)
+
+    def decoded_ahead(self, prefetch: Prefetch) -> Generator[SourceFrame, None, None]:
+        """The same frames of a video, decoded by way of `prefetch` and converted by the caller."""
+        assert isinstance(self.clip, Video)
+        self._check_length((yield from self._checked(self.clip.frames_ahead(self.first, prefetch))))
 
     def frames_from(self, index: int) -> Generator[SourceFrame, None, None]:
         """The frames from `index` to `last`. It seeks, and may run on several threads at once."""

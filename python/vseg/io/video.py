@@ -16,7 +16,7 @@ import numpy as np
 
 from vseg.arrays import Labels
 from vseg.errors import VsegError
-from vseg.io.clip import SourceFrame, numbered_stem
+from vseg.io.clip import Prefetch, SourceFrame, numbered_stem
 from vseg.io.decoding import Decoded, deinterlaced, timed, whole_frames
 from vseg.io.display import Display, Geometry, deep_format
 from vseg.io.frame_table import FrameTable, read_frame_table
@@ -57,10 +57,16 @@ class VideoClip:
         return float((self._start.stamp or 0) * self._start.time_base)
 
     def frames(self, first: int) -> Generator[SourceFrame, None, None]:
+        return self.frames_ahead(first, lambda items: (each for each in items))
+
+    def frames_ahead(self, first: int, prefetch: Prefetch) -> Generator[SourceFrame, None, None]:
         display = Display(self.path, self._start.geometry, self._levels)
-        # Deinterlacing looks at the frame before.
-        with closing(self._decode_from(max(first - self._start.interlaced, 0))) as decoded:
-            for index, time, frame in deinterlaced(decoded):
+        with (
+            # Deinterlacing looks at the frame before.
+            closing(self._decode_from(max(first - self._start.interlaced, 0))) as decoded,
+            closing(prefetch(deinterlaced(decoded))) as frames,
+        ):
+            for index, time, frame in frames:
                 if index >= first:
                     yield SourceFrame(index, time, numbered_stem(index), display.show(frame))
 

@@ -11,6 +11,8 @@ from vseg.errors import VsegError
 from vseg.frames.presets import Preset
 from vseg.frames.working import WorkingImage, to_working_size
 from vseg.io import SourceFrame
+from vseg.io.clip import Video
+from vseg.io.source import is_file
 from vseg.workers import Task, Workers
 
 FRAMES_AHEAD_PER_THREAD = 2
@@ -98,6 +100,13 @@ def reduced(
 
     The workers read those that come `from_file`. A caller's own iterable may belong to its thread.
     """
-    frames = workers.prefetched(iter(frames)) if from_file else frames
-    pairs = ((frame, to_working_size(frame.image, preset)) for frame in frames)
-    return workers.prefetched(pairs) if from_file else pairs
+
+    def pairs(frames: Iterable[SourceFrame]) -> Iterator[tuple[SourceFrame, WorkingImage]]:
+        return ((frame, to_working_size(frame.image, preset)) for frame in frames)
+
+    if is_file(frames) and isinstance(frames.clip, Video):
+        # A video decodes in order. That sets the pace, so a worker does nothing in between.
+        return pairs(frames.decoded_ahead(workers.prefetched))
+    return (
+        workers.prefetched(pairs(workers.prefetched(iter(frames)))) if from_file else pairs(frames)
+    )

@@ -158,15 +158,16 @@ class EvidenceWindow:
         if self._fresh == 0:
             for later, entry in pairwise(reversed(self._entries)):
                 if entry.after is not None:
-                    entry.ahead = add_along_flow(entry.cues, later.ahead, entry.after.onward, CUES)
+                    (entry.ahead,) = add_along_flow(
+                        [entry.cues], later.ahead, entry.after.onward, CUES
+                    )
             self._fresh = max(1, len(self._entries) // FRAMES_PER_REFRESH)
         self._fresh -= 1
 
         entry = self._entries.popleft()
         sums, behind = entry.ahead, entry.cues
         if entry.before is not None and self._behind is not None:
-            sums = add_along_flow(sums, self._behind, entry.before.back, CUES)
-            behind = add_along_flow(behind, self._behind, entry.before.back, CUES)
+            sums, behind = add_along_flow([sums, behind], self._behind, entry.before.back, CUES)
         self._behind = behind
         # A caption is known only some frames after it appears.
         sums[self._meter.ignored[1::2, 1::2]] = 0
