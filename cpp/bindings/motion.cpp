@@ -6,6 +6,7 @@
 #include "motion/background_tracker.h"
 #include "motion/motion_odds.h"
 #include "motion/plate.h"
+#include "motion/shots.h"
 #include "motion/surface_fit.h"
 
 namespace vseg::bindings {
@@ -139,17 +140,31 @@ void bind_background(py::module_ module) {
           "grey"_a, "forward"_a, "backward"_a, "ignored"_a)
       .def_property_readonly("tracks", &BackgroundTracker::tracks)
       .def_property_readonly("grouper", &BackgroundTracker::grouper);
+}
 
+void bind_shots(py::module_ module) {
+  py::class_<ShotOptions>(module, "ShotOptions")
+      .def(py::init())
+      .def_readwrite("dissolve_share", &ShotOptions::dissolve_share);
+  py::class_<ShotDetector>(module, "ShotDetector")
+      .def(py::init<const ShotOptions&>(), "options"_a)
+      .def(
+          "starts_shot",
+          [](ShotDetector& detector, const Bytes& lab, const Bytes& grey,
+             const std::optional<std::pair<Floats, Floats>>& flows) {
+            const ColourView colours = frame_view<3>(lab, "lab");
+            const ByteView levels = view_of(grey, "grey");
+            require_same_size(colours, levels);
+            std::optional<ShotDetector::Link> link;
+            if (flows) {
+              link = {view_of<2>(flows->first, "forward"), view_of<2>(flows->second, "backward")};
+              require_same_size(colours, link->forward, link->backward);
+            }
+            return without_gil([&] { return detector.starts_shot(colours, levels, link); });
+          },
+          "lab"_a, "grey"_a, "link"_a);
   module.def(
-      "followed_share",
-      [](const Bytes& grey, const Floats& forward, const Floats& backward) {
-        const ByteView image = frame_view(grey, "grey");
-        const FlowView there = view_of<2>(forward, "forward");
-        const FlowView back = view_of<2>(backward, "backward");
-        require_same_size(image, there, back);
-        return without_gil([&] { return FlowSamples(image, there, back).followed; });
-      },
-      "grey"_a, "forward"_a, "backward"_a);
+      "is_blank", [](const Bytes& grey) { return is_blank(frame_view(grey, "grey")); }, "grey"_a);
 }
 
 void bind_comparison(py::module_ module) {
@@ -271,6 +286,7 @@ void bind_motion(py::module_ module) {
   bind_options(module);
   bind_flow(module);
   bind_background(module);
+  bind_shots(module);
   bind_comparison(module);
   bind_cues(module);
   bind_plate(module);

@@ -7,6 +7,7 @@ from typing import Protocol, TypeAlias
 
 import numpy as np
 
+from vseg._core.motion import is_blank
 from vseg.arrays import Labels, Mask
 from vseg.engine.fields import shrink_labels
 from vseg.engine.finishing import finish_frame, object_states
@@ -16,7 +17,7 @@ from vseg.errors import VsegError
 from vseg.frames import PRESETS, Preset
 from vseg.io import SourceFrame
 from vseg.motion import Step, flow_steps
-from vseg.motion.shots import ShotDetector, is_blank
+from vseg.motion.shots import ShotDetector
 from vseg.results import Frame
 from vseg.threads import serial_opencv, thread_count
 from vseg.workers import Workers
@@ -79,9 +80,8 @@ def _unlinked_at_cuts(steps: Iterable[Step]) -> Iterator[Step]:
     """A blank frame is no cut: it may be a dropout, after which the objects are sought again."""
     detector, last = ShotDetector(), None
     for step in steps:
-        with serial_opencv():
-            is_cut = detector.starts_shot(step) and last is not None
-            is_cut = is_cut and not any(is_blank(each.image.grey) for each in (last, step) if each)
+        is_cut = detector.starts_shot(step) and last is not None
+        is_cut = is_cut and not any(is_blank(each.image.grey) for each in (last, step) if each)
         yield replace(step, link=None) if is_cut else step
         last = step
 

@@ -9,7 +9,6 @@ import numpy as np
 from vseg._core.image import to_lab
 from vseg.arrays import Field, Flow, Pixels
 from vseg.frames import WorkingImage
-from vseg.motion.sampling import sample_along
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,6 +29,8 @@ class RestorationOptions:
 
 
 OPTIONS = RestorationOptions()
+NOISE_SPACING = 7
+"""Pixels. It shares no factor with the blocks of codecs."""
 MEASURING_PERIOD = 6
 """Frames between measures of noise and weather, and the number of them that are averaged."""
 
@@ -102,7 +103,10 @@ def _log_light(grey: Pixels) -> Field:
 def _noise(grey: Pixels, previous: Pixels, backward: Flow) -> float:
     """The median of the fine detail that does not last from one frame to the next."""
     here, there = (cv2.subtract(g, cv2.blur(g, (5, 5)), dtype=cv2.CV_32F) for g in (grey, previous))
-    here, there = sample_along(here, there, backward, cv2.INTER_NEAREST)
+    grid = np.s_[::NOISE_SPACING, ::NOISE_SPACING]
+    rows, columns = np.indices(here[grid].shape, np.float32) * NOISE_SPACING
+    ends = columns + backward[grid][..., 0], rows + backward[grid][..., 1]
+    here, there = here[grid], cv2.remap(there, *ends, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)
     lost, kept = np.median(np.abs(here - there)), np.median(np.abs(here + there))
     return float(np.sqrt(max(lost**2 - (OPTIONS.resampling_error * kept) ** 2, 0)))
 

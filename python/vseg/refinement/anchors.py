@@ -19,7 +19,7 @@ from vseg.motion import ShotDetector, flow_steps
 from vseg.progress import tracked
 from vseg.refinement.tracks import Track
 from vseg.results import Frame
-from vseg.threads import serial_opencv, thread_count
+from vseg.threads import thread_count
 from vseg.workers import Workers
 
 
@@ -38,9 +38,8 @@ def find_shots(store: FrameStore, options: PassOptions) -> list[range]:
         closing(flow_steps(frames(), options.preset, workers)) as steps,
     ):
         for step in tracked(steps, "finding cuts", None):
-            with serial_opencv():
-                if detector.starts_shot(step):
-                    starts.append(step.frame.index)
+            if detector.starts_shot(step):
+                starts.append(step.frame.index)
             stop = step.frame.index + 1
     return [range(*ends) for ends in pairwise([*starts, stop])]
 

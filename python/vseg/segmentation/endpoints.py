@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from vseg.arrays import Palette, Point, size_of
+from vseg.arrays import Palette, Point
 from vseg.engine.moment import Moment
 from vseg.engine.palette import similarity
 from vseg.segmentation.tuning import LINKS
@@ -21,13 +21,17 @@ class CameraPose:
 
     def advanced(self, moment: Moment) -> Self:
         """From the frame before into this one."""
-        points = size_of(moment.image) * np.array([(1, 1), (3, 1), (1, 3), (3, 3)]) / 4
-        before = np.array([complex(*(each - moment.camera_shift(each))) for each in points])
-        after = points[:, 0] + 1j * points[:, 1]
-        spokes = before - before.mean()
-        scale = np.vdot(spokes, after - after.mean()) / np.vdot(spokes, spokes)
-        offset = after.mean() + scale * (self.offset - before.mean())
-        return type(self)(complex(scale * self.scale), complex(offset))
+        height, width = moment.image.shape[:2]
+        centre = complex(width, height) / 2
+        spokes = [complex(x * width, y * height) / 4 for x in (-1, 1) for y in (-1, 1)]
+        places = (centre + spoke for spoke in spokes)
+        before = [z - complex(*moment.camera_shift((z.real, z.imag)).tolist()) for z in places]
+        middle = sum(before) / len(before)
+        scale = sum(
+            (z - middle).conjugate() * spoke for z, spoke in zip(before, spokes, strict=True)
+        )
+        scale /= sum(abs(z - middle) ** 2 for z in before)
+        return type(self)(scale * self.scale, centre + scale * (self.offset - middle))
 
     def seen_from(self, other: "CameraPose", point: Point) -> Point:
         """Where a point of the background in this frame lies in the other."""

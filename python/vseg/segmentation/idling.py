@@ -35,6 +35,7 @@ class QuietCounter:
         """The gate averages over several pixels, and sees no colour."""
         if self._last is None:
             return False
-        change = cv2.absdiff(image.rgb, self._last.rgb)
-        noise = cv2.sumElems(change.reshape(len(change), -1))[0] / change.size
-        return bool(change.max() > (IDLING.speck_levels + 8 * noise) / self._sensitivity)
+        now, before = image.rgb, self._last.rgb
+        noise = cv2.norm(now, before, cv2.NORM_L1) / now.size
+        bar = (IDLING.speck_levels + 8 * noise) / self._sensitivity
+        return cv2.norm(now, before, cv2.NORM_INF) > bar
