@@ -88,7 +88,7 @@ FOOTAGE: Switches = {
     "dissolves": (shots.OPTIONS, {"dissolve_share": NEVER}),
     "time-lapse": (SCENE, {"time_lapse_unlinked": NEVER}),
     "slow motion": (slow_motion.OPTIONS, {"plain_speed": 0}),
-    "specks": (specks.OPTIONS, {"deviations": NEVER}),
+    "specks": (specks.SPOTS, {"deviations": NEVER}),
 }
 OBJECTS: Switches = {
     "contest colour": (CONTEST, {"colour_weight": 0}),

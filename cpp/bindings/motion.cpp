@@ -250,16 +250,8 @@ void bind_plate(py::module_ module) {
             without_gil([&] { plate.follow(background, colours); });
           },
           "background"_a, "lab"_a)
-      .def(
-          "outliers",
-          [=](const Plate& plate, const Bytes& lab, float deviations) {
-            const ColourView colours = colours_for(plate, lab);
-            return to_mask(without_gil([&] { return plate.outliers(colours, deviations); }));
-          },
-          "lab"_a, "deviations"_a)
       .def("trust", [](const Plate& plate) { return to_array(plate.trust()); })
       .def_property_readonly("blank", &Plate::blank)
-      .def("picture", [](const Plate& plate) { return to_array(plate.picture()); })
       .def(
           "weigh",
           [=](Plate& plate, const Bytes& lab, const Floats& log_odds) {

@@ -3,6 +3,7 @@
 #include "bindings/arrays.h"
 #include "segmentation/foreground.h"
 #include "segmentation/rims.h"
+#include "segmentation/spots.h"
 
 namespace vseg::bindings {
 namespace {
@@ -10,10 +11,9 @@ namespace {
 using namespace py::literals;
 using Bytes = Array<std::uint8_t>;
 
-ColourView frame_for(const Foreground& foreground, const Bytes& lab) {
+ColourView frame_for(const Plate& plate, const Bytes& lab) {
   const ColourView colours = view_of<3>(lab, "lab");
-  require_same_size(colours,
-                    ByteView{nullptr, foreground.plate().height(), foreground.plate().width()});
+  require_same_size(colours, ByteView{nullptr, plate.height(), plate.width()});
   return colours;
 }
 
@@ -36,7 +36,7 @@ void bind_foreground(py::module_ module) {
       .def(
           "follow",
           [](Foreground& foreground, const BackgroundMotion& background, const Bytes& lab) {
-            const ColourView colours = frame_for(foreground, lab);
+            const ColourView colours = frame_for(foreground.plate(), lab);
             without_gil([&] { foreground.follow(background, colours); });
           },
           "background"_a, "lab"_a)
@@ -44,7 +44,7 @@ void bind_foreground(py::module_ module) {
           "cut",
           [](Foreground& foreground, const Bytes& lab, const Array<float>& motion, float dynamic,
              const Array<bool>& excluded) {
-            const ColourView colours = frame_for(foreground, lab);
+            const ColourView colours = frame_for(foreground.plate(), lab);
             const FloatView odds = view_of(motion, "motion");
             const ByteView out = mask_view(excluded, "excluded");
             require_same_size(colours, odds, out);
@@ -57,7 +57,7 @@ void bind_foreground(py::module_ module) {
           "learn",
           [](Foreground& foreground, const Bytes& lab, const Array<float>& motion,
              const Array<bool>& covered) {
-            const ColourView colours = frame_for(foreground, lab);
+            const ColourView colours = frame_for(foreground.plate(), lab);
             const FloatView odds = view_of(motion, "motion");
             const ByteView cover = mask_view(covered, "covered");
             require_same_size(colours, odds, cover);
@@ -66,10 +66,33 @@ void bind_foreground(py::module_ module) {
           "lab"_a, "motion"_a, "covered"_a);
 }
 
+void bind_spots(py::module_ module) {
+  py::class_<SpotOptions>(module, "SpotOptions")
+      .def(py::init())
+      .def_readwrite("deviations", &SpotOptions::deviations);
+  module.def(
+      "find_spots",
+      [](const Plate& plate, const Bytes& lab, const Array<bool>& mask, const Array<bool>& ignored,
+         const SpotOptions& options) {
+        const ColourView colours = frame_for(plate, lab);
+        const ByteView cut = mask_view(mask, "mask"), out = mask_view(ignored, "ignored");
+        require_same_size(colours, cut, out);
+        py::list spots;
+        for (const auto& [box, background, contrast] :
+             without_gil([&] { return find_spots(plate, colours, cut, out, options); })) {
+          spots.append(py::make_tuple(py::make_tuple(box.left, box.top, box.width, box.height),
+                                      background, contrast));
+        }
+        return spots;
+      },
+      "plate"_a, "lab"_a, "mask"_a, "ignored"_a, "options"_a);
+}
+
 }  // namespace
 
 void bind_segmentation(py::module_ module) {
   bind_foreground(module);
+  bind_spots(module);
   module.def(
       "rim_contrasts",
       [](const Array<std::int32_t>& labels, const Bytes& lab) {

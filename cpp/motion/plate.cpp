@@ -173,18 +173,6 @@ void Plate::learn(ColourView lab, ByteView covered) {
   });
 }
 
-Image<std::uint8_t, 3> Plate::picture() const {
-  Image<Packed> picture(height(), width());
-  vectorised([&, size = picture.size(), out = &picture[0]] {
-    const float *lightness = &colours_.mean[0][0], *a = &colours_.mean[1][0],
-                *b = &colours_.mean[2][0];
-    const auto byte = [](float value) { return int(clamp(value, 0, 255)); };
-    VSEG_INDEPENDENT
-    for (int i = 0; i < size; ++i) out[i] = byte(lightness[i]) | byte(a[i]) << 8 | byte(b[i]) << 16;
-  });
-  return unpack(picture);
-}
-
 void Plate::forget(ByteView mask) {
   float* frames = &frames_[0];
   VSEG_INDEPENDENT

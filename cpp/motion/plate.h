@@ -30,8 +30,9 @@ class Plate {
   // From 0 to 1: how well each pixel of the background is known.
   Image<float> trust() const;
 
-  // The mean colours.
-  Image<std::uint8_t, 3> picture() const;
+  std::array<float, 3> colour(int y, int x) const {
+    return {colours_.mean[0](y, x), colours_.mean[1](y, x), colours_.mean[2](y, x)};
+  }
   bool blank() const { return blank_; }
 
  private:

@@ -2,6 +2,7 @@
 
 from vseg._core.motion import BackgroundMotion, Plate, PlateOptions
 from vseg.arrays import Field, Labels, Mask, Pixels
+from vseg.windows import Box
 
 class ForegroundOptions:
     local_weight: float
@@ -20,5 +21,13 @@ class Foreground:
     def cut(self, lab: Pixels, motion: Field, dynamic: float, excluded: Mask) -> tuple[Mask, Field]:
         """The foreground, and each pixel's probability of it."""
     def learn(self, lab: Pixels, motion: Field, covered: Mask) -> None: ...
+
+class SpotOptions:
+    deviations: float
+
+def find_spots(
+    plate: Plate, lab: Pixels, mask: Mask, ignored: Mask, options: SpotOptions
+) -> list[tuple[Box, list[float], list[float]]]:
+    """Each with its background's colour, and its contrast."""
 
 def rim_contrasts(labels: Labels, lab: Pixels) -> dict[int, float]: ...

@@ -1,6 +1,7 @@
 """Pooling each pixel's cues along the flow, over the past and a bounded look-ahead."""
 
 from collections import deque
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
@@ -118,10 +119,11 @@ class EvidenceWindow:
         self._heed_slow_motion(step, transition)
         return [self._pop()] if len(self._entries) >= self._lookahead else []
 
-    def finish(self) -> list[Observation]:
+    def finish(self) -> Iterator[Observation]:
         self._complete_newest(None)
         self._newest, self._fresh = None, 0
-        return [self._pop() for _ in range(len(self._entries))]
+        while self._entries:
+            yield self._pop()
 
     def _complete_newest(self, after: Transition | None) -> None:
         if self._newest is None:

@@ -40,9 +40,13 @@ class Pipeline:
         self._evidence = EvidenceWindow(lookahead - self._delay, sensitivity, ignored)
         self._start_shot()
 
-    def observe(self, step: Step | None) -> list[Observation]:
-        """The first half; None ends the clip. It may run while `label` has earlier frames."""
-        return self._evidence.finish() if step is None else self._evidence.push(step)
+    def observe(self, step: Step) -> list[Observation]:
+        """The first half. It may run while `label` has earlier frames."""
+        return self._evidence.push(step)
+
+    def observe_rest(self) -> Iterator[Observation]:
+        """The same at the end of the clip."""
+        return self._evidence.finish()
 
     def label(self, observations: Iterable[Observation]) -> list[Draft]:
         """The second half."""

@@ -4,20 +4,19 @@ The plate shows them as specks at the working size. Each is followed by its plac
 out of the input's own pixels around it, so its cost follows its area.
 """
 
-import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import count
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from vseg._core.image import to_lab
-from vseg._core.labelling import connected_components, measure_regions
+from vseg._core.labelling import connected_components
 from vseg._core.motion import Plate
-from vseg.arrays import Mask, Pixels, Point, size_of
-from vseg.engine.fields import grow
+from vseg._core.segmentation import SpotOptions, find_spots
+from vseg.arrays import Mask, Pixels, size_of
+from vseg.engine.finishing import LEAST_SPEED
 from vseg.motion import Observation
 from vseg.results import Frame, VideoObject
 from vseg.windows import Box, window
@@ -27,11 +26,6 @@ from vseg.windows import Box, window
 class SpeckOptions:
     """Lengths are working pixels."""
 
-    deviations: float = 5.0
-    """Standard deviations of the plate by which a speck differs from it."""
-    largest_area: int = 60
-    most: int = 400
-    """In a frame. More are noise."""
     jump: float = 10.0
     """The fastest that a new speck may move. Later it stays within half that of its course."""
     proving_frames: int = 6
@@ -40,15 +34,17 @@ class SpeckOptions:
     """...and has got this far, plus its own length, without much of a detour."""
 
 
-OPTIONS = SpeckOptions()
+OPTIONS, SPOTS = SpeckOptions(), SpotOptions()
 
 
 @dataclass(slots=True, eq=False)
 class SpeckTrack:
+    """Points are x + iy."""
+
     label: int
-    start: Point
-    centre: Point
-    velocity: Point = field(default_factory=lambda: np.zeros(2))
+    start: complex
+    centre: complex
+    velocity: complex = 0
     way: float = 0.0
     frames: int = 1
     unseen: int = 0
@@ -61,9 +57,9 @@ class Speck:
 
     track: SpeckTrack
     box: Box
-    motion: Point
-    background: NDArray[np.float32]
-    contrast: NDArray[np.float32]
+    motion: complex
+    background: list[float]
+    contrast: list[float]
     """The plate's Lab colour under it, and its own less that."""
 
 
@@ -81,22 +77,23 @@ class SpeckFinder:
         if before is None or observation.advancing or plate.blank or _is_rippling(observation):
             self._tracks = []
             return []
-        lab = observation.step.image.lab
-        boxes = _boxes(plate.outliers(lab, OPTIONS.deviations), foreground, self._ignored)
+        spots = find_spots(plate, observation.step.image.lab, foreground, self._ignored, SPOTS)
         for track in self._tracks:
-            moved = before.background.moved(tuple(track.centre))
+            moved = complex(*before.background.moved((track.centre.real, track.centre.imag)))
             track.start += moved - track.centre
             track.centre, track.unseen = moved + track.velocity, track.unseen + 1
-        tracks = self._link(boxes)
-        picture = plate.picture() if boxes else lab
-        return [_speck(track, box, lab, picture) for track, box in zip(tracks, boxes, strict=True)]
+        tracks = self._link([box for box, _, _ in spots])
+        return [
+            Speck(track, box, track.velocity, *colours)
+            for track, (box, *colours) in zip(tracks, spots, strict=True)
+        ]
 
     def _link(self, boxes: list[Box]) -> list[SpeckTrack]:
         """The track of each box: the nearest pairs go first."""
-        centres = np.array([(x + w / 2, y + h / 2) for x, y, w, h in boxes]).reshape(-1, 2)
-        expected = np.array([track.centre for track in self._tracks]).reshape(-1, 2)
-        reaches = np.array([OPTIONS.jump / min(track.frames, 2) for track in self._tracks])
-        distances = np.linalg.norm(centres[:, None] - expected, axis=2) / reaches
+        centres = [complex(x + w / 2, y + h / 2) for x, y, w, h in boxes]
+        expected = [track.centre for track in self._tracks]
+        reaches = [OPTIONS.jump / min(track.frames, 2) for track in self._tracks]
+        distances = np.abs(np.subtract.outer(centres, expected)) / reaches
         found: dict[int, SpeckTrack] = {}
         for box, number in sorted(
             np.argwhere(distances < 1).tolist(), key=lambda at: distances[at[0], at[1]]
@@ -111,16 +108,16 @@ class SpeckFinder:
         ]
         for box, centre in enumerate(centres):
             if box not in found:
-                found[box] = SpeckTrack(next(self._labels), centre.copy(), centre)
+                found[box] = SpeckTrack(next(self._labels), centre, centre)
                 self._tracks.append(found[box])
         return [found[box] for box in range(len(boxes))]
 
-    def _update(self, track: SpeckTrack, centre: Point, length: int) -> None:
+    def _update(self, track: SpeckTrack, centre: complex, length: int) -> None:
         miss = centre - track.centre
-        track.way += math.hypot(*(miss + track.unseen * track.velocity))
+        track.way += abs(miss + track.unseen * track.velocity)
         track.velocity = track.velocity + miss / (track.unseen * min(track.frames, 2))
         track.centre, track.frames, track.unseen = centre, track.frames + 1, 0
-        travel = math.dist(track.start, centre)
+        travel = abs(centre - track.start)
         track.proven = track.proven or (
             track.frames >= OPTIONS.proving_frames
             and travel > max(OPTIONS.least_travel + length, 0.7 * track.way)
@@ -130,7 +127,7 @@ class SpeckFinder:
     def _is_snowing(self) -> bool:
         """Many specks, and nearly all of them fall."""
         velocities = [track.velocity for track in self._tracks if track.frames > 2]
-        falling = sum(down > abs(across) / 2 for across, down in velocities)
+        falling = sum(each.imag > abs(each.real) / 2 for each in velocities)
         return bool(falling > 0.7 * len(velocities) + OPTIONS.proving_frames)
 
 
@@ -149,27 +146,6 @@ def with_specks(covered: Mask, specks: Iterable[Speck]) -> Mask:
         if speck.track.proven or 1 < speck.track.frames <= 2 * OPTIONS.proving_frames:
             covered[window(speck.box)] = True
     return covered
-
-
-def _boxes(outliers: Mask, foreground: Mask, ignored: Mask) -> list[Box]:
-    """Outliers within two pixels of each other are one speck."""
-    regions = measure_regions(connected_components(grow(outliers, 1))).values()
-    if not 0 < len(regions) <= OPTIONS.most:
-        return []
-    bodies = ~grow(~foreground, 2)
-    return [
-        box
-        for box in (region.box for region in regions)
-        if not np.count_nonzero(bodies[window(box, margin=int(OPTIONS.jump))])
-        and not np.count_nonzero(ignored[window(box, margin=1)])
-        and np.count_nonzero(outliers[window(box)]) <= OPTIONS.largest_area
-    ]
-
-
-def _speck(track: SpeckTrack, box: Box, lab: Pixels, plate: Pixels) -> Speck:
-    own, under = (each[window(box)].reshape(-1, 3).astype(np.float32) for each in (lab, plate))
-    clearest = np.square(own - under).sum(axis=1).argmax()
-    return Speck(track, box, track.velocity, under[clearest], own[clearest] - under[clearest])
 
 
 class SpeckPainter:
@@ -195,7 +171,7 @@ class SpeckPainter:
                 self._ids[label] = next(self._new_ids)
             frame.labels[around][mask] = self._ids[label]
             x, y, across, down = cv2.boundingRect(mask.view(np.uint8))
-            dx, dy = (speck.motion * scale).tolist()
+            dx, dy = (scale * (speck.motion.real, speck.motion.imag)).tolist()
             objects.append(
                 VideoObject(
                     id=self._ids[label],
@@ -203,7 +179,7 @@ class SpeckPainter:
                     area=len(rows),
                     centroid=(left + float(columns.mean()), top + float(rows.mean())),
                     motion=(dx, dy),
-                    moving=math.hypot(*speck.motion) > 0.15,
+                    moving=abs(speck.motion) > LEAST_SPEED,
                 )
             )
         return replace(frame, objects=tuple(sorted(objects, key=lambda each: each.id)))
@@ -211,7 +187,7 @@ class SpeckPainter:
 
 def _cut_out(speck: Speck, rgb: Pixels) -> Mask:
     """The pixels that lie over half way from the background's colour to the speck's own."""
-    along = (to_lab(rgb) - speck.background) @ speck.contrast
+    along = (to_lab(rgb) - np.array(speck.background)) @ speck.contrast
     _, peak, _, (x, y) = cv2.minMaxLoc(cv2.blur(along, (3, 3)))
     parts = connected_components(along > max(peak, 0) / 2)
     return np.asarray((parts == parts[y, x]) & (parts > 0))

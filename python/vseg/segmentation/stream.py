@@ -85,9 +85,16 @@ class Stream:
 
     def finish(self, workers: Workers | None = None) -> Iterator[Draft]:
         """After `catch_up`. Any `workers` label the last frames while the caller takes them."""
-        batches = self._remaining()
-        for batch in batches if workers is None else workers.prefetched(batches):
-            yield from batch
+        if (pipeline := self._pipeline) is None:
+            return
+        ahead = iter if workers is None else workers.prefetched
+
+        def label(observation: Observation) -> list[Draft]:
+            with serial_opencv():
+                return self._label(pipeline, [observation])
+
+        for drafts in ahead(map(label, ahead(pipeline.observe_rest()))):
+            yield from drafts
 
     def frame_of(self, result: Draft | Labelled | Idle) -> Frame:
         if isinstance(result, Idle):
@@ -127,13 +134,6 @@ class Stream:
             for draft in drafts:
                 self._debug.write(draft.sensed, _as_labelled(draft))
         return drafts
-
-    def _remaining(self) -> Iterator[list[Draft]]:
-        if self._pipeline is not None:
-            for observation in self._pipeline.observe(None):
-                with serial_opencv():
-                    batch = self._label(self._pipeline, [observation])
-                yield batch
 
     def _new_pipeline(self, first: Step) -> Pipeline:
         options, (height, width) = self._options, first.frame.image.shape[:2]
