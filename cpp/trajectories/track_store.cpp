@@ -58,12 +58,6 @@ void for_each_survivor(const std::vector<Run>& runs, int end, const Move move) {
   }
 }
 
-auto writer(Points& points) {
-  return [xs = points.x.data(), ys = points.y.data()](auto i, float x, float y) {
-    xs[i] = x, ys[i] = y;
-  };
-}
-
 }  // namespace
 
 TrackStore::TrackStore(Options options) : max_gap_(options.max_gap) {
@@ -112,16 +106,19 @@ int TrackStore::count_known(int frames_ago) const {
   return int(std::find_if(ids_.rbegin(), ids_.rend(), is_old).base() - ids_.begin());
 }
 
-template <class Take>
-void TrackStore::look_back(int frames_ago, int count, const Take take) const {
+void TrackStore::look_back(int frames_ago, int count, float* x, float* y) const {
   const Points* then = &snapshot(frames_ago).positions;
-  const auto follow = [&](const std::vector<Run>& runs, int end, const auto put) {
-    for_each_survivor(runs, end, [put, x = then->x.data(), y = then->y.data()](auto from, auto to) {
-      put(to, x[from], y[from]);
-    });
-  };
-  if (frames_ago == 0) return follow({{0, 0, count}}, count, take);
+  if (frames_ago == 0) {
+    std::copy_n(then->x.begin(), count, x), std::copy_n(then->y.begin(), count, y);
+    return;
+  }
   // The positions follow their tracks from frame to frame.
+  const auto follow = [&](int ago, int end, float* to_x, float* to_y) {
+    for_each_survivor(snapshot(ago).survivors, end,
+                      [=, from_x = then->x.data(), from_y = then->y.data()](auto from, auto to) {
+                        to_x[to] = from_x[from], to_y[to] = from_y[from];
+                      });
+  };
   Points earlier;
   for (int ago = frames_ago - 1; ago > 0; --ago) {
     int left = 0;
@@ -129,16 +126,16 @@ void TrackStore::look_back(int frames_ago, int count, const Take take) const {
       left += std::clamp(then->size() - run.from, 0, run.count);
     }
     Points later(left);
-    follow(snapshot(ago).survivors, left, writer(later));
+    follow(ago, left, later.x.data(), later.y.data());
     earlier = std::move(later), then = &earlier;
   }
-  follow(snapshot(0).survivors, count, take);
+  follow(0, count, x, y);
 }
 
 Points TrackStore::positions(int frames_ago) const {
   Points result(size());
   const int count = count_known(frames_ago);
-  if (count > 0) look_back(frames_ago, count, writer(result));
+  if (count > 0) look_back(frames_ago, count, result.x.data(), result.y.data());
   return result;
 }
 
@@ -150,10 +147,9 @@ void TrackStore::matches(int frames_ago, TrackMatches& result) const {
   const float *now_x = positions().x.data(), *now_y = positions().y.data();
   int* tracks = result.tracks.data();
   vectorised([=] {
-    look_back(frames_ago, known, [=](auto i, float then_x, float then_y) {
-      x[i] = then_x, y[i] = then_y, dx[i] = now_x[i] - then_x, dy[i] = now_y[i] - then_y;
-    });
-    for (int i = 0; i < known; ++i) tracks[i] = i;
+    look_back(frames_ago, known, x, y);
+#pragma omp simd
+    for (int i = 0; i < known; ++i) dx[i] = now_x[i] - x[i], dy[i] = now_y[i] - y[i], tracks[i] = i;
   });
   if (max_gap_ > 0) result.drop_unseen();
 }

@@ -67,9 +67,8 @@ class TrackStore {
   const Snapshot& snapshot(int frames_ago) const {
     return ring_[newest_ - frames_ago + (frames_ago > newest_ ? history() : 0)];
   }
-  // Calls take(index, x, y) with where the first `count` tracks were, all of which are known.
-  template <class Take>
-  void look_back(int frames_ago, int count, Take take) const;
+  // Writes where the first `count` tracks were, all of which are known.
+  void look_back(int frames_ago, int count, float* x, float* y) const;
 
   std::vector<Snapshot> ring_;
   std::vector<std::int64_t> ids_, spare_ids_;
