@@ -54,6 +54,10 @@ Array<T> to_array(Image<T, Channels> image) {
 
 inline py::object to_mask(Mask mask) { return to_array(std::move(mask)).attr("view")("bool"); }
 
+inline py::tuple to_box(const Rect& rect) {
+  return py::make_tuple(rect.left, rect.top, rect.width, rect.height);
+}
+
 template <class Work>
 auto without_gil(const Work& work) {
   const py::gil_scoped_release release;

@@ -79,12 +79,7 @@ void bind_colour_grid(py::module_ module) {
 void bind_regions(py::module_ module) {
   py::class_<Region>(module, "Region")
       .def_readonly("area", &Region::area)
-      .def_property_readonly("box",
-                             [](const Region& region) {
-                               return py::make_tuple(region.left, region.top,
-                                                     region.right - region.left,
-                                                     region.bottom - region.top);
-                             })
+      .def_property_readonly("box", [](const Region& region) { return to_box(region.box()); })
       .def_property_readonly("centroid", [](const Region& region) {
         return py::make_tuple(region.centre_x, region.centre_y);
       });

@@ -58,11 +58,7 @@ void bind_view(py::module_ module) {
            }),
            "moment"_a, "low"_a, "high"_a, "samples"_a)
       .def_property_readonly("lab", [](const View& view) { return to_array(view.lab); })
-      .def_property_readonly("box",
-                             [](const View& view) {
-                               const Rect box = view.window.pixels();
-                               return py::make_tuple(box.left, box.top, box.width, box.height);
-                             })
+      .def_property_readonly("box", [](const View& view) { return to_box(view.window.pixels()); })
       .def(
           "cover",
           [](const View& view, const Array<bool>& mask) {

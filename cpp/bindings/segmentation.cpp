@@ -80,8 +80,7 @@ void bind_spots(py::module_ module) {
         py::list spots;
         for (const auto& [box, background, contrast] :
              without_gil([&] { return find_spots(plate, colours, cut, out, options); })) {
-          spots.append(py::make_tuple(py::make_tuple(box.left, box.top, box.width, box.height),
-                                      background, contrast));
+          spots.append(py::make_tuple(to_box(box), background, contrast));
         }
         return spots;
       },

@@ -102,6 +102,12 @@ struct Rect {
   int area() const { return width * height; }
   int right() const { return left + width; }
   int bottom() const { return top + height; }
+  // By `margin` on all sides, as far as an image of that size reaches.
+  Rect grown(int margin, int image_height, int image_width) const {
+    const int x = std::max(left - margin, 0), y = std::max(top - margin, 0);
+    return {x, y, std::min(right() + margin, image_width) - x,
+            std::min(bottom() + margin, image_height) - y};
+  }
   bool contains(int x, int y) const { return x >= left && x < right() && y >= top && y < bottom(); }
 };
 

@@ -41,9 +41,8 @@ Rect window_around_object(FloatView log_odds, int margin) {
     left = std::min(left, first), right = std::max(right, last);
   }
   if (bottom < 0) return {};
-  top = std::max(top - margin, 0), left = std::max(left - margin, 0);
-  return {left, top, std::min(right + margin + 1, log_odds.width) - left,
-          std::min(bottom + margin + 1, log_odds.height) - top};
+  return Rect{left, top, right + 1 - left, bottom + 1 - top}.grown(margin, log_odds.height,
+                                                                   log_odds.width);
 }
 
 float squared_distance(const std::uint8_t* p, const std::uint8_t* q) {

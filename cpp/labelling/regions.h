@@ -13,6 +13,8 @@ struct Region {
   // The right and bottom ends lie just outside the region.
   int left = INT_MAX, top = INT_MAX, right = 0, bottom = 0;
   double centre_x = 0, centre_y = 0;
+
+  Rect box() const { return {left, top, right - left, bottom - top}; }
 };
 
 std::map<std::int32_t, Region> measure_regions(LabelView labels);

@@ -6,23 +6,15 @@
 namespace vseg {
 namespace {
 
-int area_near(ByteView mask, const Region& region, int margin) {
-  const int left = std::max(region.left - margin, 0),
-            right = std::min(region.right + margin, mask.width);
-  int area = 0;
-  for (int y = std::max(region.top - margin, 0); y < std::min(region.bottom + margin, mask.height);
-       ++y) {
-    for (int x = left; x < right; ++x) area += mask(y, x);
-  }
-  return area;
+int area_near(ByteView mask, const Rect& box, int margin) {
+  return area_of(crop(mask, box.grown(margin, mask.height, mask.width)));
 }
 
-Spot spot_in(const Region& region, const Plate& plate, ColourView lab) {
-  Spot spot{
-      {region.left, region.top, region.right - region.left, region.bottom - region.top}, {}, {}};
+Spot spot_in(const Rect& box, const Plate& plate, ColourView lab) {
+  Spot spot{box, {}, {}};
   float clearest = -1;
-  for (int y = region.top; y < region.bottom; ++y) {
-    for (int x = region.left; x < region.right; ++x) {
+  for (int y = box.top; y < box.bottom(); ++y) {
+    for (int x = box.left; x < box.right(); ++x) {
       const std::array<float, 3> under = plate.colour(y, x);
       std::array<float, 3> contrast;
       for (int c = 0; c < 3; ++c) contrast[c] = lab.pixel(y, x)[c] - under[c];
@@ -44,9 +36,10 @@ std::vector<Spot> find_spots(const Plate& plate, ColourView lab, ByteView foregr
   if (parts.count == 0 || parts.count > options.most) return spots;
   const Mask bodies = erode(foreground, 2);
   for (const auto& [label, region] : measure_regions(parts.labels)) {
-    if (area_near(outliers, region, 0) <= options.largest_area && !area_near(ignored, region, 1) &&
-        !area_near(bodies, region, options.clearance)) {
-      spots.push_back(spot_in(region, plate, lab));
+    const Rect box = region.box();
+    if (area_near(outliers, box, 0) <= options.largest_area && !area_near(ignored, box, 1) &&
+        !area_near(bodies, box, options.clearance)) {
+      spots.push_back(spot_in(box, plate, lab));
     }
   }
   return spots;

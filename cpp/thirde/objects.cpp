@@ -13,10 +13,10 @@ PixelList pixels_near_objects(LabelView labels) {
     if (labels[i]) marked.push_back(i);
   }
   if (marked.empty()) return near;
-  const Box box =
+  const Rect box =
       box_around(marked, labels.width).grown(kSearchMargin, labels.height, labels.width);
-  for (int y = box.top; y < box.bottom; ++y) {
-    for (int x = box.left; x < box.right; ++x) near.push_back(y * labels.width + x);
+  for (int y = box.top; y < box.bottom(); ++y) {
+    for (int x = box.left; x < box.right(); ++x) near.push_back(y * labels.width + x);
   }
   return near;
 }

@@ -51,27 +51,15 @@ inline std::map<int, PixelList> pixels_by_label(LabelView labels) {
   return pixels;
 }
 
-// A half-open rectangle of pixels.
-struct Box {
-  int left = 0, top = 0, right = 0, bottom = 0;
-
-  int width() const { return right - left; }
-  int height() const { return bottom - top; }
-  Box grown(int margin, int image_height, int image_width) const {
-    return {std::max(left - margin, 0), std::max(top - margin, 0),
-            std::min(right + margin, image_width), std::min(bottom + margin, image_height)};
-  }
-};
-
 // `pixels` must not be empty.
-inline Box box_around(const PixelList& pixels, int width) {
-  Box box{width, pixels.front() / width, 0, 0};
+inline Rect box_around(const PixelList& pixels, int width) {
+  int left = width, top = pixels.front() / width, right = 0, bottom = 0;
   for (const int pixel : pixels) {
     const int x = pixel % width, y = pixel / width;
-    box = {std::min(box.left, x), std::min(box.top, y), std::max(box.right, x + 1),
-           std::max(box.bottom, y + 1)};
+    left = std::min(left, x), right = std::max(right, x + 1);
+    top = std::min(top, y), bottom = std::max(bottom, y + 1);
   }
-  return box;
+  return {left, top, right - left, bottom - top};
 }
 
 // One row of x and y for each pixel.

@@ -54,10 +54,10 @@ class AffinePredictor : public Predictor {
 // centre with the size, so the filter runs as those parts, with x and y sharing their covariance.
 class KalmanPredictor : public Predictor {
   Warp predict(const PixelList& pixels, const Cues& cues) override {
-    const Box box = box_around(pixels, cues.flow.width);
-    const Eigen::Vector2f centre((box.left + box.right - 1) / 2.f,
-                                 (box.top + box.bottom - 1) / 2.f);
-    const Eigen::Vector2f size(box.width(), box.height());
+    const Rect box = box_around(pixels, cues.flow.width);
+    const Eigen::Vector2f centre((box.left + box.right() - 1) / 2.f,
+                                 (box.top + box.bottom() - 1) / 2.f);
+    const Eigen::Vector2f size(box.width, box.height);
     if (started_) {
       correct(centre, size);
     } else {

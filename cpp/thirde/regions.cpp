@@ -81,15 +81,15 @@ std::pair<PixelList, std::vector<float>> cover(const PixelList& pixels, const Wa
     if (x >= 0 && y >= 0 && x < width && y < height) moved.push_back(int(y) * width + int(x));
   }
   if (moved.empty()) return {};
-  const Box box = box_around(moved, width).grown(blur_radius(spread), height, width);
-  Image<float> counts(box.height(), box.width());
+  const Rect box = box_around(moved, width).grown(blur_radius(spread), height, width);
+  Image<float> counts(box.height, box.width);
   for (const int pixel : moved) counts(pixel / width - box.top, pixel % width - box.left) += 1;
   const Image<float> density = gaussian_blur(counts, spread);
   std::pair<PixelList, std::vector<float>> covered;
   covered.first.reserve(density.size());
   covered.second.reserve(density.size());
-  for (int y = 0; y < box.height(); ++y) {
-    for (int x = 0; x < box.width(); ++x) {
+  for (int y = 0; y < box.height; ++y) {
+    for (int x = 0; x < box.width; ++x) {
       if (density(y, x) < kLeastCover) continue;
       covered.first.push_back((box.top + y) * width + box.left + x);
       covered.second.push_back(density(y, x));

@@ -36,6 +36,9 @@ Field reliability(const Moment& moment, const View& view, float half_error) {
                                     view.window.placement(moment.working)));
 }
 
+// How firmly a mask holds one of its samples.
+float hold(float log_odds) { return std::max(log_odds, 0.f) + 1; }
+
 // Moves each sample's log-odds toward the vote of those of like colour nearby.
 Field with_consensus(FloatView log_odds, const Bins& bins, float share) {
   const Field belief = per_pixel([](float odds) { return sigmoid(odds); }, log_odds);
@@ -80,6 +83,7 @@ void Outline::cut(const Moment& moment, const Extent& extent, FloatView prior, F
   auto past = pull({last_mask, usual_, gain_}, here.placement(window()), back.flow);
   const Field &carried = past[0], &past_gain = past[2];
   usual_ = std::move(past[1]);
+  Field covered = std::move(pull({last_mask}, here.placement(window()), back.background)[0]);
 
   // What it looks like.
   const Bins colours = colour_bins(view.lab);
@@ -92,17 +96,17 @@ void Outline::cut(const Moment& moment, const Extent& extent, FloatView prior, F
   if (prior.size()) given = per_pixel(std::plus<float>(), given, here.take(prior, moment.working));
 
   // How it moves.
-  const Expectation expected{
-      per_pixel(
-          [=](float share, float familiar) { return share * sigmoid(2 * (familiar + o.doubt)); },
-          carried, looks.familiarity),
-      complement(usual_), reliability(moment, view, o.half_round_trip),
-      std::move(pull({last_mask}, here.placement(window()), back.background)[0])};
+  const auto believed = [=](float share, float familiarity) {
+    return share * sigmoid(2 * (familiarity + o.doubt));
+  };
+  const Expectation expected{per_pixel(believed, carried, looks.familiarity), complement(usual_),
+                             reliability(moment, view, o.half_round_trip), std::move(covered)};
   const MotionCues motion = motion_.cues(view, expected);
   gain_ = per_pixel(
       [=](float now, float before, float reliable) { return mix(now, before, o.keep * reliable); },
       motion.gain, past_gain, expected.reliable);
 
+  // All of that, and the cut.
   const auto total = [=](float by_looks, float by_key, float by_motion, float gain, float usual) {
     return o.bias + by_looks + by_key + by_motion + o.motion.gain_weight * gain +
            o.usual_weight * (2 * usual - 1);
@@ -120,18 +124,18 @@ void Outline::cut(const Moment& moment, const Extent& extent, FloatView prior, F
 }
 
 Outline::Claim Outline::claim() const {
-  return {window(), per_pixel([](std::uint8_t inside,
-                                 float odds) { return inside * (std::max(odds, 0.f) + 1); },
-                              mask_, log_odds_)};
+  const auto strength = [](std::uint8_t inside, float odds) { return inside * hold(odds); };
+  return {window(), per_pixel(strength, mask_, log_odds_)};
 }
 
 void Outline::yield_to(const Claim& rival) {
   const Rect shared =
       window().between(rival.window.corner, rival.window.corner + rival.window.size);
   if (shared.area() == 0 || area_of(crop(std::as_const(mask_).view(), shared)) == 0) return;
-  mask_ = per_pixel([](std::uint8_t inside, float odds,
-                       float other) -> bool { return inside & (std::max(odds, 0.f) + 1 >= other); },
-                    mask_, log_odds_, window().take_within(rival.strength, rival.window));
+  const auto stays = [](std::uint8_t inside, float odds, float other) -> bool {
+    return inside & (hold(odds) >= other);
+  };
+  mask_ = per_pixel(stays, mask_, log_odds_, window().take_within(rival.strength, rival.window));
 }
 
 void Outline::take_shed(Outline& other) {

@@ -57,12 +57,18 @@ class Engine:
         tracks = list(self.tracks.values())
         outlined = [track for track in tracks if track.outline is not None]
         priors, looks, crowded = proposal.priors, proposal.appearances, proposal.crowded
-        redetect(moment, tracks)
-        share = moment.workers.share
-        share(lambda t: t.cut(moment, priors.get(t.label), looks.get(t.label)), outlined)
-        settle(outlined)
 
-        share(lambda t: t.learn_from_outline(moment, t.label in crowded), outlined)
+        def cut(track: Track) -> None:
+            track.cut(moment, priors.get(track.label), looks.get(track.label))
+
+        def learn(track: Track) -> None:
+            track.learn_from_outline(moment, track.label in crowded)
+
+        redetect(moment, tracks)
+        moment.workers.share(cut, outlined)
+        settle(outlined)
+        moment.workers.share(learn, outlined)
+
         self.labels, sightings = self._accept(moment, proposal.labels)
         for track in tracks:
             if track.outline is None:

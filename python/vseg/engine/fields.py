@@ -1,4 +1,4 @@
-"""Small operations on the arrays of a window."""
+"""Small operations on masks, labels and fields."""
 
 from typing import Any, TypeVar, cast
 

@@ -107,6 +107,6 @@ def reduced(
     if is_file(frames) and isinstance(frames.clip, Video):
         # A video decodes in order. That sets the pace, so a worker does nothing in between.
         return pairs(frames.decoded_ahead(workers.prefetched))
-    return (
-        workers.prefetched(pairs(workers.prefetched(iter(frames)))) if from_file else pairs(frames)
-    )
+    if from_file:
+        return workers.prefetched(pairs(workers.prefetched(iter(frames))))
+    return pairs(frames)

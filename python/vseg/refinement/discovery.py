@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 
 from vseg.arrays import Labels, Mask
-from vseg.engine import measure_regions
+from vseg.engine import connected_components, measure_regions
 from vseg.engine.fields import grow
 from vseg.progress import tracked
 from vseg.refinement.crops import corners_of, crop_around, is_at_edge
@@ -165,7 +164,7 @@ def _leftover(moving: Mask, taken: Mask) -> Mask:
     """The largest piece of a moving object that is not the fringe of what is `taken`."""
     reach = _fringe(moving)
     left = moving & ~grow(taken, reach)
-    parts = cv2.connectedComponents(grow(left, reach).view(np.uint8))[1][left]
+    parts = connected_components(grow(left, reach))[left]
     piece: Mask = np.zeros_like(left)
     piece[left] = parts == np.bincount(parts, minlength=1).argmax()
     return piece

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Mask, Pixels
+from vseg.engine import connected_components
 from vseg.refinement.crops import Corners, corners_of, crop_around, origin_of, pasted
 from vseg.refinement.network import XY, Features, Network, Outline, Prompt
 from vseg.windows import Box, window
@@ -122,7 +123,7 @@ def _extent(network: Network, features: Features, prompt: Prompt) -> Mask:
         extent = answer.mask
     columns, rows = np.array(prompt.include, int).reshape(-1, 2).T
     extent[rows, columns] = True
-    parts = cv2.connectedComponents(extent.view(np.uint8))[1]
+    parts = connected_components(extent)
     return np.isin(parts, parts[rows, columns])
 
 
