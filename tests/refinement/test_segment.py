@@ -1,9 +1,14 @@
+from itertools import count
+
 import numpy as np
 import pytest
 
 import vseg
 from vseg.errors import VsegError
 from vseg.evaluation import jaccard
+from vseg.refinement.discovery import Discovery
+from vseg.refinement.following import Follower
+from vseg.refinement.seeds import Seed, completed
 
 
 def labels_of(images, **options):
@@ -39,6 +44,26 @@ def test_an_object_that_comes_later_is_picked_up(by_colour, paint):
     labels = labels_of(images, refine="sam2")
     assert len(np.unique(labels[4])) == 2
     assert jaccard(labels[20] == labels[20][75, 110], truths[20] == 2) > 0.9
+
+
+@pytest.mark.parametrize(("quality", "share"), [(0.95, 1), (0.5, 0.5)])
+def test_a_part_is_completed_if_the_network_is_sure(by_colour, paint, quality, share):
+    (image,), (truth,) = paint(1, one)
+    upper, by_colour.quality = (truth > 0) & (np.indices(truth.shape)[0] < 40), quality
+    seed = completed(by_colour, image, Seed(0, upper, 1, parted=False), truth < 0)
+    assert jaccard(seed.mask, truth > 0) == pytest.approx(share, abs=0.05)
+
+
+@pytest.mark.parametrize(("moving_frames", "end"), [(25, 80), (9, 16)])
+def test_only_what_has_proved_to_move_is_followed_while_it_rests(
+    by_colour, paint, moving_frames, end
+):
+    images, truths = paint(80, lambda index: one(min(index, moving_frames)))
+    with Follower(by_colour, images.__getitem__) as follower:
+        found = Discovery(
+            follower, lambda index: truths[index] * (index < moving_frames), range(80), count(2)
+        ).run()
+    assert [track.span for track in found.tracks] == [range(end)]
 
 
 def test_an_unsure_network_leaves_the_masks_as_they_were(by_colour, paint):

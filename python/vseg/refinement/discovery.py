@@ -12,7 +12,7 @@ from vseg.engine.fields import grow
 from vseg.progress import tracked
 from vseg.refinement.crops import corners_of, crop_around, is_at_edge
 from vseg.refinement.following import STRIDE, Follower, regular_frames
-from vseg.refinement.seeds import Seed, seed_in
+from vseg.refinement.seeds import LEAST_QUALITY, Seed, completed, seed_in
 from vseg.refinement.tracks import Track
 
 CANDIDATES = 3  # Frames in which an object's seed is sought...
@@ -21,6 +21,7 @@ FRINGE = 0.05  # Of the root of a moving object's area: how far it bleeds past t
 LEAST_LEFTOVER = 0.2  # Of all that is outlined or moves nearby. Less is a foot or a shadow.
 SUPPORTED = 0.3  # The share of a sighting that must move for motion to bear it out.
 PATIENCE = 4  # Regular frames without that, after which a track ends.
+PROVEN = 2  # Regular frames with it, after which a track may rest while the network is sure of it.
 DUPLICATE = 0.6  # The share of a sighting that an earlier track holds if they are one object.
 
 
@@ -112,14 +113,18 @@ class Discovery:
                 seeds.append(seed)
                 if seed.merit > CONVINCING:
                     break
-        return max(seeds, key=lambda seed: (seed.parted, seed.merit), default=None)
+        best = max(seeds, key=lambda seed: (seed.parted, seed.merit), default=None)
+        if best is None or best.parted or self._new_ids is None:
+            return best
+        return completed(network, self._follower.images(best.index), best, self._taken(best.index))
 
     def _follow(self, id: int, seed: Seed) -> Track | None:
         """None if motion bears the seed out in no other frame."""
         track = self._follower.start(id, seed.index, seed.mask, self._shot)
         at = self._frames.index(seed.index)
-        first = self._reach(track, self._frames[:at][::-1])
-        last = self._reach(track, self._frames[at + 1 :])
+        moved: set[int] = set()
+        first = self._reach(track, self._frames[:at][::-1], moved)
+        last = self._reach(track, self._frames[at + 1 :], moved)
         if first == last:
             return None
         before, after = self._frames.index(first) - 1, self._frames.index(last) + 1
@@ -133,8 +138,11 @@ class Discovery:
             track.id = next(self._new_ids)
         return track
 
-    def _reach(self, track: Track, frames: Sequence[int]) -> int:
-        """Follow for as long as motion bears the track out. Returns the last frame to keep."""
+    def _reach(self, track: Track, frames: Sequence[int], moved: set[int]) -> int:
+        """Follow for as long as the track is borne out. Returns the last frame to keep.
+
+        `moved` gathers the frames in which it is borne out by motion.
+        """
         confirmed, last = track.key, track.looks[track.key]
         for index in self._follower.follow(track, frames):
             seen = track.looks[index]
@@ -148,8 +156,11 @@ class Discovery:
                     track.looks[index] = None
                 elif np.count_nonzero(mask & moving) > SUPPORTED * seen.area:
                     confirmed = index
-                elif self._new_ids is None and (labels == track.id).any():
-                    track.looks[index] = None
+                    moved.add(index)
+                elif self._new_ids is None:
+                    track.looks[index] = None if (labels == track.id).any() else seen
+                elif len(moved) >= PROVEN and seen.quality >= LEAST_QUALITY:
+                    confirmed = index
             if abs(index - confirmed) >= PATIENCE * STRIDE:
                 return confirmed
         # Motion is least sure at a shot's ends, so a track that gets there is believed.

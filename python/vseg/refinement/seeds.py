@@ -1,6 +1,6 @@
 """From a region that moves to the network's outline of one object in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from vseg.refinement.prompting import innermost, overlap, widest
 LEAST_QUALITY = 0.7  # Spray, smoke and shadows get outlines too, but the network is unsure of them.
 LEAST_OVERLAP = 0.4  # With the motion.
 WHOLE = 0.75  # The quality from which the widest answer to a click is a whole thing.
+CONTEXT = 0.75  # Of a seed's longer side: the margin in which the rest of its thing is sought.
+HELD = 0.9  # The share of a part that its whole holds.
 LEAST_PART = 0.25  # Of a group's area: the smallest member.
 
 
@@ -48,6 +50,21 @@ def seed_in(
     member = _member(network, features, best.mask & free) if may_part else None
     mask = (member or best).mask & free
     return Seed(index, pasted(mask, crop, image.shape), merit, member is not None)
+
+
+def completed(network: Network, image: Pixels, seed: Seed, taken: Mask) -> Seed:
+    """With the rest of its thing, if motion has found only a part, such as a walker's shirt."""
+    crop = crop_around(corners_of(seed.mask), image.shape, CONTEXT)
+    part, area = seed.mask[crop], np.count_nonzero(seed.mask)
+    answers = network.outline(network.encode(image[crop]), Prompt(include=[innermost(part)]))
+    wholes = [
+        each.mask & ~taken[crop]
+        for each in answers
+        if each.quality >= LEAST_QUALITY and np.count_nonzero(each.mask & part) > HELD * area
+    ]
+    whole = max(wholes, key=np.count_nonzero, default=part)
+    is_more = (1 - LEAST_PART) * np.count_nonzero(whole) > area
+    return replace(seed, mask=pasted(whole, crop, image.shape)) if is_more else seed
 
 
 def _member(network: Network, features: Features, group: Mask) -> Outline | None:
