@@ -14,6 +14,7 @@ import numpy as np
 from PIL import Image
 
 from vseg.arrays import Labels, Pixels
+from vseg.demo import Mover, Scene, glide
 from vseg.evaluation import VOID
 from vseg.evaluation.folders import read_cdnet_truth
 
@@ -112,6 +113,13 @@ def enlarged_davis(size: tuple[int, int], names: Iterable[str] = DAVIS_12) -> li
         )
         for clip in davis(names)
     ]
+
+
+def crowd(length: int) -> Scene:
+    """Rendered: 100 objects of 24x24 pixels."""
+    places = [(45 + 80 * (n % 10), 25 + 46 * (n // 10)) for n in range(100)]
+    movers = [Mover(glide(at, (1.5 - n % 3, 0.3)), size=(24, 24)) for n, at in enumerate(places)]
+    return Scene(movers, size=(854, 480), length=length, noise=1)
 
 
 def composed() -> list[Clip]:

@@ -39,10 +39,17 @@ def peak_megabytes(command: str, size: tuple[int, int], count: int) -> int:
     (clip,) = datasets.davis([CLIP])
     frames = looped(clip, size, count)
     key = cv2.resize(clip.truths[0], size, interpolation=cv2.INTER_NEAREST)
-    deque(
-        COMMANDS[command](frames, key, count - 1 - (count - 1) % (2 * len(clip.frames) - 2)),
-        maxlen=0,
-    )
+    last = count - 1 - (count - 1) % (2 * len(clip.frames) - 2)
+    return _peak_after(COMMANDS[command](frames, key, last))
+
+
+def crowd_megabytes() -> int:
+    scene = datasets.crowd(30)
+    return _peak_after(vseg.propagate(scene, {0: scene.render(0)[1]}))
+
+
+def _peak_after(results: Iterator[vseg.Frame]) -> int:
+    deque(results, maxlen=0)
     return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6)  # From KiB.
 
 
@@ -52,4 +59,6 @@ if __name__ == "__main__":
         for size, count in (case for case in CASES if case[1] <= most):
             peaks = pool.starmap(peak_megabytes, [(each, size, count) for each in COMMANDS], 1)
             rows.append([f"{size[0]}x{size[1]}", f"{count:,}", *peaks])
+        crowd = pool.apply(crowd_megabytes)
     print_table(["Size", "Frames", *(f"{each}, MB" for each in COMMANDS)], rows)
+    print(f"`propagate` with 100 small objects: {crowd} MB")

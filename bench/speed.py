@@ -108,14 +108,12 @@ def idle() -> None:
 
 def many() -> None:
     """Rendered: 100 objects of 24x24 pixels against one large one."""
-    places = [(45 + 80 * (n % 10), 25 + 46 * (n // 10)) for n in range(100)]
-    small = [Mover(glide(at, (1.5 - n % 3, 0.3)), size=(24, 24)) for n, at in enumerate(places)]
+    large = Mover(glide((400, 240), (1.5, 0.3)), size=(260, 220))
     cases = {}
-    for name, movers in (
-        ("One large object", [Mover(glide((400, 240), (1.5, 0.3)), size=(260, 220))]),
-        ("100 small objects", small),
+    for name, scene in (
+        ("One large object", Scene([large], size=(854, 480), length=MANY_FRAMES, noise=1)),
+        ("100 small objects", datasets.crowd(MANY_FRAMES)),
     ):
-        scene = Scene(movers, size=(854, 480), length=MANY_FRAMES, noise=1)
         images, key = list(scene), scene.render(0)[1]
         cases[name] = lambda _, images=images, key=key: deque(vseg.propagate(images, {0: key}), 0)
     compare("`propagate`", {}, [datasets.Clip("rendered", range(MANY_FRAMES), [])], cases)
