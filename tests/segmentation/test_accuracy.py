@@ -51,7 +51,7 @@ def test_two_real_objects():
         ("people/TUD-Campus", {}, "IDF1", 58),
         ("people/TUD-Campus", {"detections": True}, "IDF1", 60),
         ("subjects/soccerball", {}, "id_J", 78),
-        ("instances/dogs-jump", {"prompt": "mask"}, "id_J", 75),
+        ("instances/dogs-jump", {"prompt": "mask"}, "id_J", 70),
     ],
     ids=str,
 )

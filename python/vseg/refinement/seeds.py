@@ -14,7 +14,7 @@ LEAST_OVERLAP = 0.4  # With the motion.
 WHOLE = 0.75  # The quality from which the widest answer to a click is a whole thing.
 CONTEXT = 0.75  # Of a seed's longer side: the margin in which the rest of its thing is sought.
 HELD = 0.9  # The share of a part that its whole holds.
-LEAST_PART = 0.25  # Of a group's area: the smallest member.
+LEAST_PART = 0.25  # Of a group's area: the smallest member, or the least that completing adds.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
