@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from vseg.engine.engine import Engine, Proposal
 from vseg.engine.moment import Estimate, Moment, Neighbour
 from vseg.engine.options import OUTLINE, PATIENCE
 from vseg.frames import PRESETS, Preset
-from vseg.windows import Box, window
+from vseg.windows import window
 
 SMALLEST_BODY = 0.02  # Of the largest with its id in a key mask; smaller ones are stray marks.
 MOST_BODIES = 64  # For one id. Each costs time and memory, and a speckled mask has thousands.
@@ -35,18 +36,19 @@ class KeyFrameFollower:
         regions = measure_regions(labels)
         budget = WINDOW_SAMPLES * preset.working_area / PRESETS["default"].working_area
         samples = math.ceil(budget / max(len(regions) / FEW_OBJECTS, 1))
-        bodies = [
-            (Track(label, Sighting(moment, region.box, mask)), region.box, mask)
-            for label, region in regions.items()
-            for mask in _bodies(labels[window(region.box)] == label)
-        ]
+        tracks: dict[int, list[Track]] = {label: [] for label in regions}
 
-        def outline(body: tuple[Track, Box, Mask]) -> None:
-            track, box, mask = body
-            track.outline = Outline(moment, box, mask, track.extent, samples, OUTLINE, is_key=True)
+        def start(label: int) -> None:
+            box = regions[label].box
+            for mask in _bodies(labels[window(box)] == label):
+                track = Track(label, Sighting(moment, box, mask))
+                track.outline = Outline(
+                    moment, box, mask, track.extent, samples, OUTLINE, is_key=True
+                )
+                tracks[label].append(track)
 
-        moment.workers.share(outline, bodies)
-        self._engine.tracks = {key: track for key, (track, _, _) in enumerate(bodies)}
+        moment.workers.share(start, list(regions))
+        self._engine.tracks = dict(enumerate(chain(*tracks.values())))
 
     def advance(self, moment: Moment, before: Neighbour) -> Estimate:
         estimate = self._engine.advance(moment, self._propose)
