@@ -9,7 +9,7 @@ Window Window::of(const Rect& pixels) {
 
 Window Window::spanning(Point low, const Point& high, const Point& frame_size, double samples) {
   constexpr double kShortest = kShortestSide;
-  low = low.floor().min(frame_size - kShortest).max(0);
+  low = low.floor().min(frame_size - kShortest).max(0.);
   const Point size = high.ceil().max(low + kShortest).min(frame_size) - low;
   const double step = std::max(std::sqrt(size.prod() / samples), 1.);
   const Point shape = (size / step).rint().max(kShortest);
@@ -17,12 +17,12 @@ Window Window::spanning(Point low, const Point& high, const Point& frame_size, d
 }
 
 Window Window::shifted(const Point& offset, const Point& frame_size) const {
-  return {(corner + offset).rint().max(0).min(frame_size - size), size, rows, columns};
+  return {(corner + offset).rint().max(0.).min(frame_size - size), size, rows, columns};
 }
 
 Rect Window::between(const Point& low, const Point& high) const {
   const auto nearest = [&](const Point& point) -> Eigen::Array2i {
-    return ((point - corner) / step()).rint().max(0).min(Point(columns, rows)).cast<int>();
+    return ((point - corner) / step()).rint().max(0.).min(Point(columns, rows)).cast<int>();
   };
   const Eigen::Array2i first = nearest(low), count = (nearest(high) - first).max(0);
   return {first.x(), first.y(), count.x(), count.y()};

@@ -79,7 +79,7 @@ std::optional<Point> Search::find(const Picture& whole, const Extent& extent,
 
 Field Search::scores(const Picture& whole, const Rect& samples, double radius) const {
   const Field odds = histogram_.log_odds(whole.texture.cropped(samples), kPrior, kStrongestLooks);
-  const Point box = (radius / whole.window.step()).max(1).min(size_of(whole.lab.view()));
+  const Point box = (radius / whole.window.step()).max(1.).min(size_of(whole.lab.view()));
   return zero_padded_mean(per_pixel([](float each) { return std::max(each, 0.f); }, odds),
                           box.cast<int>());
 }
