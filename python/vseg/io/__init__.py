@@ -2,6 +2,7 @@
 
 from vseg.io.atomic import atomic_path
 from vseg.io.clip import DEFAULT_FPS, SourceFrame, check_fps
+from vseg.io.clock import Clock
 from vseg.io.frame_arrays import copy_frame
 from vseg.io.masks import MaskInput, MaskReader, read_mask
 from vseg.io.positions import Position
@@ -9,6 +10,7 @@ from vseg.io.source import Input, Source, open_source
 
 __all__ = [
     "DEFAULT_FPS",
+    "Clock",
     "Input",
     "MaskInput",
     "MaskReader",
