@@ -24,9 +24,6 @@ from vseg.arrays import Labels, Pixels
 from vseg.engine.options import CONTEST, OUTLINE, REMNANT
 from vseg.evaluation import cdnet_f, jaccard
 from vseg.io import open_source
-from vseg.motion import overlays, restoration, shots, slow_motion, transitions
-from vseg.motion.transitions import CAMERA
-from vseg.motion.window import CUES, ODDS, SCENE
 from vseg.propagation import Key
 from vseg.segmentation import scenery, specks
 from vseg.segmentation.tuning import (
@@ -35,6 +32,7 @@ from vseg.segmentation.tuning import (
     FOREGROUND,
     HINDSIGHT,
     LINKS,
+    MOTION,
     PLATE,
     SHADOWS,
     SLIVERS,
@@ -47,22 +45,22 @@ Switches: TypeAlias = dict[str, tuple[object, dict[str, float]]]
 """For each rule: a stage's options, and the values that switch the rule off."""
 
 PIXELS: Switches = {
-    "mover discount": (CAMERA, {"mover_discount": 0}),
-    "blank wall": (CAMERA, {"flat_votes": 0}),
-    "standing camera": (CAMERA, {"still_share": NEVER}),
-    "parallax": (CAMERA, {"parallax_ratio": NEVER}),
-    "mild parallax": (CAMERA, {"mild_parallax": 0}),
-    "advancing camera": (CAMERA, {"advance_speed": NEVER}),
-    "flow spill": (CUES, {"nearby_share": 0}),
-    "steadiness": (CUES, {"steadiness_weight": 0}),
-    "pooling": (CUES, {"fade": 0}),
-    "colour gain": (ODDS, {"gain_weight": 0}),
-    "flow consistency": (ODDS, {"consistency_weight": 0}),
-    "barrier": (ODDS, {"barrier_weight": 0}),
-    "slow movers": (ODDS, {"slow_travel": NEVER}),
-    "restless edge": (ODDS, {"restless_weight": 0}),
-    "dynamic background": (ODDS, {"dynamic_consistency": NEVER}),
-    "colour rarity": (ODDS, {"rarity_weight": 0}),
+    "mover discount": (MOTION.camera, {"mover_discount": 0}),
+    "blank wall": (MOTION.camera, {"flat_votes": 0}),
+    "standing camera": (MOTION.camera, {"still_share": NEVER}),
+    "parallax": (MOTION.camera, {"parallax_ratio": NEVER}),
+    "mild parallax": (MOTION.camera, {"mild_parallax": 0}),
+    "advancing camera": (MOTION.camera, {"advance_speed": NEVER}),
+    "flow spill": (MOTION.cues, {"nearby_share": 0}),
+    "steadiness": (MOTION.cues, {"steadiness_weight": 0}),
+    "pooling": (MOTION.cues, {"fade": 0}),
+    "colour gain": (MOTION.odds, {"gain_weight": 0}),
+    "flow consistency": (MOTION.odds, {"consistency_weight": 0}),
+    "barrier": (MOTION.odds, {"barrier_weight": 0}),
+    "slow movers": (MOTION.odds, {"slow_travel": NEVER}),
+    "restless edge": (MOTION.odds, {"restless_weight": 0}),
+    "dynamic background": (MOTION.odds, {"dynamic_consistency": NEVER}),
+    "colour rarity": (MOTION.odds, {"rarity_weight": 0}),
     "plate": (PLATE, {"travel_speed": -1}),
     "low contrast": (PLATE, {"full_contrast": 1 / NEVER}),
     "relighting": (PLATE, {"relit_ratio": NEVER}),
@@ -80,14 +78,14 @@ PIXELS: Switches = {
     "lane marks": (scenery.OPTIONS, {"aim": 0}),
 }
 FOOTAGE: Switches = {
-    "denoising": (restoration.OPTIONS, {"blur_per_noise": 0}),
-    "precipitation": (restoration.OPTIONS, {"speck_cover": NEVER}),
-    "flicker bands": (restoration.OPTIONS, {"band_share": 0}),
-    "black bars": (overlays.OPTIONS, {"black": -1}),
-    "captions": (overlays.OPTIONS, {"stroke_contrast": 255}),
-    "dissolves": (shots.OPTIONS, {"dissolve_share": NEVER}),
-    "time-lapse": (SCENE, {"time_lapse_unlinked": NEVER}),
-    "slow motion": (slow_motion.OPTIONS, {"plain_speed": 0}),
+    "denoising": (MOTION.restoration, {"blur_per_noise": 0}),
+    "precipitation": (MOTION.restoration, {"speck_cover": NEVER}),
+    "flicker bands": (MOTION.restoration, {"band_share": 0}),
+    "black bars": (MOTION.overlays, {"black": -1}),
+    "captions": (MOTION.overlays, {"stroke_contrast": 255}),
+    "dissolves": (MOTION.shots, {"dissolve_share": NEVER}),
+    "time-lapse": (MOTION.scene, {"time_lapse_unlinked": NEVER}),
+    "slow motion": (MOTION.slow_motion, {"plain_speed": 0}),
     "specks": (specks.SPOTS, {"deviations": NEVER}),
 }
 OBJECTS: Switches = {
@@ -97,7 +95,7 @@ OBJECTS: Switches = {
     "contest growth": (CONTEST, {"growth_weight": 0}),
     "group scale": (CONTEST, {"rescaling": 0}),
     "occluder": (BLOBS, {"occluder": 0}),
-    "motion groups": (transitions, {"MOST_GROUPS": 1}),
+    "motion groups": (MOTION, {"most_groups": 1}),
     "remnants": (REMNANT, {"area": 0}),
     "abreast": (DISCOVERY, {"abreast_frames": NEVER}),
     "turning body": (DISCOVERY, {"joint": 0}),

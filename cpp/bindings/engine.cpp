@@ -1,5 +1,6 @@
 #include "bindings/engine.h"
 
+#include "bindings/options.h"
 #include "engine/contest.h"
 #include "image/per_pixel.h"
 #include "image/runs.h"
@@ -172,13 +173,12 @@ void bind_track(py::module_ module) {
 }
 
 void bind_contest(py::module_ module) {
-  py::class_<ContestOptions>(module, "ContestOptions")
-      .def(py::init())
-      .def_readwrite("colour_weight", &ContestOptions::colour_weight)
-      .def_readwrite("velocity_weight", &ContestOptions::velocity_weight)
-      .def_readwrite("edge_slope", &ContestOptions::edge_slope)
-      .def_readwrite("growth_weight", &ContestOptions::growth_weight)
-      .def_readwrite("rescaling", &ContestOptions::rescaling);
+  OptionsClass<ContestOptions>(module, "ContestOptions")
+      .field("colour_weight", &ContestOptions::colour_weight)
+      .field("velocity_weight", &ContestOptions::velocity_weight)
+      .field("edge_slope", &ContestOptions::edge_slope)
+      .field("growth_weight", &ContestOptions::growth_weight)
+      .field("rescaling", &ContestOptions::rescaling);
   module.def(
       "share_out",
       [](const HeldMoment& moment, const Box& box, const Array<bool>& pixels,

@@ -1,6 +1,7 @@
 #include <pybind11/stl.h>
 
 #include "bindings/arrays.h"
+#include "bindings/options.h"
 #include "labelling/barrier.h"
 #include "labelling/carry.h"
 #include "labelling/colour_grid.h"
@@ -114,10 +115,9 @@ void bind_regions(py::module_ module) {
 }
 
 void bind_shadows(py::module_ module) {
-  py::class_<ShadowOptions>(module, "ShadowOptions")
-      .def(py::init())
-      .def_readwrite("highest", &ShadowOptions::highest)
-      .def_readwrite("like_body", &ShadowOptions::like_body);
+  OptionsClass<ShadowOptions>(module, "ShadowOptions")
+      .field("highest", &ShadowOptions::highest)
+      .field("like_body", &ShadowOptions::like_body);
   module.def(
       "without_shadows",
       [](const Labels& labels, const Bytes& rgb, const ShadowOptions& options) {

@@ -1,5 +1,6 @@
 #include <pybind11/stl.h>
 
+#include "bindings/options.h"
 #include "bindings/points.h"
 #include "flow/inverse_search.h"
 #include "flow/strips.h"
@@ -38,41 +39,36 @@ auto shown(Image<float, Channels> Owner::* member) {
 
 // Python sees the fields that it sets, or that switch a rule off.
 void bind_options(py::module_ module) {
-  py::class_<CameraOptions>(module, "CameraOptions")
-      .def(py::init())
-      .def_readonly("flow_error", &CameraOptions::flow_error)
-      .def_readwrite("mover_discount", &CameraOptions::mover_discount)
-      .def_readwrite("flat_votes", &CameraOptions::flat_votes)
-      .def_readwrite("still_share", &CameraOptions::still_share)
-      .def_readwrite("parallax_ratio", &CameraOptions::parallax_ratio)
-      .def_readwrite("advance_speed", &CameraOptions::advance_speed)
-      .def_readwrite("mild_parallax", &CameraOptions::mild_parallax);
-  py::class_<CueOptions>(module, "CueOptions")
-      .def(py::init())
-      .def("__copy__", [](const CueOptions& options) { return options; })
-      .def_readwrite("sensitivity", &CueOptions::sensitivity)
-      .def_readwrite("nearby_share", &CueOptions::nearby_share)
-      .def_readwrite("plain_speed", &CueOptions::plain_speed)
-      .def_readwrite("steadiness_weight", &CueOptions::steadiness_weight)
-      .def_readwrite("fade", &CueOptions::fade);
-  py::class_<OddsOptions>(module, "OddsOptions")
-      .def(py::init())
-      .def_readwrite("gain_weight", &OddsOptions::gain_weight)
-      .def_readwrite("consistency_weight", &OddsOptions::consistency_weight)
-      .def_readwrite("barrier_weight", &OddsOptions::barrier_weight)
-      .def_readwrite("slow_travel", &OddsOptions::slow_travel)
-      .def_readwrite("restless_weight", &OddsOptions::restless_weight)
-      .def_readwrite("dynamic_consistency", &OddsOptions::dynamic_consistency)
-      .def_readwrite("rarity_weight", &OddsOptions::rarity_weight);
-  py::class_<PlateOptions>(module, "PlateOptions")
-      .def(py::init())
-      .def_readwrite("travel_speed", &PlateOptions::travel_speed)
-      .def_readwrite("full_contrast", &PlateOptions::full_contrast)
-      .def_readwrite("relit_ratio", &PlateOptions::relit_ratio)
-      .def_readwrite("shadow_depth", &PlateOptions::shadow_depth)
-      .def_readwrite("haze_edge", &PlateOptions::haze_edge)
-      .def_readwrite("ghost_contrast", &PlateOptions::ghost_contrast)
-      .def_readwrite("stillness_waiver", &PlateOptions::stillness_waiver);
+  OptionsClass<CameraOptions>(module, "CameraOptions")
+      .field("flow_error", &CameraOptions::flow_error)
+      .field("mover_discount", &CameraOptions::mover_discount)
+      .field("flat_votes", &CameraOptions::flat_votes)
+      .field("still_share", &CameraOptions::still_share)
+      .field("parallax_ratio", &CameraOptions::parallax_ratio)
+      .field("advance_speed", &CameraOptions::advance_speed)
+      .field("mild_parallax", &CameraOptions::mild_parallax);
+  OptionsClass<CueOptions>(module, "CueOptions")
+      .field("sensitivity", &CueOptions::sensitivity)
+      .field("nearby_share", &CueOptions::nearby_share)
+      .field("plain_speed", &CueOptions::plain_speed)
+      .field("steadiness_weight", &CueOptions::steadiness_weight)
+      .field("fade", &CueOptions::fade);
+  OptionsClass<OddsOptions>(module, "OddsOptions")
+      .field("gain_weight", &OddsOptions::gain_weight)
+      .field("consistency_weight", &OddsOptions::consistency_weight)
+      .field("barrier_weight", &OddsOptions::barrier_weight)
+      .field("slow_travel", &OddsOptions::slow_travel)
+      .field("restless_weight", &OddsOptions::restless_weight)
+      .field("dynamic_consistency", &OddsOptions::dynamic_consistency)
+      .field("rarity_weight", &OddsOptions::rarity_weight);
+  OptionsClass<PlateOptions>(module, "PlateOptions")
+      .field("travel_speed", &PlateOptions::travel_speed)
+      .field("full_contrast", &PlateOptions::full_contrast)
+      .field("relit_ratio", &PlateOptions::relit_ratio)
+      .field("shadow_depth", &PlateOptions::shadow_depth)
+      .field("haze_edge", &PlateOptions::haze_edge)
+      .field("ghost_contrast", &PlateOptions::ghost_contrast)
+      .field("stillness_waiver", &PlateOptions::stillness_waiver);
 }
 
 void bind_flow(py::module_ module) {
@@ -143,19 +139,18 @@ void bind_background(py::module_ module) {
 }
 
 void bind_shots(py::module_ module) {
-  py::class_<ShotOptions>(module, "ShotOptions")
-      .def(py::init())
-      .def_readwrite("dissolve_share", &ShotOptions::dissolve_share);
-  py::class_<ShotDetector>(module, "ShotDetector")
+  OptionsClass<ShotOptions>(module, "ShotOptions")
+      .field("dissolve_share", &ShotOptions::dissolve_share);
+  py::class_<ShotBoundaryDetector>(module, "ShotBoundaryDetector")
       .def(py::init<const ShotOptions&>(), "options"_a)
       .def(
           "starts_shot",
-          [](ShotDetector& detector, const Bytes& lab, const Bytes& grey,
+          [](ShotBoundaryDetector& detector, const Bytes& lab, const Bytes& grey,
              const std::optional<std::pair<Floats, Floats>>& flows) {
             const ColourView colours = frame_view<3>(lab, "lab");
             const ByteView levels = view_of(grey, "grey");
             require_same_size(colours, levels);
-            std::optional<ShotDetector::Link> link;
+            std::optional<ShotBoundaryDetector::Link> link;
             if (flows) {
               link = {view_of<2>(flows->first, "forward"), view_of<2>(flows->second, "backward")};
               require_same_size(colours, link->forward, link->backward);

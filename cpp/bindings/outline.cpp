@@ -1,6 +1,7 @@
 #include "engine/outline/outline.h"
 
 #include "bindings/engine.h"
+#include "bindings/options.h"
 #include "engine/outline/parts.h"
 #include "image/per_pixel.h"
 
@@ -12,28 +13,27 @@ using Floats = Array<float>;
 
 // Python sees the fields that switch a cue off.
 void bind_options(py::module_ module) {
-  py::class_<AppearanceOptions>(module, "AppearanceOptions")
-      .def_readwrite("key_weight", &AppearanceOptions::key_weight)
-      .def_readwrite("lasting_weight", &AppearanceOptions::lasting_weight)
-      .def_readwrite("recent_weight", &AppearanceOptions::recent_weight);
-  py::class_<MotionOptions>(module, "MotionOptions")
-      .def_readwrite("speed_weight", &MotionOptions::speed_weight)
-      .def_readwrite("unexplained_weight", &MotionOptions::unexplained_weight)
-      .def_readwrite("uncovered", &MotionOptions::uncovered)
-      .def_readwrite("gain_weight", &MotionOptions::gain_weight)
-      .def_readwrite("layer_weight", &MotionOptions::layer_weight)
-      .def_readwrite("sway_tolerance", &MotionOptions::sway_tolerance);
-  py::class_<ReferenceOptions>(module, "ReferenceOptions")
-      .def_readwrite("half_error", &ReferenceOptions::half_error);
-  py::class_<OutlineOptions>(module, "OutlineOptions")
-      .def(py::init())
-      .def_readwrite("usual_weight", &OutlineOptions::usual_weight)
-      .def_readwrite("half_round_trip", &OutlineOptions::half_round_trip)
-      .def_readwrite("doubt", &OutlineOptions::doubt)
-      .def_readwrite("consensus", &OutlineOptions::consensus)
-      .def_readonly("appearance", &OutlineOptions::appearance)
-      .def_readonly("motion", &OutlineOptions::motion)
-      .def_readonly("reference", &OutlineOptions::reference);
+  OptionsClass<AppearanceOptions>(module, "AppearanceOptions")
+      .field("key_weight", &AppearanceOptions::key_weight)
+      .field("lasting_weight", &AppearanceOptions::lasting_weight)
+      .field("recent_weight", &AppearanceOptions::recent_weight);
+  OptionsClass<MotionOptions>(module, "MotionOptions")
+      .field("speed_weight", &MotionOptions::speed_weight)
+      .field("unexplained_weight", &MotionOptions::unexplained_weight)
+      .field("uncovered", &MotionOptions::uncovered)
+      .field("gain_weight", &MotionOptions::gain_weight)
+      .field("layer_weight", &MotionOptions::layer_weight)
+      .field("sway_tolerance", &MotionOptions::sway_tolerance);
+  OptionsClass<ReferenceOptions>(module, "ReferenceOptions")
+      .field("half_error", &ReferenceOptions::half_error);
+  OptionsClass<OutlineOptions>(module, "OutlineOptions")
+      .field("usual_weight", &OutlineOptions::usual_weight)
+      .field("half_round_trip", &OutlineOptions::half_round_trip)
+      .field("doubt", &OutlineOptions::doubt)
+      .field("consensus", &OutlineOptions::consensus)
+      .field("appearance", &OutlineOptions::appearance)
+      .field("motion", &OutlineOptions::motion)
+      .field("reference", &OutlineOptions::reference);
 }
 
 template <class T>

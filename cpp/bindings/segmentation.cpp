@@ -1,6 +1,7 @@
 #include <pybind11/stl.h>
 
 #include "bindings/arrays.h"
+#include "bindings/options.h"
 #include "segmentation/foreground.h"
 #include "segmentation/rims.h"
 #include "segmentation/spots.h"
@@ -18,13 +19,12 @@ ColourView frame_for(const Plate& plate, const Bytes& lab) {
 }
 
 void bind_foreground(py::module_ module) {
-  py::class_<ForegroundOptions>(module, "ForegroundOptions")
-      .def(py::init())
-      .def_readwrite("local_weight", &ForegroundOptions::local_weight)
-      .def_readwrite("global_weight", &ForegroundOptions::global_weight)
-      .def_readwrite("camouflage_odds", &ForegroundOptions::camouflage_odds)
-      .def_readwrite("plate_discount", &ForegroundOptions::plate_discount)
-      .def_readwrite("learning_period", &ForegroundOptions::learning_period);
+  OptionsClass<ForegroundOptions>(module, "ForegroundOptions")
+      .field("local_weight", &ForegroundOptions::local_weight)
+      .field("global_weight", &ForegroundOptions::global_weight)
+      .field("camouflage_odds", &ForegroundOptions::camouflage_odds)
+      .field("plate_discount", &ForegroundOptions::plate_discount)
+      .field("learning_period", &ForegroundOptions::learning_period);
   py::class_<Foreground>(module, "Foreground")
       .def(py::init([](int height, int width, const ForegroundOptions& options,
                        const PlateOptions& plate) {
@@ -67,9 +67,7 @@ void bind_foreground(py::module_ module) {
 }
 
 void bind_spots(py::module_ module) {
-  py::class_<SpotOptions>(module, "SpotOptions")
-      .def(py::init())
-      .def_readwrite("deviations", &SpotOptions::deviations);
+  OptionsClass<SpotOptions>(module, "SpotOptions").field("deviations", &SpotOptions::deviations);
   module.def(
       "find_spots",
       [](const Plate& plate, const Bytes& lab, const Array<bool>& mask, const Array<bool>& ignored,

@@ -73,7 +73,7 @@ bool is_blank(ByteView grey) {
   return lightest - darkest < kBlankRange;
 }
 
-bool ShotDetector::starts_shot(ColourView lab, ByteView grey, std::optional<Link> link) {
+bool ShotBoundaryDetector::starts_shot(ColourView lab, ByteView grey, std::optional<Link> link) {
   const bool blank = is_blank(grey);
   Field light = log_light(grey);
   bool starts = true;
@@ -87,7 +87,7 @@ bool ShotDetector::starts_shot(ColourView lab, ByteView grey, std::optional<Link
   return starts;
 }
 
-bool ShotDetector::is_cut(ColourView lab, ByteView grey, const Link& link) {
+bool ShotBoundaryDetector::is_cut(ColourView lab, ByteView grey, const Link& link) {
   double count = 0, errors = 0, levels = 0, squares = 0;
   for (int y = 0; y < lab.height; y += kSpacing) {
     for (int x = 0; x < lab.width; x += kSpacing, ++count) {
@@ -109,7 +109,7 @@ bool ShotDetector::is_cut(ColourView lab, ByteView grey, const Link& link) {
 }
 
 // A dissolve adds the same picture in every frame.
-bool ShotDetector::dissolves(FloatView light, FlowView backward) {
+bool ShotBoundaryDetector::dissolves(FloatView light, FlowView backward) {
   const Field detail = detail_of(light);
   Field change = per_pixel(std::minus<float>(), detail, detail_of(carried(light_, backward, 2)));
   float rate = 0;

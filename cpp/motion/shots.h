@@ -22,13 +22,13 @@ struct ShotOptions {
 bool is_blank(ByteView grey);
 
 // Takes the frames of a clip in order, forward or backward in time. All have one size.
-class ShotDetector {
+class ShotBoundaryDetector {
  public:
   struct Link {
     FlowView forward, backward;  // between the frame before and this one
   };
 
-  explicit ShotDetector(const ShotOptions& options) : options_(options) {}
+  explicit ShotBoundaryDetector(const ShotOptions& options) : options_(options) {}
 
   // Blank frames, and those in the second half of a dissolve, are each a shot.
   bool starts_shot(ColourView lab, ByteView grey, std::optional<Link> link);

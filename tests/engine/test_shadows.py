@@ -29,7 +29,7 @@ def test_a_dark_animal_keeps_its_tail():
     labels, image = scene((60, 62, 70))
     options = ShadowOptions()
     np.testing.assert_array_equal(without_shadows(labels, image, options), labels)
-    options.like_body = 0
+    options = ShadowOptions(like_body=0)
     assert not without_shadows(labels, image, options)[62:66, 22:32].any()
 
 

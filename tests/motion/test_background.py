@@ -14,9 +14,7 @@ MOVER = np.s_[40:80, 80:120]
 
 def measured(backward, **changes):
     """The background's motion, and each pixel's unexplained speed at half size."""
-    backward, options = np.float32(backward), CameraOptions()
-    for name, value in changes.items():
-        setattr(options, name, value)
+    backward, options = np.float32(backward), CameraOptions(**changes)
     later = cv2.remap(GREY, np.dstack([X, Y]) + backward, None, cv2.INTER_LINEAR)
     background = BackgroundTracker(GREY, 8, options).advance(
         later, -backward, backward, np.zeros(SHAPE, bool)
@@ -81,8 +79,7 @@ def test_what_plainly_differs_from_the_plate_counts_though_it_is_still():
             plate.learn(IMAGE, np.zeros(SHAPE, bool))
         return plate.weigh(frame, still)[MOVER].mean()
 
-    without_waiver = PlateOptions()
-    without_waiver.stillness_waiver = 0
+    without_waiver = PlateOptions(stillness_waiver=0)
     assert odds(PlateOptions()) > 0 > odds(without_waiver)
 
 
@@ -97,6 +94,5 @@ def test_the_plate_drops_an_outline_that_the_frame_lacks():
         plate.weigh(IMAGE, np.zeros(SHAPE, np.float32))
         return plate.trust()[lone].mean()
 
-    without_rule = PlateOptions()
-    without_rule.ghost_contrast = 1e6
+    without_rule = PlateOptions(ghost_contrast=1e6)
     assert trust_after_it_left(PlateOptions()) < 0.2 < 0.9 < trust_after_it_left(without_rule)

@@ -12,7 +12,7 @@ from vseg import VsegError
 from vseg.demo import Mover, Scene, through
 from vseg.engine import ObjectState, finish_frame
 from vseg.io import open_source
-from vseg.motion.activity import ActivityGate
+from vseg.motion.activity import ActivityGate, GateOptions
 from vseg.results import Results
 
 MOVERS = [
@@ -39,7 +39,7 @@ def spans(events):
 
 def test_the_gate_passes_over_noise_and_light_but_not_a_small_slow_object():
     mover = Mover(through({10: (60, 40), 30: (64, 40)}), size=(8, 8))
-    scene, gate = replace(SCENE, movers=[mover], length=30, noise=4), ActivityGate()
+    scene, gate = replace(SCENE, movers=[mover], length=30, noise=4), ActivityGate(GateOptions())
     active = [
         gate.is_active(np.uint8(image[..., 1] * (1 - n / 100))) for n, image in enumerate(scene)
     ]

@@ -1,3 +1,4 @@
+from vseg._core._options import Options
 from vseg.arrays import Field, Flow, Labels, Mask, Pixels
 
 class ColourGrid:
@@ -18,9 +19,9 @@ class Region:
     @property
     def centroid(self) -> tuple[float, float]: ...
 
-class ShadowOptions:
-    highest: float
-    like_body: float
+class ShadowOptions(Options):
+    highest: float = ...
+    like_body: float = ...
 
 def without_shadows(labels: Labels, rgb: Pixels, options: ShadowOptions) -> Labels: ...
 def measure_regions(labels: Labels) -> dict[int, Region]: ...

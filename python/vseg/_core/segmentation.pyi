@@ -1,15 +1,16 @@
 """The headers in `cpp/segmentation/` say what each of these means."""
 
+from vseg._core._options import Options
 from vseg._core.motion import BackgroundMotion, Plate, PlateOptions
 from vseg.arrays import Field, Labels, Mask, Pixels
 from vseg.windows import Box
 
-class ForegroundOptions:
-    local_weight: float
-    global_weight: float
-    camouflage_odds: float
-    plate_discount: float
-    learning_period: int
+class ForegroundOptions(Options):
+    local_weight: float = ...
+    global_weight: float = ...
+    camouflage_odds: float = ...
+    plate_discount: float = ...
+    learning_period: int = ...
 
 class Foreground:
     def __init__(
@@ -22,8 +23,8 @@ class Foreground:
         """The foreground, and each pixel's probability of it."""
     def learn(self, lab: Pixels, motion: Field, covered: Mask) -> None: ...
 
-class SpotOptions:
-    deviations: float
+class SpotOptions(Options):
+    deviations: float = ...
 
 def find_spots(
     plate: Plate, lab: Pixels, mask: Mask, ignored: Mask, options: SpotOptions

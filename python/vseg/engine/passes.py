@@ -7,7 +7,7 @@ from typing import Protocol, TypeAlias
 
 import numpy as np
 
-from vseg._core.motion import is_blank
+from vseg._core.motion import ShotOptions, is_blank
 from vseg.arrays import Labels, Mask
 from vseg.engine.fields import shrink_labels
 from vseg.engine.finishing import finish_frame, object_states
@@ -78,7 +78,7 @@ def follow(
 
 def _unlinked_at_cuts(steps: Iterable[Step]) -> Iterator[Step]:
     """A blank frame is no cut: it may be a dropout, after which the objects are sought again."""
-    detector, last = ShotDetector(), None
+    detector, last = ShotDetector(ShotOptions()), None
     for step in steps:
         is_cut = detector.starts_shot(step) and last is not None
         is_cut = is_cut and not any(is_blank(each.image.grey) for each in (last, step) if each)

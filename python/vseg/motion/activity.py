@@ -24,9 +24,6 @@ class GateOptions:
     """Long enough for slow motion to add up, and short for slow light not to."""
 
 
-GATE = GateOptions()
-
-
 class ActivityGate:
     """Compares each frame with a reference: the last active frame, or a recent idle one.
 
@@ -34,9 +31,11 @@ class ActivityGate:
     a camera that moves, leaves and rain are not.
     """
 
-    def __init__(self, sensitivity: float = 1.0, watched: Mask | None = None) -> None:
+    def __init__(
+        self, options: GateOptions, sensitivity: float = 1.0, watched: Mask | None = None
+    ) -> None:
         """Only the `watched` pixels count, or all."""
-        self._sensitivity = sensitivity
+        self._options, self._sensitivity = options, sensitivity
         self._watched = None if watched is None else _cells(255 * watched.view(np.uint8)) > 0
         self._reference: Field | None = None
         self._skipped: Pixels | None = None
@@ -52,7 +51,7 @@ class ActivityGate:
         self.changed = None if self._reference is None else self._changes(cells, self._reference)
         active = self.changed is not None
         self._age += 1
-        if active or self._reference is None or self._age >= GATE.reference_frames:
+        if active or self._reference is None or self._age >= self._options.reference_frames:
             self._reference, self._age = cells, 0
         return active
 
@@ -61,17 +60,20 @@ class ActivityGate:
         self._skipped = grey
 
     def _changes(self, cells: Field, reference: Field) -> Mask | None:
+        options = self._options
         light = [
-            cv2.blur(each, (GATE.light_side, GATE.light_side)) + 1 for each in (cells, reference)
+            cv2.blur(each, (options.light_side, options.light_side)) + 1
+            for each in (cells, reference)
         ]
         change = np.abs(cells + 1 - (reference + 1) * light[0] / light[1])
         noise = float(np.median(change[::3, ::3]))
         changed = change > max(
-            GATE.least_change / self._sensitivity, min(GATE.noise_factor * noise, GATE.most_noise)
+            options.least_change / self._sensitivity,
+            min(options.noise_factor * noise, options.most_noise),
         )
         if self._watched is not None:
             changed &= self._watched
-        return changed if np.count_nonzero(changed) >= GATE.least_cells else None
+        return changed if np.count_nonzero(changed) >= options.least_cells else None
 
 
 def _cells(grey: Pixels) -> Field:

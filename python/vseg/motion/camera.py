@@ -11,6 +11,7 @@ from vseg._core.motion import BackgroundMotion
 from vseg.arrays import Pixels
 from vseg.frames import PRESETS, to_working_size
 from vseg.io import SourceFrame
+from vseg.motion.config import MotionConfig
 from vseg.motion.steps import StepQueue
 from vseg.motion.transitions import TransitionMeter
 from vseg.workers import Workers
@@ -47,7 +48,7 @@ def camera_motion(
             if unmoved >= STILL_SHARE:
                 yield frame, image, STILL
                 continue
-            meter = meter or TransitionMeter(np.zeros(small.shape, bool))
+            meter = meter or TransitionMeter(np.zeros(small.shape, bool), MotionConfig())
             steps.push(SourceFrame(0, 0.0, "", image), small)
             transition, last_view, view = meter.measure(steps.pop()), view, _View(small.grey)
             if transition is None or last_view is None:

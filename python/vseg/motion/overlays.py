@@ -25,8 +25,6 @@ class OverlayOptions:
     """How far from either the flow is wrong."""
 
 
-OPTIONS = OverlayOptions()
-
 Area: TypeAlias = tuple[slice, slice]
 """Rows and columns."""
 
@@ -37,19 +35,21 @@ class Bars:
 
     shape: tuple[int, int]
     picture: Area
+    spill: int
 
     @classmethod
-    def of(cls, grey: Pixels) -> "Bars":
-        rows = _between_bars(grey)
-        return cls((grey.shape[0], grey.shape[1]), (rows, _between_bars(grey[rows].T)))
+    def of(cls, grey: Pixels, options: OverlayOptions) -> "Bars":
+        rows = _between_bars(grey, options)
+        columns = _between_bars(grey[rows].T, options)
+        return cls((grey.shape[0], grey.shape[1]), (rows, columns), options.spill)
 
     @property
     def clear(self) -> Area:
         """The part of the picture whose flow they leave alone. It starts at even indices."""
         rows, columns = (
             slice(
-                side.start and (side.start + OPTIONS.spill) // 2 * 2,
-                side.stop - OPTIONS.spill * (side.stop < size),
+                side.start and (side.start + self.spill) // 2 * 2,
+                side.stop - self.spill * (side.stop < size),
             )
             for side, size in zip(self.picture, self.shape, strict=True)
         )
@@ -61,27 +61,28 @@ class Bars:
         return mask
 
 
-def _between_bars(lines: Pixels) -> slice:
+def _between_bars(lines: Pixels, options: OverlayOptions) -> slice:
     """A bar ends in a straight edge along most of the frame, which a dark scene does not."""
 
     def bar(lines: Pixels) -> int:
-        if lines[0].max() > OPTIONS.black:
+        if lines[0].max() > options.black:
             return 0
         # Compression rings beside the edge, in a few pixels of each line.
-        lit = (lines[: len(lines) // 2, ::4] > OPTIONS.black).mean(axis=1)
+        lit = (lines[: len(lines) // 2, ::4] > options.black).mean(axis=1)
         depth = int(np.argmax(lit > 0.05))
         is_bar = depth > 0 and lit[depth : depth + 2].max() > 0.5
         return depth if is_bar else 0
 
     start, stop = bar(lines), len(lines) - bar(lines[::-1])
-    is_wide = stop - start >= SHORTEST_SIDE + 2 * OPTIONS.spill
+    is_wide = stop - start >= SHORTEST_SIDE + 2 * options.spill
     return slice(start, stop) if is_wide else slice(0, len(lines))
 
 
 class Captions:
     """Finds sharp strokes near the frame's edge that stay put while the camera moves."""
 
-    def __init__(self, shape: tuple[int, int]) -> None:
+    def __init__(self, shape: tuple[int, int], options: OverlayOptions) -> None:
+        self._options = options
         height, width = shape
         self._frames = np.zeros(shape, np.uint8)
         self._updates = 0
@@ -91,19 +92,20 @@ class Captions:
 
     def update(self, earlier: Pixels, later: Pixels, back: Comparison) -> None:
         """`back` compares the grey image `later` with `earlier`."""
+        options = self._options
         self._updates += 1
-        if self._updates > 2 * OPTIONS.stroke_frames and self._updates % 3:
+        if self._updates > 2 * options.stroke_frames and self._updates % 3:
             return  # Captions last, so after the first frames a third of them will do.
         square = np.ones((3, 3), np.uint8)
         contrast = cv2.morphologyEx(later, cv2.MORPH_GRADIENT, square)
         change = cv2.absdiff(earlier, later)
-        fixed = (contrast > OPTIONS.stroke_contrast) & (change < contrast // 24)
+        fixed = (contrast > options.stroke_contrast) & (change < contrast // 24)
         expected = cv2.resize(back.background_error, later.shape[::-1])
-        self._frames += fixed & self._outer & (expected > OPTIONS.stroke_contrast / 8)
-        np.minimum(self._frames, 2 * OPTIONS.stroke_frames, out=self._frames)
+        self._frames += fixed & self._outer & (expected > options.stroke_contrast / 8)
+        np.minimum(self._frames, 2 * options.stroke_frames, out=self._frames)
         self._frames >>= (~fixed).view(np.uint8)
-        strokes = (self._frames >= OPTIONS.stroke_frames).view(np.uint8)
+        strokes = (self._frames >= options.stroke_frames).view(np.uint8)
         dense = cv2.boxFilter(strokes, -1, (7, 7), normalize=False) > 15
         # The running digits of a clock lie beside its steady ones.
-        reach = np.ones((2 * OPTIONS.spill + 1, 8 * OPTIONS.spill + 1), np.uint8)
+        reach = np.ones((2 * options.spill + 1, 8 * options.spill + 1), np.uint8)
         self.mask = cast(Mask, cv2.dilate(dense.view(np.uint8), reach).view(bool))

@@ -28,7 +28,6 @@ class RestorationOptions:
     """Bands are removed if that leaves less than this share of the frame's change."""
 
 
-OPTIONS = RestorationOptions()
 NOISE_SPACING = 7
 """Pixels. It shares no factor with the blocks of codecs."""
 MEASURING_PERIOD = 6
@@ -38,7 +37,8 @@ MEASURING_PERIOD = 6
 class Restorer:
     """Measures each disturbance in a shot, and leaves footage that is free of them untouched."""
 
-    def __init__(self, first: WorkingImage) -> None:
+    def __init__(self, first: WorkingImage, options: RestorationOptions) -> None:
+        self._options = options
         self._raw = self._restored = first
         self._usual_light = _log_light(first.grey)
         self._frames = self._banded = 0
@@ -61,15 +61,16 @@ class Restorer:
         return self._frames < MEASURING_PERIOD or self._frames % MEASURING_PERIOD == 0
 
     def _measure(self, grey: Pixels, previous: Pixels, backward: Flow) -> None:
+        options = self._options
         rate = 1 / min(self._frames + 1, MEASURING_PERIOD)
-        self._noise += rate * (_noise(grey, previous, backward) - self._noise)
-        cover = _speck_cover(grey, previous, 1.15 if self._precipitation else 1.5)
+        self._noise += rate * (_noise(grey, previous, backward, options) - self._noise)
+        cover = _speck_cover(grey, previous, 1.15 if self._precipitation else 1.5, options)
         self._speck_cover += rate * (cover - self._speck_cover)
         # Each switches off later than on, so that the treatment seldom changes.
-        blur = OPTIONS.blur_per_noise * self._noise
+        blur = options.blur_per_noise * self._noise
         if abs(blur - self._blur) > 0.5:
             self._blur = blur if blur > 0.5 else 0.0
-        self._precipitation = self._speck_cover > OPTIONS.speck_cover / (1 + self._precipitation)
+        self._precipitation = self._speck_cover > options.speck_cover / (1 + self._precipitation)
 
     def _without_bands(self, image: WorkingImage) -> Pixels:
         """Flickering light on a rolling shutter scales whole rows."""
@@ -80,7 +81,7 @@ class Restorer:
         change -= np.median(change[::4])
         bands = cv2.blur(np.median(change, axis=1, keepdims=True), (1, 9))
         before, after = (np.median(np.abs(each[::4])) for each in (change, change - bands))
-        found = before > 0.01 and after < OPTIONS.band_share * before
+        found = before > 0.01 and after < self._options.band_share * before
         self._banded = MEASURING_PERIOD if found else max(self._banded - 1, 0)
         if not found:
             return image.rgb
@@ -88,7 +89,7 @@ class Restorer:
 
     def _filtered(self, image: WorkingImage, rgb: Pixels) -> WorkingImage:
         if self._precipitation:
-            rgb = cast(Pixels, cv2.morphologyEx(rgb, cv2.MORPH_OPEN, _speck()))
+            rgb = cast(Pixels, cv2.morphologyEx(rgb, cv2.MORPH_OPEN, _speck(self._options)))
         if self._blur:
             rgb = cast(Pixels, cv2.GaussianBlur(rgb, (0, 0), self._blur))
         if rgb is image.rgb:
@@ -100,7 +101,7 @@ def _log_light(grey: Pixels) -> Field:
     return cast(Field, np.log(grey[:, ::16] + np.float32(8)))
 
 
-def _noise(grey: Pixels, previous: Pixels, backward: Flow) -> float:
+def _noise(grey: Pixels, previous: Pixels, backward: Flow, options: RestorationOptions) -> float:
     """The median of the fine detail that does not last from one frame to the next."""
     here, there = (cv2.subtract(g, cv2.blur(g, (5, 5)), dtype=cv2.CV_32F) for g in (grey, previous))
     grid = np.s_[::NOISE_SPACING, ::NOISE_SPACING]
@@ -108,23 +109,25 @@ def _noise(grey: Pixels, previous: Pixels, backward: Flow) -> float:
     ends = columns + backward[grid][..., 0], rows + backward[grid][..., 1]
     here, there = here[grid], cv2.remap(there, *ends, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)
     lost, kept = np.median(np.abs(here - there)), np.median(np.abs(here + there))
-    return float(np.sqrt(max(lost**2 - (OPTIONS.resampling_error * kept) ** 2, 0)))
+    return float(np.sqrt(max(lost**2 - (options.resampling_error * kept) ** 2, 0)))
 
 
-def _speck() -> Pixels:
-    return np.ones((OPTIONS.speck_size, OPTIONS.speck_size), np.uint8)
+def _speck(options: RestorationOptions) -> Pixels:
+    return np.ones((options.speck_size, options.speck_size), np.uint8)
 
 
-def _speck_cover(grey: Pixels, previous: Pixels, excess: float) -> float:
+def _speck_cover(
+    grey: Pixels, previous: Pixels, excess: float, options: RestorationOptions
+) -> float:
     """The share of the frame with new bright specks, if they are `excess` times the dark ones.
 
     Noise and a moving camera bring both kinds alike.
     """
 
     def new_specks(kind: int) -> Pixels:
-        now, before = (cv2.morphologyEx(each, kind, _speck()) for each in (grey, previous))
+        now, before = (cv2.morphologyEx(each, kind, _speck(options)) for each in (grey, previous))
         rise = cv2.subtract(now, cv2.dilate(before, np.ones((3, 3), np.uint8)))
-        return cast(Pixels, cv2.threshold(rise, OPTIONS.speck_level, 255, cv2.THRESH_BINARY)[1])
+        return cast(Pixels, cv2.threshold(rise, options.speck_level, 255, cv2.THRESH_BINARY)[1])
 
     bright = new_specks(cv2.MORPH_TOPHAT)
     cover = np.count_nonzero(cv2.resize(bright, (8, 6), interpolation=cv2.INTER_AREA)) / 48

@@ -1,29 +1,19 @@
 """Motion that is too slight to show between two frames, as at high frame rates."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from vseg._core.motion import Comparison
 from vseg.arrays import Mask
+from vseg.motion.config import MotionConfig
 from vseg.motion.steps import Link, Step
 from vseg.motion.transitions import Transition, TransitionMeter
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SlowMotionOptions:
-    plain_speed: float = 0.3
-    """Working pixels a frame. If anything or the camera moves this fast, consecutive frames do."""
-    span: int = 10
-    """Frames. If not, those this far apart are compared."""
-
-
-OPTIONS = SlowMotionOptions()
 
 
 class SlowMotionMeter:
     """While all is slow, it measures the clip that a few of the frames make."""
 
-    def __init__(self, ignored: Mask) -> None:
-        self._ignored = ignored
+    def __init__(self, ignored: Mask, config: MotionConfig) -> None:
+        self._ignored, self._config = ignored, config
         self._meter: TransitionMeter | None = None
         self._start: Step | None = None
         self._last: Transition | None = None
@@ -32,15 +22,16 @@ class SlowMotionMeter:
 
     def measure(self, step: Step, into: Transition | None) -> tuple[Comparison, Comparison] | None:
         """At the end of a span: the last two spans, which little enough has moved between."""
-        if self._start is None or into is None or _top_speed(into) >= OPTIONS.plain_speed:
+        options = self._config.slow_motion
+        if self._start is None or into is None or _top_speed(into) >= options.plain_speed:
             self._start, self._meter, self._last, self.frames = step, None, None, 0
             return None
         self.frames += 1
-        if self.frames % OPTIONS.span:
+        if self.frames % options.span:
             return None
         start, self._start = self._start, step
         if self._meter is None:
-            self._meter = TransitionMeter(self._ignored)
+            self._meter = TransitionMeter(self._ignored, self._config)
             self._meter.measure(start)
         across = self._meter.measure(replace(step, link=Link.between(start.image, step.image)))
         last, self._last = self._last, across

@@ -5,26 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg._core.motion import (
-    BackgroundMotion,
-    BackgroundTracker,
-    CameraOptions,
-    Comparison,
-    compare,
-)
+from vseg._core.motion import BackgroundMotion, BackgroundTracker, Comparison, compare
 from vseg.arrays import Mask
 from vseg.frames import WorkingImage
+from vseg.motion.config import MotionConfig
 from vseg.motion.overlays import Bars, Captions
 from vseg.motion.restoration import Restorer
 from vseg.motion.shots import ShotDetector
 from vseg.motion.steps import Link, Step
 
-MOST_GROUPS = 8
-"""Enough for a background in a few pieces and the larger movers."""
 PATH_FRAMES = 6
 """Long enough for two objects to draw apart, and for most tracks on a limb to end."""
-
-CAMERA = CameraOptions()
 
 REPEAT_SHARE = 0.15
 """A frame repeats the last if it changes by less than this share of the recent change."""
@@ -65,9 +56,10 @@ class Transition:
 class TransitionMeter:
     """Measures the steps of a clip, in order."""
 
-    def __init__(self, ignored: Mask) -> None:
-        self._ignored = ignored
-        self._shots, self._captions = ShotDetector(), Captions(ignored.shape)
+    def __init__(self, ignored: Mask, config: MotionConfig) -> None:
+        self._ignored, self._config = ignored, config
+        self._shots = ShotDetector(config.shots)
+        self._captions = Captions(ignored.shape, config.overlays)
         self._shot: tuple[Restorer, BackgroundTracker] | None = None
         self._recent_change = 0.0
         self._repeats = 0
@@ -79,18 +71,21 @@ class TransitionMeter:
 
     def measure(self, step: Step) -> Transition | None:
         """The transition into this step's frame; None if the frame starts a shot."""
-        image, link = step.image, step.link
+        image, link, config = step.image, step.link, self._config
         if self._shots.starts_shot(step) or self._shot is None or link is None:
-            self._shot = Restorer(image), BackgroundTracker(image.grey, MOST_GROUPS, CAMERA)
+            self._shot = (
+                Restorer(image, config.restoration),
+                BackgroundTracker(image.grey, config.most_groups, config.camera),
+            )
             self._recent_change = 0.0
             return None
         restorer, tracker = self._shot
         earlier, later = restorer.restore(image, link.backward)
-        bars = Bars.of(image.grey)
+        bars = Bars.of(image.grey, config.overlays)
         ignored = self.ignored | bars.outside(bars.clear)
         background = tracker.advance(image.grey, link.forward, link.backward, ignored)
         onward, back = compare(earlier.lab, later.lab, link.forward, link.backward, background)
-        if background.speed > CAMERA.flow_error:
+        if background.speed > config.camera.flow_error:
             self._captions.update(earlier.grey, later.grey, back)
         repeats = self._is_repeat(back.change)
         return Transition(link, earlier, later, background, onward, back, _paths(tracker), repeats)

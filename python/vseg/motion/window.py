@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, pairwise
@@ -15,14 +14,13 @@ from numpy.typing import NDArray
 from vseg._core.motion import (
     CUE_COUNT,
     Comparison,
-    CueOptions,
     OddsOptions,
     add_along_flow,
     measure_cues,
     motion_odds,
 )
 from vseg.arrays import Field, Mask, Pixels
-from vseg.motion import slow_motion
+from vseg.motion.config import MotionConfig
 from vseg.motion.overlays import Area, Bars
 from vseg.motion.slow_motion import SlowMotionMeter
 from vseg.motion.steps import Step
@@ -32,17 +30,6 @@ Cues: TypeAlias = NDArray[np.float32]
 """(H / 2, W / 2, CUE_COUNT)."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SceneOptions:
-    frames: int = 50
-    """The kind of scene is judged over this many, so that a passing close-up has no say."""
-    whip_speed: float = 8.0
-    """Working pixels a frame. Under a faster pan the flow fails on solid ground too."""
-    time_lapse_unlinked: float = 0.3
-    """Of `Comparison.unlinked`. Fast traffic gives 0.1, and a breakdancer 0.2."""
-
-
-CUES, ODDS, SCENE = CueOptions(), OddsOptions(), SceneOptions()
 FRAMES_PER_REFRESH = 3
 """The sums over later frames are redone once for this many frames of look-ahead; they age well."""
 
@@ -93,18 +80,19 @@ class _Entry:
 class EvidenceWindow:
     """Turns steps into observations, `lookahead` frames later (1 or more)."""
 
-    def __init__(self, lookahead: int, sensitivity: float, ignored: Mask) -> None:
-        self._lookahead = lookahead
-        self._options = copy(CUES)
-        self._options.sensitivity = sensitivity
-        self._meter = TransitionMeter(ignored)
-        self._slow_meter = SlowMotionMeter(ignored)
+    def __init__(
+        self, lookahead: int, sensitivity: float, ignored: Mask, config: MotionConfig
+    ) -> None:
+        self._lookahead, self._config = lookahead, config
+        self._cue_options = config.cues.replace(sensitivity=sensitivity)
+        self._meter = TransitionMeter(ignored, config)
+        self._slow_meter = SlowMotionMeter(ignored, config)
         self._slow_cues: Cues | None = None
         self._shape = ignored.shape[0] // 2, ignored.shape[1] // 2
         self._newest: tuple[Step, Transition | None] | None = None
         self._entries: deque[_Entry] = deque()
-        self._dynamic: deque[float] = deque(maxlen=SCENE.frames)
-        self._unlinked: deque[float] = deque(maxlen=SCENE.frames)
+        self._dynamic: deque[float] = deque(maxlen=config.scene.frames)
+        self._unlinked: deque[float] = deque(maxlen=config.scene.frames)
         self._fresh = 0  # Entries whose sums ahead will do.
         self._behind: Cues | None = None
 
@@ -146,22 +134,23 @@ class EvidenceWindow:
         """A span's cues serve its own frames, if they still wait, and those of the next."""
         if (spans := self._slow_meter.measure(step, into)) is not None:
             self._slow_cues, self._fresh = self._cues(*spans), 0
-            for entry in islice(reversed(self._entries), slow_motion.OPTIONS.span):
+            for entry in islice(reversed(self._entries), self._config.slow_motion.span):
                 entry.cues = entry.ahead = self._slow_cues
         elif not self._slow_meter.frames:
             self._slow_cues = None
 
     def _cues(self, previous: Comparison, following: Comparison) -> Cues:
-        cues = measure_cues(previous, following, self._options)
+        cues = measure_cues(previous, following, self._cue_options)
         cues[self._meter.ignored[1::2, 1::2]] = 0
         return cues
 
     def _pop(self) -> Observation:
+        config, scene = self._config, self._config.scene
         if self._fresh == 0:
             for later, entry in pairwise(reversed(self._entries)):
                 if entry.after is not None:
                     (entry.ahead,) = add_along_flow(
-                        [entry.cues], later.ahead, entry.after.onward, CUES
+                        [entry.cues], later.ahead, entry.after.onward, config.cues
                     )
             self._fresh = max(1, len(self._entries) // FRAMES_PER_REFRESH)
         self._fresh -= 1
@@ -169,21 +158,23 @@ class EvidenceWindow:
         entry = self._entries.popleft()
         sums, behind = entry.ahead, entry.cues
         if entry.before is not None and self._behind is not None:
-            sums, behind = add_along_flow([sums, behind], self._behind, entry.before.back, CUES)
+            sums, behind = add_along_flow(
+                [sums, behind], self._behind, entry.before.back, config.cues
+            )
         self._behind = behind
         # A caption is known only some frames after it appears.
         sums[self._meter.ignored[1::2, 1::2]] = 0
-        bars = Bars.of(entry.step.image.grey)
-        weigh = partial(_odds_within, bars.clear, sums, entry.step.image.lab)
+        bars = Bars.of(entry.step.image.grey, config.overlays)
+        weigh = partial(_odds_within, bars.clear, sums, entry.step.image.lab, config.odds)
         if entry.before is None:
             self._dynamic.clear()
             self._dynamic.append(weigh(0.0).dynamic)
         dynamic = float(np.clip(3 * fmean(self._dynamic) - 1, 0, 1))
         motion = weigh(dynamic)
-        is_whip = entry.before is not None and entry.before.background.speed > SCENE.whip_speed
+        is_whip = entry.before is not None and entry.before.background.speed > scene.whip_speed
         self._dynamic.append(0.0 if is_whip else motion.dynamic)
         motion = replace(motion, dynamic=dynamic)
-        time_lapse = len(self._unlinked) > 2 and fmean(self._unlinked) > SCENE.time_lapse_unlinked
+        time_lapse = len(self._unlinked) > 2 and fmean(self._unlinked) > scene.time_lapse_unlinked
         return Observation(
             entry.step, entry.before, entry.after, motion, bars.outside(bars.picture), time_lapse
         )
@@ -197,10 +188,12 @@ def _blinks(last: Transition | None, now: Transition) -> bool:
     return bool(4 * np.count_nonzero(first ^ second) < np.count_nonzero(first & second))
 
 
-def _odds_within(picture: Area, sums: Cues, lab: Pixels, dynamic: float) -> MotionOdds:
+def _odds_within(
+    picture: Area, sums: Cues, lab: Pixels, options: OddsOptions, dynamic: float
+) -> MotionOdds:
     """Bars are cut off, so that the picture's own edge is the rim."""
     half = tuple(slice(side.start // 2, side.stop // 2) for side in picture)
-    log_odds, moving, travel, dynamic = motion_odds(sums[half], lab[picture], dynamic, ODDS)
+    log_odds, moving, travel, dynamic = motion_odds(sums[half], lab[picture], dynamic, options)
 
     def padded(field: Field, area: tuple[slice, ...], shape: tuple[int, ...]) -> Field:
         margins = [(side.start, size - side.stop) for side, size in zip(area, shape, strict=False)]

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from vseg._core.motion import ShotOptions
 from vseg.arrays import Labels
 from vseg.engine.interval import solve_interval
 from vseg.engine.moment import Moment
@@ -32,7 +33,7 @@ def find_shots(store: FrameStore, options: PassOptions) -> list[range]:
             yield store[index]
             index += 1
 
-    detector, starts, stop = ShotDetector(), [], store.first
+    detector, starts, stop = ShotDetector(ShotOptions()), [], store.first
     with (
         Workers(thread_count(options.threads)) as workers,
         closing(flow_steps(frames(), options.preset, workers)) as steps,

@@ -16,7 +16,7 @@ from vseg.errors import DamagedInputError
 from vseg.exporting.selection import Watcher
 from vseg.frames import PRESETS
 from vseg.io import Source, SourceFrame
-from vseg.motion.activity import ActivityGate
+from vseg.motion.activity import ActivityGate, GateOptions
 from vseg.results import Frame
 from vseg.scanning.glimpses import with_glimpses
 from vseg.scanning.moments import Lookout, Moment
@@ -63,7 +63,7 @@ def scan(source: Source, options: EventOptions, watch: Watcher) -> Generator[Mom
     with closing(previews), Workers(min(threads, 2) if source.path else 1) as workers:
         first = next(previews)
         lookout = Lookout(options, shape, first.image.shape)
-        gate = ActivityGate(options.sensitivity, lookout.watched)
+        gate = ActivityGate(GateOptions(), options.sensitivity, lookout.watched)
         # The gate runs on through idle frames while the engine is busy.
         batches = workers.prefetched(_batched(_gated(chain([first], previews), gate)))
         expected = (source.length_hint or 0) // stride

@@ -6,7 +6,7 @@ import cv2
 
 from vseg.frames import WorkingImage
 from vseg.io import SourceFrame
-from vseg.motion.activity import ActivityGate
+from vseg.motion.activity import ActivityGate, GateOptions
 from vseg.segmentation.tuning import IDLING
 
 
@@ -19,7 +19,7 @@ class Idle:
 
 class QuietCounter:
     def __init__(self, sensitivity: float) -> None:
-        self._gate, self._sensitivity = ActivityGate(sensitivity), sensitivity
+        self._gate, self._sensitivity = ActivityGate(GateOptions(), sensitivity), sensitivity
         self._last: WorkingImage | None = None
         self.frames = 0
         """Since anything changed."""

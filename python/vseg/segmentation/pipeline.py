@@ -13,7 +13,7 @@ from vseg.segmentation.discovery.discovery import Discovery
 from vseg.segmentation.discovery.drafts import Draft, Sensed
 from vseg.segmentation.scenery import without_scenery
 from vseg.segmentation.specks import SpeckFinder, with_specks
-from vseg.segmentation.tuning import FOREGROUND, PLATE
+from vseg.segmentation.tuning import FOREGROUND, MOTION, PLATE
 
 OBJECT_DELAY_SHARE = 0.4
 """Of the look-ahead, for telling objects from flicker and from each other. Cues get the rest."""
@@ -37,7 +37,7 @@ class Pipeline:
         self._least_area, self._ignored = least_area, ignored
         self._shot_ids, self._detections = shot_ids, detections
         self._specks = specks
-        self._evidence = EvidenceWindow(lookahead - self._delay, sensitivity, ignored)
+        self._evidence = EvidenceWindow(lookahead - self._delay, sensitivity, ignored, MOTION)
         self._start_shot()
 
     def observe(self, step: Step) -> list[Observation]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from vseg._core.labelling import ShadowOptions
 from vseg._core.motion import PlateOptions
 from vseg._core.segmentation import ForegroundOptions
+from vseg.motion import MotionConfig
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,4 +193,4 @@ IDLING, SHADOWS = IdlingOptions(), ShadowOptions()
 BLOBS, BOXES, DISCOVERY = BlobOptions(), BoxOptions(), DiscoveryOptions()
 MEMORY, SLIPS, RETURNS = MemoryOptions(), SlipOptions(), ReturnOptions()
 LINKS, SLIVERS, HINDSIGHT = LinkOptions(), SliverOptions(), HindsightOptions()
-FOREGROUND, PLATE = ForegroundOptions(), PlateOptions()
+FOREGROUND, PLATE, MOTION = ForegroundOptions(), PlateOptions(), MotionConfig()
