@@ -71,7 +71,7 @@ def svd_consistency(size: int) -> Calls:
     points = np.ascontiguousarray(rigid_bodies(0, count=1, size=size).points[:, [0, -1]])
     listed = points.reshape(size, -1).tolist()
     return {
-        "cpp": lambda: _core.trajectories.RigidFit(points).residuals(points),
+        "cpp": lambda: _core.trajectories.SubspaceFit(points).residuals(points),
         "python": lambda: rigidity.residuals(listed),
     }
 

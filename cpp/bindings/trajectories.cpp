@@ -204,23 +204,24 @@ void bind_rigidity(py::module_ module) {
   const auto copy = [](const Eigen::VectorXd& values) {
     return Array<double>(values.size(), values.data());
   };
-  py::class_<RigidFit>(module, "RigidFit")
+  py::class_<SubspaceFit>(module, "SubspaceFit")
       .def(py::init([](const Array<float>& tracks) {
              const Measurements rows = to_measurements(tracks);
-             return without_gil([&] { return RigidFit(rows); });
+             return without_gil([&] { return SubspaceFit(rows); });
            }),
            "tracks"_a)
-      .def_property_readonly("residual", &RigidFit::residual)
-      .def_property_readonly("centre", [copy](const RigidFit& fit) { return copy(fit.centre); })
-      .def_property_readonly("spreads", [copy](const RigidFit& fit) { return copy(fit.spreads); })
+      .def_property_readonly("residual", &SubspaceFit::residual)
+      .def_property_readonly("centre", [copy](const SubspaceFit& fit) { return copy(fit.centre); })
+      .def_property_readonly("spreads",
+                             [copy](const SubspaceFit& fit) { return copy(fit.spreads); })
       .def_property_readonly("axes",
-                             [](const RigidFit& fit) {
+                             [](const SubspaceFit& fit) {
                                return Array<double>({fit.axes.cols(), fit.axes.rows()},
                                                     fit.axes.data());
                              })
       .def(
           "residuals",
-          [](const RigidFit& fit, const Array<float>& tracks) {
+          [](const SubspaceFit& fit, const Array<float>& tracks) {
             const Measurements rows = to_measurements(tracks);
             if (rows.cols() != fit.centre.size()) throw py::value_error("the frames differ");
             Array<float> distances(rows.rows());

@@ -92,7 +92,7 @@ Measurements stack_tracks(const float* xy, int count, int frames) {
   return tracks;
 }
 
-RigidFit::RigidFit(const Measurements& tracks)
+SubspaceFit::SubspaceFit(const Measurements& tracks)
     : centre(tracks.cols()), axes(tracks.cols(), tracks.cols()) {
   measure(tracks, centre, axes);
   if (centre.hasNaN()) measure(select_rows(tracks, complete_rows(tracks)), centre, axes);
@@ -100,12 +100,12 @@ RigidFit::RigidFit(const Measurements& tracks)
   (axes.cols() == 4 ? decompose<Eigen::Matrix4d> : decompose<Eigen::MatrixXd>)(axes, spreads);
 }
 
-double RigidFit::residual() const {
+double SubspaceFit::residual() const {
   const auto freedom = spreads.size() - kRank;
   return std::sqrt(spreads.tail(freedom).squaredNorm() / freedom);
 }
 
-void RigidFit::residuals(const Measurements& tracks, float* distances) const {
+void SubspaceFit::residuals(const Measurements& tracks, float* distances) const {
   const int count = int(tracks.rows()), dimensions = int(centre.size());
   const float share = 1.f / (dimensions - kRank);
   vectorised([&] {
@@ -133,7 +133,7 @@ std::vector<int> rigid_inliers(const Measurements& tracks, float tolerance) {
   double least_cost = INFINITY;
   // Fits `subset`, and keeps its inliers if its truncated squared residuals are the least yet.
   const auto improves = [&](const std::vector<int>& subset) {
-    RigidFit(select_rows(tracks, subset)).residuals(tracks, residuals.data());
+    SubspaceFit(select_rows(tracks, subset)).residuals(tracks, residuals.data());
     double cost = 0;
     inliers.clear();
     for (const int i : seen) {

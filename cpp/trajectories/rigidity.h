@@ -17,13 +17,13 @@ Measurements stack_tracks(const float* xy, int count, int frames);
 
 // The singular value decomposition of centred measurements. Under an affine camera, a rigid body's
 // trajectories span three dimensions, and the other axes are constraints that all of them meet.
-struct RigidFit {
+struct SubspaceFit {
   Eigen::VectorXd centre;
   Eigen::MatrixXd axes;     // principal directions as columns, the widest first
   Eigen::VectorXd spreads;  // root mean square extent along each axis
 
   // Rows with a NaN take no part.
-  explicit RigidFit(const Measurements& tracks);
+  explicit SubspaceFit(const Measurements& tracks);
 
   // Root mean square of residuals() over the fitted tracks.
   double residual() const;

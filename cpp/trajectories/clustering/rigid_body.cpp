@@ -269,7 +269,7 @@ void RigidBody::aim_parallax(const Steps& members) {
   column(kXX) = column(kX).square(), column(kYY) = column(kY).square();
   column(kXY) = column(kX) * column(kY);
 
-  const Eigen::VectorXf epipole = RigidFit(rows).axes.rightCols<1>().cast<float>();
+  const Eigen::VectorXf epipole = SubspaceFit(rows).axes.rightCols<1>().cast<float>();
   const float approach = epipole[kMoment] / radius;
   for (Camera& camera : cameras_) {
     camera.along_x[3] =

@@ -49,7 +49,7 @@ class OnlineGrouper:
     def bodies(self, store: TrackStore, count: int, seed: int) -> _Ints: ...
     def confidence(self) -> _Floats: ...
 
-class RigidFit:
+class SubspaceFit:
     residual: float
     centre: NDArray[np.float64]
     spreads: NDArray[np.float64]

@@ -28,7 +28,7 @@ ROUNDING = 1e-5  # Of the points' extent.
 class RigidFit:
     """The rigid motion that fits a set of points best. Make one with `fit`."""
 
-    def __init__(self, core: _core.trajectories.RigidFit) -> None:
+    def __init__(self, core: _core.trajectories.SubspaceFit) -> None:
         self._core = core
 
     @property
@@ -77,7 +77,7 @@ class Rotation:
 
 def fit(points: TrackTable | ArrayLike) -> RigidFit:
     """Fit one body to all the points, by least squares."""
-    return RigidFit(_core.trajectories.RigidFit(_table(points)))
+    return RigidFit(_core.trajectories.SubspaceFit(_table(points)))
 
 
 def score(points: TrackTable | ArrayLike) -> float:
@@ -97,7 +97,7 @@ def inliers(points: TrackTable | ArrayLike, *, tolerance: float = 1.0) -> NDArra
 
 def rotation(points: TrackTable | ArrayLike) -> Rotation:
     """The body's rotation from the first frame to the last."""
-    body = _core.trajectories.RigidFit(_table(_table(points, least=0)[:, [0, -1]]))
+    body = _core.trajectories.SubspaceFit(_table(_table(points, least=0)[:, [0, -1]]))
     spreads, axes = body.spreads, body.axes
     planar = bool(spreads[2] <= PLANAR_RATIO * spreads[3] + ROUNDING * spreads[0])
     # The null vector says that one coordinate, that along the axis, only changes by the scale.
