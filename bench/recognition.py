@@ -24,6 +24,7 @@ from vseg.recognition import UNKNOWN, Model, Namer
 from vseg.recognition.evidence import Evidence
 from vseg.recognition.exemplars import UNMATCHED
 from vseg.recognition.features import working_image
+from vseg.recognition.options import EvidenceOptions
 
 LEARNED, TESTED = 25, 10
 """Frames."""
@@ -86,7 +87,7 @@ def _matches(model: Model, images: Sequence[Pixels], truths: Sequence[Labels]) -
     labels, inside = [], []
     for image, truth in zip(images, truths, strict=True):
         lab = working_image(image).lab
-        evidence = Evidence(model, lab)
+        evidence = Evidence(model, lab, EvidenceOptions())
         small = cv2.resize(truth.astype(np.float32), lab.shape[1::-1]) > 0.5
         labels.append(evidence.labels)
         inside.append(small[evidence.points[..., 1], evidence.points[..., 0]])

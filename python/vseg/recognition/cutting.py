@@ -14,20 +14,22 @@ from vseg.io.palette import VOID_ID
 from vseg.recognition.crops import ObjectCrop, crop_object
 from vseg.recognition.detection import Detection, detect
 from vseg.recognition.model import Model
-from vseg.recognition.options import CUT
+from vseg.recognition.options import CutOptions, FindingConfig
 
 
-def find_objects(model: Model, image: WorkingImage) -> tuple[Labels, dict[int, tuple[str, float]]]:
+def find_objects(
+    model: Model, image: WorkingImage, config: FindingConfig
+) -> tuple[Labels, dict[int, tuple[str, float]]]:
     """The ids of a working image, and for each its name and the probability that it is right."""
-    detections = dict(enumerate(detect(model, image.lab), 1))
-    numbers = _cut_out(detections, image.lab)
+    detections = dict(enumerate(detect(model, image.lab, config), 1))
+    numbers = _cut_out(detections, image.lab, config.cut)
     presence = {
-        number: _presence(model, each, image.rgb, numbers == number)
+        number: _presence(model, each, image.rgb, numbers == number, config.cut)
         for number, each in detections.items()
     }
     accepted = {number: each for number, each in detections.items() if presence[number] > 0}
     if len(accepted) < len(detections):  # The others may have taken pixels from these.
-        numbers = _cut_out(accepted, image.lab)
+        numbers = _cut_out(accepted, image.lab, config.cut)
     spare_ids = (id for id in count(len(model.names) + 1) if id != VOID_ID)
     labels, found = np.zeros_like(numbers), {}
     for number, each in accepted.items():
@@ -36,7 +38,9 @@ def find_objects(model: Model, image: WorkingImage) -> tuple[Labels, dict[int, t
     return labels, found
 
 
-def _presence(model: Model, detection: Detection, rgb: Pixels, mask: Mask) -> float:
+def _presence(
+    model: Model, detection: Detection, rgb: Pixels, mask: Mask, options: CutOptions
+) -> float:
     """Patches alone take any object with the right outline; as a whole it must look right too."""
     if not mask.any():
         return -math.inf
@@ -45,33 +49,35 @@ def _presence(model: Model, detection: Detection, rgb: Pixels, mask: Mask) -> fl
     _, similarity = model.classifier.score(
         ObjectCrop.of(*crop_object(rgb, largest)), model.projection
     )
-    surplus = float(similarity[detection.label - 1]) - CUT.neutral_similarity
-    return CUT.strength_weight * math.log(detection.strength) + CUT.similarity_weight * surplus
+    surplus = float(similarity[detection.label - 1]) - options.neutral_similarity
+    return (
+        options.strength_weight * math.log(detection.strength) + options.similarity_weight * surplus
+    )
 
 
-def _cut_out(detections: Mapping[int, Detection], lab: Pixels) -> Labels:
+def _cut_out(detections: Mapping[int, Detection], lab: Pixels, options: CutOptions) -> Labels:
     distances = {
         label: cv2.distanceTransform((~each.region).view(np.uint8), cv2.DIST_L2, 3)
         for label, each in detections.items()
     }
     log_odds = {
-        label: _with_colour(each.log_odds - CUT.remote_penalty * distances[label], lab)
+        label: _with_colour(each.log_odds - options.remote_penalty * distances[label], lab, options)
         for label, each in detections.items()
     }
-    labels = label_objects(log_odds, lab, CUT.smoothness)
+    labels = label_objects(log_odds, lab, options.smoothness)
     for label, distance in distances.items():
         own = labels == label
         _, pieces = cv2.connectedComponents(own.view(np.uint8))
-        labels[own & ~np.isin(pieces, pieces[own & (distance <= CUT.part_reach)])] = 0
+        labels[own & ~np.isin(pieces, pieces[own & (distance <= options.part_reach)])] = 0
     return labels
 
 
-def _with_colour(log_odds: Field, lab: Pixels) -> Field:
+def _with_colour(log_odds: Field, lab: Pixels, options: CutOptions) -> Field:
     """Patches blur the outline; the colours that they find in this very picture sharpen it."""
     belief = sigmoid(log_odds)
-    grid = ColourGrid(lab.shape[0], lab.shape[1], CUT.colour_cell)
+    grid = ColourGrid(lab.shape[0], lab.shape[1], options.colour_cell)
     grid.learn(lab, belief, 1 - belief)
     colour = np.clip(
-        grid.log_odds(lab, 0.5, 1) + CUT.colour_bias, -CUT.most_colour, CUT.most_colour
+        grid.log_odds(lab, 0.5, 1) + options.colour_bias, -options.most_colour, options.most_colour
     )
     return np.asarray(log_odds + colour, np.float32)

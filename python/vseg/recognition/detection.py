@@ -13,7 +13,7 @@ from vseg.recognition.crops import scaled
 from vseg.recognition.evidence import STRIDE, Evidence
 from vseg.recognition.features import Vectors, room_to_grow
 from vseg.recognition.model import Model
-from vseg.recognition.options import DETECTION
+from vseg.recognition.options import DetectionOptions, FindingConfig
 
 PROPOSALS = 64
 """Middles that are tried in a region."""
@@ -34,42 +34,41 @@ class Detection:
     """Matches to all classes were counted, since look-alikes fail one another's ratio test."""
 
 
-def detect(model: Model, lab: Pixels) -> list[Detection]:
+def detect(model: Model, lab: Pixels, config: FindingConfig) -> list[Detection]:
     """The objects that a working image may show, best first."""
+    options = config.detection
     scales = (
-        (*DETECTION.scales, spare)
-        if (spare := room_to_grow(lab)) > DETECTION.least_growth
-        else DETECTION.scales
+        (*options.scales, spare)
+        if (spare := room_to_grow(lab)) > options.least_growth
+        else options.scales
     )
     found: list[Detection] = []
     familiarity = None
     for scale in scales:
-        evidence = Evidence(model, scaled(lab, scale), familiarity)
+        evidence = Evidence(model, scaled(lab, scale), config.evidence, familiarity)
         familiarity = evidence.familiarity
-        found += _proposals(model, evidence, lab, scale)
+        found += _proposals(model, evidence, lab, scale, options)
     # A pooled region may hold two objects that touch, so it yields to sure ones of a class.
     found.sort(key=lambda each: (each.pooled or each.strength < 1, -each.strength))
     kept: list[Detection] = []
     for each in found:
-        if not any(_repeats(each, other) for other in kept):
+        if not any(_repeats(each, other, options) for other in kept):
             kept.append(each)
-    return _joined(kept)
+    return _joined(kept, options)
 
 
-def _repeats(later: Detection, earlier: Detection) -> bool:
+def _repeats(later: Detection, earlier: Detection, options: DetectionOptions) -> bool:
     area = np.count_nonzero(later.region)
     if later.pooled or later.label == earlier.label:
         area = min(area, np.count_nonzero(earlier.region))
-    return bool(np.count_nonzero(later.region & earlier.region) >= DETECTION.most_overlap * area)
+    return bool(np.count_nonzero(later.region & earlier.region) >= options.most_overlap * area)
 
 
-def _joined(parts: list[Detection]) -> list[Detection]:
+def _joined(parts: list[Detection], options: DetectionOptions) -> list[Detection]:
     objects: list[Detection] = []
     for part in parts:
         for number, body in enumerate(objects):
-            near = (
-                np.hypot(*(part.middle - body.middle)) < DETECTION.same_object_reach * body.radius
-            )
+            near = np.hypot(*(part.middle - body.middle)) < options.same_object_reach * body.radius
             if near and part.label == body.label:
                 objects[number] = replace(body, region=body.region | part.region)
                 break
@@ -78,20 +77,22 @@ def _joined(parts: list[Detection]) -> list[Detection]:
     return objects
 
 
-def _proposals(model: Model, evidence: Evidence, lab: Pixels, scale: float) -> Iterator[Detection]:
-    usual = float(np.interp(evidence.familiarity, (0, 1), DETECTION.least_support))
+def _proposals(
+    model: Model, evidence: Evidence, lab: Pixels, scale: float, options: DetectionOptions
+) -> Iterator[Detection]:
+    usual = float(np.interp(evidence.familiarity, (0, 1), options.least_support))
     counts = np.bincount(evidence.labels[evidence.labels > 0])
-    classes = np.flatnonzero(counts >= DETECTION.least_matches).tolist()
+    classes = np.flatnonzero(counts >= options.least_matches).tolist()
     for wanted in [*classes, None] if len(model.names) > 1 else classes:
         votes = evidence.of_class(wanted)
         seeds = votes.log_odds > 0 if wanted is None else evidence.labels == wanted
-        for inside in _regions(votes.log_odds, seeds):
+        for inside in _regions(votes.log_odds, seeds, options):
             label = wanted or int(np.bincount(evidence.nearest[inside & seeds].clip(1)).argmax())
             radius = model.exemplars.radii[label]
-            support, middle = _support(votes.middles[inside], votes.gains[inside], radius)
+            support, middle = _support(votes.middles[inside], votes.gains[inside], radius, options)
             strength = support / (usual * radius**0.25)  # More points agree by chance.
-            strength *= DETECTION.pooled_share if wanted is None else 1
-            if strength >= DETECTION.least_strength:
+            strength *= options.pooled_share if wanted is None else 1
+            if strength >= options.least_strength:
                 yield Detection(
                     label,
                     strength,
@@ -103,18 +104,20 @@ def _proposals(model: Model, evidence: Evidence, lab: Pixels, scale: float) -> I
                 )
 
 
-def _regions(log_odds: Field, seeds: Mask) -> Iterator[Mask]:
-    likely = cv2.GaussianBlur(log_odds, (0, 0), DETECTION.region_blur) > DETECTION.region_log_odds
+def _regions(log_odds: Field, seeds: Mask, options: DetectionOptions) -> Iterator[Mask]:
+    likely = cv2.GaussianBlur(log_odds, (0, 0), options.region_blur) > options.region_log_odds
     regions = cast(Labels, cv2.connectedComponents(likely.view(np.uint8))[1])
-    for region in np.flatnonzero(np.bincount(regions[likely & seeds]) >= DETECTION.least_matches):
+    for region in np.flatnonzero(np.bincount(regions[likely & seeds]) >= options.least_matches):
         yield regions == region
 
 
-def _support(middles: Vectors, gains: Field, radius: float) -> tuple[float, NDArray[np.float32]]:
+def _support(
+    middles: Vectors, gains: Field, radius: float, options: DetectionOptions
+) -> tuple[float, NDArray[np.float32]]:
     """The most gain of any matches that agree on the object's middle, and that middle."""
     proposals = middles[:: 1 + len(middles) // PROPOSALS]
     misses = np.linalg.norm(proposals[:, None] - middles, axis=2)
-    agreeing = misses < DETECTION.agreement + DETECTION.agreement_share * radius
+    agreeing = misses < options.agreement + options.agreement_share * radius
     supports = (agreeing * np.maximum(gains, 0)).sum(axis=1)
     return float(supports.max()), proposals[supports.argmax()]
 

@@ -10,7 +10,7 @@ from vseg.arrays import Field, Pixels
 from vseg.recognition.exemplars import FAR
 from vseg.recognition.features import Points, Vectors, grid_points
 from vseg.recognition.model import Model
-from vseg.recognition.options import EVIDENCE
+from vseg.recognition.options import EvidenceOptions
 
 STRIDE = 4
 """Working pixels between points."""
@@ -33,19 +33,22 @@ class Evidence:
     the picture does, as it does on the object and not on grass.
     """
 
-    def __init__(self, model: Model, lab: Pixels, familiarity: float | None = None) -> None:
+    def __init__(
+        self, model: Model, lab: Pixels, options: EvidenceOptions, familiarity: float | None = None
+    ) -> None:
         """A reduced picture has few rivals, so it takes the `familiarity` of the full one."""
+        self._options = options
         self.points = grid_points(lab.shape, STRIDE)
         self._shape = self.points.shape[:2]
         points = self.points.reshape(-1, 2)
         features = model.projection.features(lab, points)
         self._matches = model.exemplars.match(features)
-        self._elsewhere = _distance_elsewhere(features, points)
+        self._elsewhere = _distance_elsewhere(features, points, options)
         self.labels = self._matches.labels().reshape(self._shape)
         """By the ratio test."""
         if familiarity is None:
             explained = np.mean(self._matches.background < self._elsewhere)
-            familiarity = float(np.interp(explained, EVIDENCE.familiar_shares, (0, 1)))
+            familiarity = float(np.interp(explained, options.familiar_shares, (0, 1)))
         self.familiarity = familiarity
         """1 for a scene that the model was learned in, and 0 for a new one."""
         self.nearest = self._matches.classes[:, 0].reshape(self._shape)
@@ -53,29 +56,31 @@ class Evidence:
 
     def of_class(self, label: int | None) -> Votes:
         """For one class; with None, for whichever is nearest to each point."""
-        matches = self._matches
+        matches, options = self._matches, self._options
         own = matches.classes > 0 if label is None else matches.classes == label
         nearest = np.arange(len(own)), own.argmax(axis=1)
-        distance = np.where(own[nearest], matches.distances[nearest], FAR) + EVIDENCE.noise
-        over_background = np.log((matches.background + EVIDENCE.noise) / distance).reshape(
+        distance = np.where(own[nearest], matches.distances[nearest], FAR) + options.noise
+        over_background = np.log((matches.background + options.noise) / distance).reshape(
             self._shape
         )
-        gains = np.log((self._elsewhere + EVIDENCE.noise) / distance).reshape(self._shape)
-        new, known = np.array([EVIDENCE.new_scene, EVIDENCE.known_scene], np.float32)
+        gains = np.log((self._elsewhere + options.noise) / distance).reshape(self._shape)
+        new, known = np.array([options.new_scene, options.known_scene], np.float32)
         weights = new + np.float32(self.familiarity) * (known - new)
         log_odds = weights[0] * over_background + weights[1] * gains + weights[2]
         middles = self.points.astype(np.float32) - matches.offsets[nearest].reshape(*self._shape, 2)
         return Votes(
-            np.clip(log_odds, -EVIDENCE.most_log_odds, EVIDENCE.most_log_odds), gains, middles
+            np.clip(log_odds, -options.most_log_odds, options.most_log_odds), gains, middles
         )
 
 
-def _distance_elsewhere(features: Vectors, points: Points) -> NDArray[np.float32]:
+def _distance_elsewhere(
+    features: Vectors, points: Points, options: EvidenceOptions
+) -> NDArray[np.float32]:
     """To the second nearest other tile of the picture, since the nearest may be a twin object."""
     chequered = (points // STRIDE).sum(axis=1) % 2 == 0
     rivals = points[chequered]
-    columns, rows = (rivals // EVIDENCE.tile).T
+    columns, rows = (rivals // options.tile).T
     index = FeatureIndex(features[chequered], rows * (columns.max() + 1) + columns)
     found, distances = index.nearest(features, count=8, leaves=8)
-    distances[np.abs(rivals[found] - points[:, None]).max(axis=2) < EVIDENCE.own_reach] = FAR
+    distances[np.abs(rivals[found] - points[:, None]).max(axis=2) < options.own_reach] = FAR
     return np.asarray(np.minimum(np.sort(distances)[:, 1], FAR), np.float32)

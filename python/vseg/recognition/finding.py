@@ -11,6 +11,7 @@ from vseg.io import Input, Position, Source, SourceFrame, open_source
 from vseg.recognition.cutting import find_objects
 from vseg.recognition.features import working_image
 from vseg.recognition.model import Model, ModelInput, as_model
+from vseg.recognition.options import FindingConfig
 from vseg.results import Frame, Results
 from vseg.threads import thread_count
 from vseg.workers import Task, Workers
@@ -49,16 +50,18 @@ def find(
     opened, workers = as_model(model), thread_count(threads)
     source = open_source(input, first=first, last=last, bgr=bgr, stills=True)
     options = {"classes": list(opened.names), "threads": None if threads is None else workers}
-    return Results(_frames(opened, source, workers), source, "find", options)
+    return Results(_frames(opened, source, workers, FindingConfig()), source, "find", options)
 
 
-def _frames(model: Model, source: Source, threads: int) -> Generator[Frame, None, None]:
+def _frames(
+    model: Model, source: Source, threads: int, config: FindingConfig
+) -> Generator[Frame, None, None]:
     pending: deque[Task[Frame]] = deque()
     failure = None
     with Workers(threads) as workers, closing(iter(source)) as pictures:
         try:
             for picture in pictures:
-                pending.append(workers.submit(_find_in, model, picture))
+                pending.append(workers.submit(_find_in, model, picture, config))
                 if len(pending) >= 2 * threads - 1:
                     yield workers.result(pending.popleft())
         except VsegError as error:
@@ -68,9 +71,9 @@ def _frames(model: Model, source: Source, threads: int) -> Generator[Frame, None
         raise failure
 
 
-def _find_in(model: Model, picture: SourceFrame) -> Frame:
+def _find_in(model: Model, picture: SourceFrame, config: FindingConfig) -> Frame:
     small = working_image(picture.image)
-    labels, found = find_objects(model, small)
+    labels, found = find_objects(model, small, config)
     frame = finish_frame(picture, small.rgb, labels, {})
     objects = []
     for obj in frame.objects:

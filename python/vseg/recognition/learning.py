@@ -16,6 +16,7 @@ from vseg.recognition.classifier import Classifier, require_scikit_learn
 from vseg.recognition.exemplars import Exemplars
 from vseg.recognition.features import Projection
 from vseg.recognition.model import Model
+from vseg.recognition.options import SamplingOptions
 from vseg.recognition.sampling import Sample, plan_views, take_sample
 from vseg.threads import serial_opencv
 
@@ -66,7 +67,8 @@ def learn(
             "seen least are left out; give objects of a kind one name",
             stacklevel=2,
         )
-    plan = plan_views(list(classes.values()))
+    sampling = SamplingOptions()
+    plan = plan_views(list(classes.values()), sampling)
     moved = _for_each(opened, inputs, "inputs")
     streams = [run.frames(input) for run, input in zip(opened, moved, strict=True)]
     frames = (
@@ -75,7 +77,7 @@ def learn(
         for frame in stream
     )
     with serial_opencv():
-        return _fit(tuple(classes), take_sample(watch(frames)))
+        return _fit(tuple(classes), take_sample(watch(frames), sampling))
 
 
 def _open_runs(runs: RunInput | Iterable[RunInput]) -> list[Run]:

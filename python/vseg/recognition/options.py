@@ -101,5 +101,10 @@ class NamingOptions:
     """The weight that earlier scores keep at each new one."""
 
 
-SAMPLING, EVIDENCE, DETECTION = SamplingOptions(), EvidenceOptions(), DetectionOptions()
-CUT, NAMING = CutOptions(), NamingOptions()
+@dataclass(frozen=True, kw_only=True)
+class FindingConfig:
+    """The stages of `find`."""
+
+    evidence: EvidenceOptions = EvidenceOptions()
+    detection: DetectionOptions = DetectionOptions()
+    cut: CutOptions = CutOptions()
