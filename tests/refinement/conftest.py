@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from vseg.refinement import RefineOptions, load_network
-from vseg.refinement.network import Outline
+from vseg.refinement.network import MaskPrediction
 from vseg.refinement.weights import FILES, model_name
 
 COLOURS = np.array([(230, 30, 30), (30, 30, 230)])
@@ -48,7 +48,7 @@ class ByColour:
         return (features & outline.mask).sum(axis=(1, 2)) > 0.2 * outline.mask.sum()
 
     def _answer(self, mask):
-        return Outline(np.where(mask, 5, -5).astype(np.float32), self.quality * mask.any())
+        return MaskPrediction(np.where(mask, 5, -5).astype(np.float32), self.quality * mask.any())
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from vseg.errors import VsegError
 from vseg.evaluation import jaccard
 from vseg.propagation import Boxes, Clicks
 from vseg.refinement import outline_clicks
-from vseg.refinement.network import Outline
+from vseg.refinement.network import MaskPrediction
 from vseg.refinement.weights import weights_folder
 
 
@@ -47,7 +47,7 @@ def test_a_step_agrees_with_the_session_of_transformers(sam2, paint):
     images, truths = paint(3, one)
     first, second = (cv2.resize(image, (SIDE, SIDE)) for image in images[::2])
     mask = cv2.resize(truths[0], (SIDE, SIDE), interpolation=cv2.INTER_NEAREST) > 0
-    key = sam2.remember(sam2.encode(first), Outline(np.where(mask, 1, -1).astype("f"), 1))
+    key = sam2.remember(sam2.encode(first), MaskPrediction(np.where(mask, 1, -1).astype("f"), 1))
     ours = sam2.follow(sam2.encode(second), key, []).log_odds
 
     model, session = (

@@ -6,8 +6,8 @@ import pytest
 import vseg
 from vseg.errors import VsegError
 from vseg.evaluation import jaccard
-from vseg.refinement.discovery import Discovery
-from vseg.refinement.following import Follower
+from vseg.refinement.discovery import MoverSearch
+from vseg.refinement.following import NetworkFollower
 from vseg.refinement.seeds import Seed, completed
 
 
@@ -59,8 +59,8 @@ def test_only_what_has_proved_to_move_is_followed_while_it_rests(
     by_colour, paint, moving_frames, end
 ):
     images, truths = paint(80, lambda index: one(min(index, moving_frames)))
-    with Follower(by_colour, images.__getitem__) as follower:
-        found = Discovery(
+    with NetworkFollower(by_colour, images.__getitem__) as follower:
+        found = MoverSearch(
             follower, lambda index: truths[index] * (index < moving_frames), range(80), count(2)
         ).run()
     assert [track.span for track in found.tracks] == [range(end)]

@@ -12,8 +12,8 @@ from vseg.progress import tracked
 from vseg.propagation.keys import KeyFrame
 from vseg.refinement import Network
 from vseg.refinement.anchors import find_shots, solve_between
-from vseg.refinement.following import Follower, regular_frames
-from vseg.refinement.tracks import Track
+from vseg.refinement.following import NetworkFollower, regular_frames
+from vseg.refinement.tracks import Masklet
 from vseg.results import Frame
 
 
@@ -21,7 +21,7 @@ def refined_frames(
     store: FrameStore, keys: Mapping[int, KeyFrame], network: Network, options: PassOptions
 ) -> Generator[Frame, None, None]:
     shots = find_shots(store, options)
-    with Follower(network, lambda index: store[index].image) as follower:
+    with NetworkFollower(network, lambda index: store[index].image) as follower:
         tracks, frames = [], []
         for shot in shots:
             marked = {index: key for index, key in keys.items() if index in shot}
@@ -61,7 +61,7 @@ def _span(id: int, index: int, keys: Mapping[int, KeyFrame], shot: range) -> ran
     return range(before + 1, after)
 
 
-def _follow_both_ways(follower: Follower, track: Track, frames: list[int]) -> None:
+def _follow_both_ways(follower: NetworkFollower, track: Masklet, frames: list[int]) -> None:
     earlier = [index for index in reversed(frames) if track.span.start <= index < track.key]
     later = [index for index in frames if track.key < index < track.span.stop]
     steps = chain(follower.follow(track, later), follower.follow(track, earlier))

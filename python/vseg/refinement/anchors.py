@@ -18,7 +18,7 @@ from vseg.frames.store import FrameStore
 from vseg.io import SourceFrame
 from vseg.motion import ShotDetector, flow_steps
 from vseg.progress import tracked
-from vseg.refinement.tracks import Track
+from vseg.refinement.tracks import Masklet
 from vseg.results import Frame
 from vseg.threads import thread_count
 from vseg.workers import Workers
@@ -46,7 +46,7 @@ def find_shots(store: FrameStore, options: PassOptions) -> list[range]:
 
 
 def solve_between(
-    store: FrameStore, tracks: Sequence[Track], frames: Sequence[int], options: PassOptions
+    store: FrameStore, tracks: Sequence[Masklet], frames: Sequence[int], options: PassOptions
 ) -> Generator[Frame, None, None]:
     """Every frame from the first of `frames` to the last, which are those the network has seen.
 
@@ -68,7 +68,7 @@ def solve_between(
             yield replace(frame, objects=tuple(objects))
 
 
-def _labels(tracks: Sequence[Track], index: int, moment: Moment) -> Labels:
+def _labels(tracks: Sequence[Masklet], index: int, moment: Moment) -> Labels:
     """A pixel that several objects claim goes to the likeliest."""
     labels = np.zeros(moment.image.shape[:2], np.int32)
     best = np.zeros(labels.shape, np.float32)

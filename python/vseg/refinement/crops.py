@@ -17,7 +17,7 @@ LEAST_MARGIN = 0.05  # Of the frame's longer side, so that a speck is seen among
 SNAP = 32  # Pixels. Edges on a grid keep the crop still while the object merely changes shape.
 
 
-def corners_of(mask: Mask) -> Corners:
+def mask_corners(mask: Mask) -> Corners:
     left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
     return np.array([[left, top], [left + width, top + height]], float)
 

@@ -10,10 +10,10 @@ from vseg.arrays import Labels, Mask
 from vseg.engine import connected_components, measure_regions
 from vseg.engine.fields import grow
 from vseg.progress import tracked
-from vseg.refinement.crops import corners_of, crop_around, is_at_edge
-from vseg.refinement.following import STRIDE, Follower, regular_frames
+from vseg.refinement.crops import crop_around, is_at_edge, mask_corners
+from vseg.refinement.following import STRIDE, NetworkFollower, regular_frames
 from vseg.refinement.seeds import LEAST_QUALITY, Seed, completed, seed_in
-from vseg.refinement.tracks import Track
+from vseg.refinement.tracks import Masklet
 
 CANDIDATES = 3  # Frames in which an object's seed is sought...
 CONVINCING = 0.8  # ...unless one has this merit.
@@ -27,19 +27,19 @@ DUPLICATE = 0.6  # The share of a sighting that an earlier track holds if they a
 
 @dataclass(slots=True)
 class Findings:
-    tracks: list[Track] = field(default_factory=list)
+    tracks: list[Masklet] = field(default_factory=list)
     origins: dict[int, int] = field(default_factory=dict)
     """For each track's id, that of the moving object in which it was found."""
     dismissed: set[int] = field(default_factory=set)
     """Moving objects that are a part or the fringe of a track, or background."""
 
 
-class Discovery:
+class MoverSearch:
     """Follows the largest motion that no track explains, until none is left."""
 
     def __init__(
         self,
-        follower: Follower,
+        follower: NetworkFollower,
         motion: Callable[[int], Labels],
         shot: range,
         new_ids: Iterator[int] | None,
@@ -85,7 +85,7 @@ class Discovery:
                 self._unexplained[id].pop(index, None)
                 if (id, index) in self._tried or (self._new_ids is None and id in outlined):
                     continue
-                near = crop_around(corners_of(labels == id), self._shape)
+                near = crop_around(mask_corners(labels == id), self._shape)
                 moving = labels[near] == id
                 area = int(np.count_nonzero(_leftover(moving, taken[near])))
                 if area >= LEAST_LEFTOVER * np.count_nonzero(moving | taken[near]):
@@ -118,7 +118,7 @@ class Discovery:
             return best
         return completed(network, self._follower.images(best.index), best, self._taken(best.index))
 
-    def _follow(self, id: int, seed: Seed) -> Track | None:
+    def _follow(self, id: int, seed: Seed) -> Masklet | None:
         """None if motion bears the seed out in no other frame."""
         track = self._follower.start(id, seed.index, seed.mask, self._shot)
         at = self._frames.index(seed.index)
@@ -138,7 +138,7 @@ class Discovery:
             track.id = next(self._new_ids)
         return track
 
-    def _reach(self, track: Track, frames: Sequence[int], moved: set[int]) -> int:
+    def _reach(self, track: Masklet, frames: Sequence[int], moved: set[int]) -> int:
         """Follow for as long as the track is borne out. Returns the last frame to keep.
 
         `moved` gathers the frames in which it is borne out by motion.

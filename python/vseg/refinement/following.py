@@ -12,13 +12,13 @@ from vseg.refinement.crops import (
     MARGIN,
     Corners,
     Crop,
-    corners_of,
     crop_around,
     is_cut_off,
+    mask_corners,
     origin_of,
 )
-from vseg.refinement.network import Features, Network, Outline
-from vseg.refinement.tracks import Sighting, Track
+from vseg.refinement.network import Embedding, MaskPrediction, Network
+from vseg.refinement.tracks import Masklet, StoredMask
 
 STRIDE = 8  # Frames between the looks that are always taken.
 LEAST_GAP = 2  # Frames. A shorter gap is not halved.
@@ -35,7 +35,7 @@ def regular_frames(span: range) -> list[int]:
     return sorted({span[0], *range(span.start + -span.start % STRIDE, span.stop, STRIDE), span[-1]})
 
 
-class Follower:
+class NetworkFollower:
     """Runs the network on the frames that `images` gives, and keeps its findings on disk."""
 
     def __init__(self, network: Network, images: Callable[[int], Pixels]) -> None:
@@ -48,21 +48,21 @@ class Follower:
     def __exit__(self, *exception: object) -> None:
         self._spool.close()
 
-    def start(self, id: int, index: int, mask: Mask, span: range) -> Track:
+    def start(self, id: int, index: int, mask: Mask, span: range) -> Masklet:
         """Learn an object from its mask in a key frame."""
-        crop = crop_around(corners_of(mask), mask.shape)
+        crop = crop_around(mask_corners(mask), mask.shape)
         features = self.network.encode(self.images(index)[crop])
-        outline = Outline(np.where(mask[crop], GIVEN, -GIVEN), 1.0)
-        return Track(id, index, span, {index: self._sighting(crop, features, outline)})
+        outline = MaskPrediction(np.where(mask[crop], GIVEN, -GIVEN), 1.0)
+        return Masklet(id, index, span, {index: self._sighting(crop, features, outline)})
 
-    def follow(self, track: Track, frames: Iterable[int]) -> Iterator[int]:
+    def follow(self, track: Masklet, frames: Iterable[int]) -> Iterator[int]:
         """Go from the key frame through `frames`, and yield each once it is reached."""
         step = FIRST_STEP
         for start, end in pairwise([track.key, *frames]):
             step = self._advance(track, start, end, step)
             yield end
 
-    def _advance(self, track: Track, start: int, end: int, step: int) -> int:
+    def _advance(self, track: Masklet, start: int, end: int, step: int) -> int:
         """Follow from `start` to `end`, which may be earlier, in steps of about `step` frames.
 
         A step that ends in doubt is taken again in halves. Returns the step to go on with.
@@ -81,7 +81,7 @@ class Follower:
         middle = (start + end) // 2
         return self._advance(track, middle, end, self._advance(track, start, middle, step))
 
-    def fill(self, tracks: Sequence[Track], frames: Iterable[int]) -> list[int]:
+    def fill(self, tracks: Sequence[Masklet], frames: Iterable[int]) -> list[int]:
         """Find all objects at the frames where most needed a look. Returns the frames in order."""
         chosen = sorted(frames)
         gaps = list(pairwise(chosen))
@@ -101,7 +101,7 @@ class Follower:
                 gaps += [(start, middle), (middle, end)]
         return sorted(chosen)
 
-    def _look(self, track: Track, index: int) -> Sighting | None:
+    def _look(self, track: Masklet, index: int) -> StoredMask | None:
         image, key = self.images(index), track.looks[track.key]
         assert key is not None
         nearest = track.nearest(index, RECENT)
@@ -112,7 +112,7 @@ class Follower:
         features = self.network.encode(image[crop])
         outline = self.network.follow(features, *memories)
         if outline.mask.any():
-            box = corners_of(outline.mask) + origin_of(crop)
+            box = mask_corners(outline.mask) + origin_of(crop)
             if missed > 1 or is_cut_off(box, crop, image.shape):
                 crop = crop_around(box, image.shape)
                 features = self.network.encode(image[crop])
@@ -121,12 +121,12 @@ class Follower:
             return None
         return self._sighting(crop, features, outline)
 
-    def _sighting(self, crop: Crop, features: Features, outline: Outline) -> Sighting:
+    def _sighting(self, crop: Crop, features: Embedding, outline: MaskPrediction) -> StoredMask:
         memory = self.network.remember(features, outline)
-        return Sighting(crop, outline, memory, self._spool)
+        return StoredMask(crop, outline, memory, self._spool)
 
 
-def _expected_box(nearest: Sequence[tuple[int, Sighting]], index: int) -> Corners:
+def _expected_box(nearest: Sequence[tuple[int, StoredMask]], index: int) -> Corners:
     """Where steady motion takes the object, widened by half the way as that is a guess."""
     (near, seen), (far, other) = nearest[0], nearest[-1]
     if near == far:
@@ -146,13 +146,13 @@ def _next_step(step: int, gap: int, change: float) -> int:
     return max(step, 2 * gap) if 1.5 * change * 2 * gap < TOLERATED_CHANGE else step
 
 
-def _in_doubt(found: Sighting | None, last: Sighting) -> bool:
+def _in_doubt(found: StoredMask | None, last: StoredMask) -> bool:
     if found is None or found.quality < min(SURE, last.quality - 0.1):
         return True
     return not 1 / AREA_JUMP < found.area / last.area < AREA_JUMP
 
 
-def _change(first: Sighting | None, second: Sighting | None) -> float:
+def _change(first: StoredMask | None, second: StoredMask | None) -> float:
     """1 less the overlap of two outlines that are laid centre on centre."""
     if first is None or second is None:
         return 1.0

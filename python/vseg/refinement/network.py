@@ -8,7 +8,7 @@ from vseg.arrays import Field, Mask, Pixels
 from vseg.refinement.crops import Corners
 
 XY: TypeAlias = tuple[float, float]
-Features: TypeAlias = Any
+Embedding: TypeAlias = Any
 """The network's own encoding of one image."""
 Memory: TypeAlias = Any
 """What the network keeps of one object in one image. It can be pickled."""
@@ -26,7 +26,7 @@ class Prompt:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Outline:
+class MaskPrediction:
     """One answer of the network."""
 
     log_odds: Field
@@ -42,14 +42,14 @@ class Outline:
 
 
 class Network(Protocol):
-    def encode(self, image: Pixels) -> Features:
+    def encode(self, image: Pixels) -> Embedding:
         """The costly part, which serves any number of prompts."""
 
-    def outline(self, features: Features, prompt: Prompt) -> list[Outline]:
+    def outline(self, features: Embedding, prompt: Prompt) -> list[MaskPrediction]:
         """The things that the prompt may mean, such as a sleeve, a coat and a person."""
 
-    def follow(self, features: Features, key: Memory, recent: Sequence[Memory]) -> Outline:
+    def follow(self, features: Embedding, key: Memory, recent: Sequence[Memory]) -> MaskPrediction:
         """Find the object of a key frame, which was last seen as in `recent[0]`."""
 
-    def remember(self, features: Features, outline: Outline) -> Memory:
+    def remember(self, features: Embedding, outline: MaskPrediction) -> Memory:
         """The outline may also be the user's, without a token."""

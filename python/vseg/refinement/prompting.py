@@ -7,8 +7,8 @@ import numpy as np
 
 from vseg.arrays import Mask, Pixels
 from vseg.engine import connected_components
-from vseg.refinement.crops import Corners, corners_of, crop_around, origin_of, pasted
-from vseg.refinement.network import XY, Features, Network, Outline, Prompt
+from vseg.refinement.crops import Corners, crop_around, mask_corners, origin_of, pasted
+from vseg.refinement.network import XY, Embedding, MaskPrediction, Network, Prompt
 from vseg.windows import Box, window
 
 LENIENT = -2.0  # Log-odds. A click leaves the far parts of a thing in doubt, and they are wanted.
@@ -20,7 +20,7 @@ DECISIVENESS = 8  # The power of an answer's merit by which it is weighed.
 
 def outline_clicks(
     network: Network,
-    features: Features,
+    features: Embedding,
     include: Sequence[XY],
     exclude: Sequence[XY] = (),
     previous: Mask | None = None,
@@ -55,7 +55,7 @@ def mask_from_clicks(
     if exclude:
         extent = _extent(network, features, Prompt(include=include, exclude=exclude))
     for _ in range(ZOOMS):
-        crop = crop_around(corners_of(extent), image.shape)
+        crop = crop_around(mask_corners(extent), image.shape)
         x, y = origin_of(crop)
         prompt = Prompt(
             include=[(each[0] - x, each[1] - y) for each in include],
@@ -115,7 +115,7 @@ def overlap(first: Mask, second: Mask) -> float:
     return int(np.count_nonzero(first & second)) / max(int(np.count_nonzero(first | second)), 1)
 
 
-def _extent(network: Network, features: Features, prompt: Prompt) -> Mask:
+def _extent(network: Network, features: Embedding, prompt: Prompt) -> Mask:
     """How far the clicked object may reach. It holds the clicks, so it is never empty."""
     answer = widest(network, features, prompt)
     extent = answer.log_odds > LENIENT
@@ -127,16 +127,16 @@ def _extent(network: Network, features: Features, prompt: Prompt) -> Mask:
     return np.isin(parts, parts[rows, columns])
 
 
-def _within(network: Network, features: Features, clicks: Prompt, extent: Mask) -> Mask:
+def _within(network: Network, features: Embedding, clicks: Prompt, extent: Mask) -> Mask:
     """A box says "all of it", which a click cannot."""
-    prompt = Prompt(include=clicks.include, exclude=clicks.exclude, corners=corners_of(extent))
+    prompt = Prompt(include=clicks.include, exclude=clicks.exclude, corners=mask_corners(extent))
     return widest(network, features, prompt).mask
 
 
-def widest(network: Network, features: Features, prompt: Prompt) -> Outline:
+def widest(network: Network, features: Embedding, prompt: Prompt) -> MaskPrediction:
     """A low quality is usual for the whole of a thing, but with most of the image it is ground."""
 
-    def rank(answer: Outline) -> tuple[bool, int, float]:
+    def rank(answer: MaskPrediction) -> tuple[bool, int, float]:
         share = float(answer.mask.mean())
         return share < MOST_SHARE or answer.quality > 0.5, _obeyed(answer.mask, prompt), share
 
@@ -155,11 +155,11 @@ def _holds(mask: Mask, point: XY) -> bool:
 
 
 def _box_overlap(mask: Mask, box: Corners) -> float:
-    own = corners_of(mask)
+    own = mask_corners(mask)
     both = (np.minimum(own[1], box[1]) - np.maximum(own[0], box[0])).clip(0).prod()
     return float(both / ((own[1] - own[0]).prod() + (box[1] - box[0]).prod() - both))
 
 
-def _blend(answers: Sequence[Outline], merits: Sequence[float]) -> Mask:
+def _blend(answers: Sequence[MaskPrediction], merits: Sequence[float]) -> Mask:
     weights = np.array(merits) ** DECISIVENESS
     return np.asarray(np.tensordot(weights, [each.log_odds for each in answers], 1) > 0)

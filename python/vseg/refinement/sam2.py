@@ -22,7 +22,7 @@ from transformers.utils import logging
 from vseg.arrays import Field, Pixels
 from vseg.errors import VsegError
 from vseg.frames.working import resize
-from vseg.refinement.network import Outline, Prompt
+from vseg.refinement.network import MaskPrediction, Prompt
 
 SIDE = 448
 """Pixels. The encoder's windows of 14 tokens tile it, where 512 is padded to 672."""
@@ -84,27 +84,29 @@ class Sam2:
             shape = image.shape[0], image.shape[1]
             return _Features(shape, fine, coarse, encoded.fpn_position_encoding[-1])
 
-    def outline(self, features: _Features, prompt: Prompt) -> list[Outline]:
+    def outline(self, features: _Features, prompt: Prompt) -> list[MaskPrediction]:
         with self._computing():
             unconditioned = features.coarse + self._model.no_memory_embedding.view(1, -1, 1, 1)
             masks, qualities, tokens, _ = self._decode(features, unconditioned, prompt)
             return [
-                Outline(_enlarged(mask, features.shape), float(quality), token)
+                MaskPrediction(_enlarged(mask, features.shape), float(quality), token)
                 for mask, quality, token in zip(masks, qualities, tokens, strict=True)
             ]
 
-    def follow(self, features: _Features, key: _Memory, recent: Sequence[_Memory]) -> Outline:
+    def follow(
+        self, features: _Features, key: _Memory, recent: Sequence[_Memory]
+    ) -> MaskPrediction:
         with self._computing():
             conditioned = self._attend(features, key, recent)
             masks, qualities, tokens, visible = self._decode(features, conditioned, Prompt())
             if not visible:
-                return Outline(np.full(features.shape, -CERTAIN, np.float32), 0.0)
+                return MaskPrediction(np.full(features.shape, -CERTAIN, np.float32), 0.0)
             areas = (masks > 0).sum(dim=(1, 2)).clamp(min=1)
             best = int((qualities + WHOLENESS * areas.log()).argmax())
             log_odds = _enlarged(masks[best], features.shape)
-            return Outline(log_odds, float(qualities[best]), tokens[best])
+            return MaskPrediction(log_odds, float(qualities[best]), tokens[best])
 
-    def remember(self, features: _Features, outline: Outline) -> _Memory:
+    def remember(self, features: _Features, outline: MaskPrediction) -> _Memory:
         with self._computing():
             model, token = self._model, outline.token
             inside = self._square(outline.mask.astype(np.float32), SIDE)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vseg.arrays import Mask, Pixels
-from vseg.refinement.crops import corners_of, crop_around, pasted
-from vseg.refinement.network import Features, Network, Outline, Prompt
+from vseg.refinement.crops import crop_around, mask_corners, pasted
+from vseg.refinement.network import Embedding, MaskPrediction, Network, Prompt
 from vseg.refinement.prompting import innermost, overlap, widest
 
 LEAST_QUALITY = 0.7  # Spray, smoke and shadows get outlines too, but the network is unsure of them.
@@ -31,11 +31,11 @@ def seed_in(
     network: Network, image: Pixels, index: int, moving: Mask, taken: Mask, may_part: bool
 ) -> Seed | None:
     """The answer that is most like the `moving` region, less what other objects have `taken`."""
-    crop = crop_around(corners_of(moving), image.shape)
+    crop = crop_around(mask_corners(moving), image.shape)
     features, moving, free = network.encode(image[crop]), moving[crop], ~taken[crop]
     click = Prompt(include=[innermost(moving)])
     answers = [
-        *network.outline(features, Prompt(corners=corners_of(moving), include=click.include)),
+        *network.outline(features, Prompt(corners=mask_corners(moving), include=click.include)),
         *network.outline(features, click),
     ]
     offers = [
@@ -54,7 +54,7 @@ def seed_in(
 
 def completed(network: Network, image: Pixels, seed: Seed, taken: Mask) -> Seed:
     """With the rest of its thing, if motion has found only a part, such as a walker's shirt."""
-    crop = crop_around(corners_of(seed.mask), image.shape, CONTEXT)
+    crop = crop_around(mask_corners(seed.mask), image.shape, CONTEXT)
     part, area = seed.mask[crop], np.count_nonzero(seed.mask)
     answers = network.outline(network.encode(image[crop]), Prompt(include=[innermost(part)]))
     wholes = [
@@ -67,7 +67,7 @@ def completed(network: Network, image: Pixels, seed: Seed, taken: Mask) -> Seed:
     return replace(seed, mask=pasted(whole, crop, image.shape)) if is_more else seed
 
 
-def _member(network: Network, features: Features, group: Mask) -> Outline | None:
+def _member(network: Network, features: Embedding, group: Mask) -> MaskPrediction | None:
     """One of several whole things that make up the mask, if clicks on it find such."""
     members, rest, least = [], group, LEAST_PART * np.count_nonzero(group)
     for _ in range(2):

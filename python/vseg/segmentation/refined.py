@@ -19,8 +19,8 @@ from vseg.io import Source, SourceFrame, read_mask
 from vseg.io.palette import VOID_ID
 from vseg.refinement import Network
 from vseg.refinement.anchors import find_shots, solve_between
-from vseg.refinement.discovery import Discovery, Findings
-from vseg.refinement.following import Follower, regular_frames
+from vseg.refinement.discovery import Findings, MoverSearch
+from vseg.refinement.following import NetworkFollower, regular_frames
 from vseg.results import Frame, VideoObject
 from vseg.segmentation.options import SegmentOptions
 
@@ -38,7 +38,7 @@ def refined_frames(
         closing(moving),
         closing(_Motion()) as motion,
         FrameStore(source if source.path else motion.record(moving), source.first) as store,
-        Follower(network, lambda index: store[index].image) as follower,
+        NetworkFollower(network, lambda index: store[index].image) as follower,
     ):
         if source.path:
             with suppress(DamagedInputError):  # The store meets the damage too.
@@ -47,7 +47,9 @@ def refined_frames(
         new_ids = (id for id in count(max(motion.latest, default=0) + 1) if id != VOID_ID)
         found, frames = Findings(), []
         for shot in shots:
-            own = Discovery(follower, motion.labels, shot, None if ids_are_final else new_ids).run()
+            own = MoverSearch(
+                follower, motion.labels, shot, None if ids_are_final else new_ids
+            ).run()
             frames += follower.fill(own.tracks, regular_frames(shot))
             found.tracks += own.tracks
             found.origins |= own.origins
