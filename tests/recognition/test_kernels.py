@@ -13,7 +13,7 @@ from vseg._core.recognition import (
     sparse_codes,
 )
 from vseg.recognition.exemplars import UNMATCHED, Exemplars
-from vseg.recognition.features import grid_points
+from vseg.recognition.features import tile_centres
 
 
 def features(count, seed=0):
@@ -60,7 +60,7 @@ def test_a_full_scan_finds_the_nearest_feature_of_each_label(size):
 def test_a_short_scan_finds_nearly_all_neighbours_in_a_picture(model, scene):
     lab = scene.render(2)[0]
     stored, queries = (
-        model.projection.features(lab, grid_points(lab.shape, stride).reshape(-1, 2))
+        model.projection.features(lab, tile_centres(lab.shape, stride).reshape(-1, 2))
         for stride in (2, 9)
     )
     rows, _ = FeatureIndex(stored, np.zeros(len(stored), np.int32)).nearest(queries, 1, leaves=12)
@@ -88,7 +88,7 @@ def test_a_feature_that_is_one_atom_takes_no_other():
 
 def test_the_vector_path_equals_the_portable_one(scene):
     def results():
-        descriptors = describe(scene.render(0)[0], grid_points((120, 160), 6).reshape(-1, 2))
+        descriptors = describe(scene.render(0)[0], tile_centres((120, 160), 6).reshape(-1, 2))
         reduced = project(descriptors, features(DESCRIPTOR_LENGTH))
         index = FeatureIndex(reduced, np.arange(len(reduced), dtype=np.int32))
         return reduced, *index.nearest(reduced, 2, 3), sparse_codes(reduced, atoms(40), 2)

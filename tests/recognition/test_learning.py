@@ -7,7 +7,7 @@ import pytest
 import vseg
 from vseg import VsegError
 from vseg.recognition import classes, sampling
-from vseg.recognition.classes import Observation, gather_classes
+from vseg.recognition.classes import Occurrence, gather_classes
 from vseg.recognition.options import SamplingOptions
 
 
@@ -43,7 +43,7 @@ def test_a_full_model_keeps_the_named_objects_and_says_so(run, scene, monkeypatc
 
 @pytest.mark.parametrize(("count", "runs"), [(1, 1), (100, 1), (100, 3000)])
 def test_the_sample_is_bounded_however_much_was_seen(count, runs):
-    seen = [Observation(frame % runs, frame, 1, 10**6) for frame in range(3000)]
+    seen = [Occurrence(frame % runs, frame, 1, 10**6) for frame in range(3000)]
     plan = sampling.plan_views([seen] * count, SamplingOptions())
     views = [view for each in plan.values() for view in each]
     for part in ([v for v in views if v.label], [v for v in views if not v.label]):

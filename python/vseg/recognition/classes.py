@@ -23,7 +23,7 @@ MOST_CLASSES = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Observation:
+class Occurrence:
     """One object in one frame of one run."""
 
     run: int
@@ -34,9 +34,9 @@ class Observation:
 
 def gather_classes(
     runs: Sequence[Run], names: Sequence[RunNames], *, only_named: bool = False
-) -> tuple[dict[str, list[Observation]], int]:
+) -> tuple[dict[str, list[Occurrence]], int]:
     """The observations of each class, and how many unnamed objects there was no room for."""
-    classes: dict[str, list[Observation]] = defaultdict(list)
+    classes: dict[str, list[Occurrence]] = defaultdict(list)
     named = set()
     for number, (run, title, given) in enumerate(zip(runs, _titles(runs), names, strict=True)):
         objects = _objects(run, number)
@@ -53,11 +53,11 @@ def gather_classes(
     return {name: seen for name, seen in classes.items() if name in kept}, len(classes) - len(kept)
 
 
-def _objects(run: Run, number: int) -> dict[int, list[Observation]]:
+def _objects(run: Run, number: int) -> dict[int, list[Occurrence]]:
     objects = defaultdict(list)
     for frame in run:
         for obj in frame.objects:
-            objects[obj.id].append(Observation(number, frame.index, obj.id, max(obj.area, 1)))
+            objects[obj.id].append(Occurrence(number, frame.index, obj.id, max(obj.area, 1)))
     if not objects:
         raise VsegError(
             f"{run.path}: the run has no objects to learn; leave it out, segment it with a higher "

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Mask, Pixels
-from vseg.recognition.features import Points, grid_points
+from vseg.recognition.features import PixelIndices, tile_centres
 from vseg.windows import window_around
 
 SIDE = 64
@@ -24,13 +24,13 @@ STRIDE = 3
 @dataclass(frozen=True, slots=True, eq=False)
 class ObjectCrop:
     lab: Pixels
-    points: Points
+    points: PixelIndices
     """On the object; at least one."""
 
     @classmethod
     def of(cls, rgb: Pixels, cover: Pixels) -> Self:
         """From what `crop_object` gives."""
-        points = grid_points(cover.shape, STRIDE).reshape(-1, 2)
+        points = tile_centres(cover.shape, STRIDE).reshape(-1, 2)
         covered = cover[points[:, 1], points[:, 0]]
         lab = cast(Pixels, cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab))
         return cls(lab, points[covered >= (int(covered.max()) + 1) // 2])

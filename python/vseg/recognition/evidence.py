@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from vseg._core.recognition import FeatureIndex
 from vseg.arrays import Field, Pixels
 from vseg.recognition.exemplars import FAR
-from vseg.recognition.features import Points, Vectors, grid_points
+from vseg.recognition.features import PixelIndices, Vectors, tile_centres
 from vseg.recognition.model import Model
 from vseg.recognition.options import EvidenceOptions
 
@@ -38,7 +38,7 @@ class Evidence:
     ) -> None:
         """A reduced picture has few rivals, so it takes the `familiarity` of the full one."""
         self._options = options
-        self.points = grid_points(lab.shape, STRIDE)
+        self.points = tile_centres(lab.shape, STRIDE)
         self._shape = self.points.shape[:2]
         points = self.points.reshape(-1, 2)
         features = model.projection.features(lab, points)
@@ -74,7 +74,7 @@ class Evidence:
 
 
 def _distance_elsewhere(
-    features: Vectors, points: Points, options: EvidenceOptions
+    features: Vectors, points: PixelIndices, options: EvidenceOptions
 ) -> NDArray[np.float32]:
     """To the second nearest other tile of the picture, since the nearest may be a twin object."""
     chequered = (points // STRIDE).sum(axis=1) % 2 == 0

@@ -14,7 +14,7 @@ from vseg.frames import Preset, WorkingImage, to_working_size
 Vectors: TypeAlias = NDArray[np.float32]
 """(N, length): one row for each point."""
 
-Points: TypeAlias = NDArray[np.int32]
+PixelIndices: TypeAlias = NDArray[np.int32]
 """(N, 2) x and y."""
 
 WORKING_SIZE = Preset(working_area=427 * 240)
@@ -38,7 +38,7 @@ class Projection:
     def reduce(self, descriptors: Vectors) -> Vectors:
         return project(descriptors - self.mean, self.basis)
 
-    def features(self, lab: Pixels, points: Points) -> Vectors:
+    def features(self, lab: Pixels, points: PixelIndices) -> Vectors:
         return self.reduce(describe(lab, points))
 
 
@@ -51,7 +51,7 @@ def room_to_grow(image: Pixels) -> float:
     return min(math.sqrt(WORKING_SIZE.working_area / (image.shape[0] * image.shape[1])), 2.0)
 
 
-def grid_points(shape: tuple[int, ...], stride: int) -> NDArray[np.int32]:
+def tile_centres(shape: tuple[int, ...], stride: int) -> NDArray[np.int32]:
     """(rows, columns, 2) x and y of the middles of the squares that tile an image."""
     x, y = (np.arange(stride // 2, side, stride, dtype=np.int32) for side in (shape[1], shape[0]))
     return np.dstack(np.meshgrid(x, y))

@@ -17,7 +17,7 @@ from vseg.recognition.exemplars import Exemplars
 from vseg.recognition.features import Projection
 from vseg.recognition.model import Model
 from vseg.recognition.options import SamplingOptions
-from vseg.recognition.sampling import Sample, plan_views, take_sample
+from vseg.recognition.sampling import TrainingSample, plan_views, take_sample
 from vseg.threads import serial_opencv
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def _for_each(runs: Sequence[Run], values: Sequence[T] | None, what: str) -> Seq
     return values
 
 
-def _fit(names: tuple[str, ...], sample: Sample) -> Model:
+def _fit(names: tuple[str, ...], sample: TrainingSample) -> Model:
     from threadpoolctl import threadpool_limits
 
     for label, name in enumerate(names, 1):

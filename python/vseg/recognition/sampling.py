@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from vseg._core.recognition import describe
 from vseg.arrays import Mask, Pixels
-from vseg.recognition.classes import BACKGROUND, Observation
+from vseg.recognition.classes import BACKGROUND, Occurrence
 from vseg.recognition.crops import ObjectCrop, crop_object, scaled
 from vseg.recognition.features import Vectors, working_image
 from vseg.recognition.options import SamplingOptions
@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class View:
+class TrainingView:
     """One look at an object, or at the background if `id` is 0."""
 
     label: int
@@ -37,7 +37,7 @@ class View:
 
 
 @dataclass(eq=False)
-class Sample:
+class TrainingSample:
     options: SamplingOptions
     descriptors: list[Vectors] = field(default_factory=list)
     offsets: list[Vectors] = field(default_factory=list)
@@ -47,7 +47,9 @@ class Sample:
     crops: list[ObjectCrop] = field(default_factory=list)
     crop_labels: list[int] = field(default_factory=list)
 
-    def add(self, view: View, image: Pixels, small: Pixels, mask: Mask, random: Generator) -> None:
+    def add(
+        self, view: TrainingView, image: Pixels, small: Pixels, mask: Mask, random: Generator
+    ) -> None:
         options = self.options
         descriptors, offsets = _exemplars(small, mask, view.exemplars, random, options)
         self.descriptors.append(descriptors)
@@ -63,8 +65,8 @@ class Sample:
 
 
 def plan_views(
-    classes: Sequence[Sequence[Observation]], options: SamplingOptions
-) -> dict[tuple[int, int], list[View]]:
+    classes: Sequence[Sequence[Occurrence]], options: SamplingOptions
+) -> dict[tuple[int, int], list[TrainingView]]:
     """The views to take in each run and frame."""
     plan = defaultdict(list)
     # A large object has more to remember, and one seen in few frames is less likely to be real.
@@ -76,7 +78,7 @@ def plan_views(
         views = min(round(options.views * variety), MOST_VIEWS // len(classes))
         exemplars = int(min(options.exemplars, share * MOST_EXEMPLARS)) // views
         for each in _spread(seen, views, [each.area**options.area_power for each in seen]):
-            plan[each.run, each.frame].append(View(label, each.id, exemplars))
+            plan[each.run, each.frame].append(TrainingView(label, each.id, exemplars))
         for each in seen:
             frames[each.run].add(each.frame)
     # Before anything moves, an object that stands in view would pass for background.
@@ -85,11 +87,11 @@ def plan_views(
     exemplars = min(options.exemplars, MOST_EXEMPLARS // len(runs)) // views
     for run in runs:
         for index in _spread(sorted(frames[run]), views):
-            plan[run, index].append(View(BACKGROUND, 0, exemplars))
+            plan[run, index].append(TrainingView(BACKGROUND, 0, exemplars))
     return plan
 
 
-def _variety(seen: Sequence[Observation]) -> float:
+def _variety(seen: Sequence[Occurrence]) -> float:
     """How many objects a class holds, counted in its most seen one."""
     areas: dict[tuple[int, int], int] = defaultdict(int)
     for each in seen:
@@ -97,8 +99,10 @@ def _variety(seen: Sequence[Observation]) -> float:
     return sum(areas.values()) / max(areas.values())
 
 
-def take_sample(frames: Iterable[tuple[Frame, Sequence[View]]], options: SamplingOptions) -> Sample:
-    sample, random = Sample(options), np.random.default_rng(0)
+def take_sample(
+    frames: Iterable[tuple[Frame, Sequence[TrainingView]]], options: SamplingOptions
+) -> TrainingSample:
+    sample, random = TrainingSample(options), np.random.default_rng(0)
     for frame, views in frames:
         if not views:
             continue
