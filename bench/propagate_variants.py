@@ -27,10 +27,10 @@ from vseg.models import (
     Independent,
     Kernel,
     Mixture,
-    Model,
     Moment,
     Neighbour,
     Objects,
+    PropagationModel,
     Regions,
 )
 from vseg.models.decision import PlainFollower
@@ -68,7 +68,7 @@ THESIS: dict[str, Objects | Regions | Hierarchy] = {
     "Hierarchy, INTERACTING": Hierarchy("interacting"),
     "Hierarchy, AFFINE, innovating": Hierarchy("affine", innovate=True),
 }
-VARIANTS: dict[str, Model] = {
+VARIANTS: dict[str, PropagationModel] = {
     name: replace(model, decision=model.decision or Decision()) for name, model in THESIS.items()
 }
 MEASURES = ("J", "SQD", "SQED", "CPU ms", "RMS error", "Regions")

@@ -12,7 +12,7 @@ from vseg.arrays import Mask
 from vseg.errors import VsegError
 from vseg.io import MaskInput
 
-Points: TypeAlias = Sequence[Sequence[float]]
+MarkPoints: TypeAlias = Sequence[Sequence[float]]
 """x and y in pixels of the input. The middle of the top left pixel is 0, 0."""
 
 FARTHEST = 30_000  # Pixels from the origin. OpenCV draws no thicker line.
@@ -33,23 +33,23 @@ class Box:
 class Strokes:
     """Lines along the object, and on what must stay out."""
 
-    include: Sequence[Points]
-    exclude: Sequence[Points] = ()
+    include: Sequence[MarkPoints]
+    exclude: Sequence[MarkPoints] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Clicks:
     """Points on the object, and on what must stay out. They need the network."""
 
-    include: Points
-    exclude: Points = ()
+    include: MarkPoints
+    exclude: MarkPoints = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Brush:
     """A line that is added to the object's mask, or taken from it."""
 
-    points: Points
+    points: MarkPoints
     radius: float
     erase: bool = False
 
@@ -57,7 +57,7 @@ class Brush:
 Mark: TypeAlias = MaskInput | Box | Strokes | Clicks | Brush
 
 
-def checked_points(points: Points) -> NDArray[np.float64]:
+def checked_points(points: MarkPoints) -> NDArray[np.float64]:
     """(N, 2), with N of 1 or more."""
     try:
         array = np.array(points, float)
@@ -68,7 +68,7 @@ def checked_points(points: Points) -> NDArray[np.float64]:
     return array
 
 
-def draw_lines(lines: Sequence[Points], radius: float, shape: tuple[int, ...]) -> Mask:
+def draw_lines(lines: Sequence[MarkPoints], radius: float, shape: tuple[int, ...]) -> Mask:
     """The pixels within `radius` of the lines."""
     if not 0 < radius < FARTHEST / 2:
         raise VsegError(f"a brush's radius must be a positive number of pixels, not {radius!r}")

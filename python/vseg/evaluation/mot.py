@@ -66,7 +66,7 @@ def holds_truth(path: Path) -> bool:
     return any(_truth_file(folder) for folder in (path, *path.glob("*")))
 
 
-def pair_clips(result: Path, truth: Path) -> tuple[list[MotClip], list[str]]:
+def pair_sequences(result: Path, truth: Path) -> tuple[list[MotClip], list[str]]:
     """The results with their truths, and the names of the true sequences that have no result."""
     if file := truth if truth.is_file() else _truth_file(truth):
         folder = file.resolve().parent

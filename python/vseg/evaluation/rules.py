@@ -18,7 +18,7 @@ from vseg.evaluation.frame_scores import sqd, sqed
 from vseg.evaluation.identity_scores import IdentityScore
 
 Scores: TypeAlias = dict[str, float]
-Watcher: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]
+ClipWatcher: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]
 MOT = "mot"
 COUNTS = ("frames", "objects", "spare_ids")  # Reported for each clip, and not averaged.
 SPARE = -2  # Stands for an id that belongs to no true object, and so is always wrong.
@@ -36,7 +36,7 @@ class Report:
     """The true clips that have no result. With any, `mean` is not the data set's score."""
 
 
-def score_files(result: Path, truth: Path, rule: str | None, watch: Watcher = iter) -> Report:
+def score_files(result: Path, truth: Path, rule: str | None, watch: ClipWatcher = iter) -> Report:
     """Without a rule, the truth's layout chooses one. `watch` wraps the list of clips."""
     if rule not in (None, *RULES):
         raise VsegError(f"there is no rule {rule!r}; choose from {', '.join(RULES)}")
@@ -50,11 +50,11 @@ def score_files(result: Path, truth: Path, rule: str | None, watch: Watcher = it
     return Report(rule, scores, _mean(list(scores.values())), missing)
 
 
-def _score_boxes(result: Path, truth: Path, watch: Watcher) -> Report:
+def _score_boxes(result: Path, truth: Path, watch: ClipWatcher) -> Report:
     def measures(score: IdentityScore) -> Scores:
         return {"IDF1": score.idf1, "HOTA": score.hota, "DetA": score.det_a, "AssA": score.ass_a}
 
-    clips, missing = mot.pair_clips(result, truth)
+    clips, missing = mot.pair_sequences(result, truth)
     scores = {clip.name: clip.score() for clip in watch(clips)}
     rows = {
         name: {"objects": score.objects, "ids": score.ids, **measures(score)}

@@ -19,7 +19,7 @@ from vseg.io import Input
 from vseg.io.folders import output_path
 from vseg.io.manifest import staged_folder
 from vseg.measuring.counting import Crossing, LineCounter, ZoneStay, ZoneTimer
-from vseg.measuring.paths import Anchor, follow_paths
+from vseg.measuring.paths import AnchorPoint, follow_paths
 from vseg.measuring.pictures import ScenePictures
 from vseg.measuring.scene import SceneMap, fixed_scene, map_scene
 from vseg.measuring.shapes import Line, Shapes, Zone, read_lines, read_zones
@@ -54,7 +54,7 @@ def measure(
     lines: Shapes = (),
     zones: Shapes = (),
     scale: float | None = None,
-    anchor: Anchor = "centre",
+    anchor: AnchorPoint = "centre",
     ids: Iterable[int] | None = None,
     fixed_camera: bool = False,
     input: Input | None = None,
@@ -82,8 +82,8 @@ def measure(
     """
     if scale is not None and not (isinstance(scale, Real) and 0 < scale < math.inf):
         raise VsegError(f"scale must be the length of a pixel, above 0, not {scale!r}")
-    if anchor not in get_args(Anchor):
-        raise VsegError(f"anchor must be {' or '.join(get_args(Anchor))}, not {anchor!r}")
+    if anchor not in get_args(AnchorPoint):
+        raise VsegError(f"anchor must be {' or '.join(get_args(AnchorPoint))}, not {anchor!r}")
     run = open_footage_run(run)
     selection = Selection(run, None if ids is None else frozenset(ids), False, 0, input, watch)
     shape = run[0].labels.shape
@@ -102,7 +102,7 @@ class _Tally:
     """Everything that is summed over the samples."""
 
     def __init__(
-        self, lines: list[Line], zones: list[Zone], scale: float | None, anchor: Anchor
+        self, lines: list[Line], zones: list[Zone], scale: float | None, anchor: AnchorPoint
     ) -> None:
         self._counters = {line: LineCounter(line) for line in lines}
         self._timers = {zone: ZoneTimer(zone) for zone in zones}

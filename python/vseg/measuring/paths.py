@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vseg.measuring.scene import SceneMap
-from vseg.measuring.shapes import Point
+from vseg.measuring.shapes import Coordinates
 from vseg.motion.camera import Points, mapped
 from vseg.results import VideoObject
 
-Anchor: TypeAlias = Literal["centre", "foot"]
+AnchorPoint: TypeAlias = Literal["centre", "foot"]
 Vector: TypeAlias = NDArray[np.float64]
 
 LONGEST_GAP = 3.0  # Seconds. An object that is unseen for longer starts a new path.
@@ -30,7 +30,7 @@ class Sample:
     duration: float
     """Seconds for which the frame is shown."""
     object: VideoObject
-    point: Point
+    point: Coordinates
     """Its anchor in the picture."""
     place: Vector
     """Its anchor in the scene."""
@@ -52,7 +52,7 @@ def follow_paths(
     frames: Iterable[tuple[int, float, Iterable[VideoObject]]],
     durations: Iterable[float],
     scene: SceneMap,
-    anchor: Anchor,
+    anchor: AnchorPoint,
 ) -> Iterator[Sample]:
     """The samples of frames, given as index, time and objects, in the same order."""
     waiting: deque[Sample] = deque()
@@ -81,7 +81,7 @@ def follow_paths(
     yield from map(_with_velocity, waiting)
 
 
-def _landmarks(obj: VideoObject, anchor: Anchor) -> Points:
+def _landmarks(obj: VideoObject, anchor: AnchorPoint) -> Points:
     """The anchor, and the box's top left and bottom right corners."""
     left, top, width, height = obj.box
     x, y = obj.centroid

@@ -12,7 +12,7 @@ from vseg.arrays import Mask
 from vseg.errors import VsegError
 from vseg.motion.camera import Points, mapped, resizing
 
-Point: TypeAlias = tuple[float, float]
+Coordinates: TypeAlias = tuple[float, float]
 Shapes: TypeAlias = Mapping[str, ArrayLike] | Iterable[ArrayLike]
 """Corners, as x and y in turn or in pairs. Shapes without names are numbered from 1."""
 
@@ -23,7 +23,7 @@ class Line:
 
     name: str
     corners: Points
-    normal: Point
+    normal: Coordinates
 
     @classmethod
     def through(cls, name: str, corners: Points) -> Self:
@@ -41,11 +41,11 @@ class Line:
         """The names for crossing to the negative side, and to the positive."""
         return ("left", "right") if abs(self.normal[0]) >= abs(self.normal[1]) else ("up", "down")
 
-    def offset(self, point: Point) -> float:
+    def offset(self, point: Coordinates) -> float:
         """The signed distance from the endless line."""
         return float((point - self.corners.mean(axis=0)) @ self.normal)
 
-    def spans(self, point: Point) -> bool:
+    def spans(self, point: Coordinates) -> bool:
         """Whether a point of the endless line lies between the ends."""
         start, end = self.corners
         return bool((point - start) @ (point - end) <= 0)
@@ -70,7 +70,7 @@ class Zone:
             )
         return cls(name, corners)
 
-    def depth(self, point: Point) -> float:
+    def depth(self, point: Coordinates) -> float:
         """The distance from the outline: positive inside and negative outside."""
         return cv2.pointPolygonTest(self.corners.astype(np.float32), point, measureDist=True)
 

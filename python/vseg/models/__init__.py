@@ -9,7 +9,7 @@ from vseg.models.combined import Combined
 from vseg.models.decision import Decision
 from vseg.models.densities import Gaussian, Independent, Kernel, Mixture
 from vseg.models.features import Features
-from vseg.models.interface import Estimate, Follower, Model, Moment, Neighbour
+from vseg.models.interface import Estimate, Follower, Moment, Neighbour, PropagationModel
 from vseg.models.named import NAMED_MODELS, model_named
 from vseg.models.objects import Objects
 from vseg.models.regions import Hierarchy, Regions
@@ -26,10 +26,10 @@ __all__ = [
     "Independent",
     "Kernel",
     "Mixture",
-    "Model",
     "Moment",
     "Neighbour",
     "Objects",
+    "PropagationModel",
     "Regions",
     "model_named",
 ]

@@ -7,11 +7,11 @@ from vseg.engine.moment import Estimate, Moment, Neighbour
 from vseg.engine.passes import Follower
 from vseg.frames import Preset
 
-__all__ = ["Estimate", "Follower", "Model", "Moment", "Neighbour"]
+__all__ = ["Estimate", "Follower", "Moment", "Neighbour", "PropagationModel"]
 
 
 @runtime_checkable
-class Model(Protocol):
+class PropagationModel(Protocol):
     """A way to follow objects. It holds only settings, so it can be used again."""
 
     def start(self, moment: Moment, labels: Labels, preset: Preset) -> Follower:

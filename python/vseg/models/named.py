@@ -6,7 +6,7 @@ from vseg.errors import VsegError
 from vseg.models.combined import Combined
 from vseg.models.decision import Decision
 from vseg.models.densities import Kernel, Mixture
-from vseg.models.interface import Model
+from vseg.models.interface import PropagationModel
 from vseg.models.objects import Objects
 from vseg.models.regions import Hierarchy, Regions
 
@@ -16,14 +16,14 @@ _THESIS: dict[str, Objects | Regions | Hierarchy] = {
     "regions": Regions(),
     "hierarchy": Hierarchy(),
 }
-NAMED_MODELS: dict[str, Model] = {
+NAMED_MODELS: dict[str, PropagationModel] = {
     "combined": Combined(),
     **_THESIS,
     **{f"{name}-map": replace(model, decision=Decision()) for name, model in _THESIS.items()},
 }
 
 
-def model_named(name: str) -> Model:
+def model_named(name: str) -> PropagationModel:
     if name not in NAMED_MODELS:
         raise VsegError(f"model must be one of {', '.join(NAMED_MODELS)}, not {name!r}")
     return NAMED_MODELS[name]

@@ -25,7 +25,7 @@ WORTHWHILE = 0.005  # Mean doubt under the bell that a suggestion must promise t
 Values = NDArray[np.float64]
 
 
-class _Labelled(Result, Protocol):
+class _LabelledResult(Result, Protocol):
     @property
     def labels(self) -> Labels: ...
 
@@ -89,7 +89,7 @@ class Doubt:
 
 
 def suggest_key_frames(
-    frames: Iterable[_Labelled], key_frames: Collection[int], count: int = 3
+    frames: Iterable[_LabelledResult], key_frames: Collection[int], count: int = 3
 ) -> list[int]:
     """Up to `count` frames in which a mask would help most, the best first.
 

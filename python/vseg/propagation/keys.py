@@ -16,7 +16,7 @@ from vseg.errors import VsegError
 from vseg.io import MaskReader, Source
 from vseg.io.masks import MaskInput
 from vseg.propagation.box_masks import LEAST_SPAN, fill_boxes, span
-from vseg.propagation.marks import Boxes, Clicks, Key, Scribbles, by_id, listed, numbers
+from vseg.propagation.marks import Boxes, Clicks, Key, Scribbles, by_id, coordinates, listed
 from vseg.propagation.stroke_masks import grow_strokes
 from vseg.refinement import Network, require_extra
 from vseg.refinement.network import XY
@@ -113,7 +113,7 @@ class _BoxKey:
 
     def _parsed(self, given: object) -> Box:
         role = f"a box of frame {self._index}"
-        box = numbers(given, role, "left, top, width and height")
+        box = coordinates(given, role, "left, top, width and height")
         if any(0 < value < 1 for value in box[2:]) and max(box) <= 1:
             raise VsegError(f"{role}, {listed(box)}, seems to be in fractions: give it in pixels")
         left, top, width, height = map(round, box)
@@ -171,7 +171,7 @@ class _ClickKey:
         """One click, or several."""
         several = np.iterable(given) and all(map(np.iterable, given))
         role = f"a click of frame {self._index}"
-        points = [numbers(each, role, "x and y", 2) for each in (given if several else [given])]
+        points = [coordinates(each, role, "x and y", 2) for each in (given if several else [given])]
         return [(x, y) for x, y in points]
 
     def check_size(self, height: int, width: int) -> None:

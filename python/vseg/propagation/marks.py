@@ -28,7 +28,7 @@ class Boxes:
         """From left, top, right and bottom, as most detectors give them."""
         boxes = {}
         for id, box in by_id(corners, "boxes").items():
-            left, top, right, bottom = numbers(box, "a box", "left, top, right and bottom")
+            left, top, right, bottom = coordinates(box, "a box", "left, top, right and bottom")
             if right <= left or bottom <= top:
                 raise VsegError(
                     f"the box {listed(box)} ends before it starts; if its last two numbers "
@@ -70,7 +70,7 @@ def by_id(marks: Sequence[T] | Mapping[int, T] | NDArray[Any], role: str) -> dic
     return {int(id): mark for id, mark in given.items()}
 
 
-def numbers(given: Any, role: str, meaning: str, count: int = 4) -> list[float]:
+def coordinates(given: Any, role: str, meaning: str, count: int = 4) -> list[float]:
     try:
         values = [float(value) for value in given]
     except (TypeError, ValueError, OverflowError):

@@ -6,7 +6,7 @@ from typing import Any
 from vseg.engine.passes import PassOptions
 from vseg.errors import VsegError
 from vseg.frames import PresetName, preset_named
-from vseg.models import Model, model_named
+from vseg.models import PropagationModel, model_named
 from vseg.propagation.names import Names
 from vseg.refinement import RefineOptions
 from vseg.threads import thread_count
@@ -14,7 +14,7 @@ from vseg.threads import thread_count
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PropagateOptions(RefineOptions):
-    model: str | Model = "combined"
+    model: str | PropagationModel = "combined"
     """A name from `vseg.models.NAMED_MODELS`, or a model composed from `vseg.models`."""
     names: Names | None = None
     """Each object's `name`, by id. A list names the ids 1, 2 and so on."""
@@ -25,13 +25,13 @@ class PropagateOptions(RefineOptions):
 
     def __post_init__(self) -> None:
         RefineOptions.__post_init__(self)
-        if not isinstance(self.chosen_model, Model) or isinstance(self.model, type):
+        if not isinstance(self.chosen_model, PropagationModel) or isinstance(self.model, type):
             raise VsegError(f"model must be a name or a model of vseg.models, not {self.model!r}")
         preset_named(self.preset)
         thread_count(self.threads)
 
     @property
-    def chosen_model(self) -> Model:
+    def chosen_model(self) -> PropagationModel:
         return model_named(self.model) if isinstance(self.model, str) else self.model
 
     @property
