@@ -8,7 +8,6 @@ from hypothesis.extra.numpy import arrays
 from PIL import Image
 
 from vseg.errors import DamagedInputError
-from vseg.frames import store as store_module
 from vseg.frames.spool import PackedLabels
 from vseg.frames.store import FrameStore
 from vseg.io import open_source
@@ -44,9 +43,8 @@ def test_any_frame_comes_in_any_order(folder, indices, once):
         assert numbers(store.onward(indices[0])) == pairs(range(indices[0], LENGTH))
 
 
-def test_a_file_is_read_backward_within_the_disk_budget(folder, monkeypatch):
-    monkeypatch.setattr(store_module, "DISK_BUDGET", 6000)
-    with FrameStore(open_source(folder), 0) as store:
+def test_a_file_is_read_backward_within_the_disk_budget(folder):
+    with FrameStore(open_source(folder), 0, disk_budget=6000) as store:
         seen = [(*numbers([frame])[0], store.size) for frame in store.backward(LENGTH - 1, 0)]
     assert [row[:2] for row in seen] == pairs(range(LENGTH - 1, -1, -1))
     assert 2000 < max(row[2] for row in seen) < 7000

@@ -16,13 +16,15 @@ SEEK_DISTANCE = 50
 class FrameStore:
     """Frames by index, exactly as they were read. One thread uses it at a time.
 
-    A file is read again where need be, and at most `DISK_BUDGET` of its frames wait on disk. Frames
+    A file is read again where need be, and at most `disk_budget` of its frames wait on disk. Frames
     that come only once wait there until they are released.
     """
 
-    def __init__(self, frames: Iterable[SourceFrame], first: int) -> None:
+    def __init__(
+        self, frames: Iterable[SourceFrame], first: int, *, disk_budget: int = DISK_BUDGET
+    ) -> None:
         """`frames` start at the index `first`. A `Source` with a path can be read again."""
-        self.first = first
+        self.first, self._disk_budget = first, disk_budget
         self._file = frames if is_file(frames) else None
         self._reader: Iterator[SourceFrame] = iter(frames)
         self._spool: Spool[SourceFrame] = Spool()
@@ -102,7 +104,7 @@ class FrameStore:
         if self._file is None or 0 <= index - self._held.stop < SEEK_DISTANCE:
             return False
         # Going backward, the blocks grow: the first frame comes soon, and the rest need few seeks.
-        going_back = index == self._held.start - 1 and 2 * self.size < DISK_BUDGET
+        going_back = index == self._held.start - 1 and 2 * self.size < self._disk_budget
         self._block = 2 * len(self._held) if going_back else self._block
         self._restart(max(index + 1 - max(self._block, 1), self.first))
         return True
@@ -115,7 +117,7 @@ class FrameStore:
 
     def _read_to(self, index: int) -> None:
         while self._held.stop <= index and (frame := self._next()) is not None:
-            if self._file is not None and self.size > DISK_BUDGET:
+            if self._file is not None and self.size > self._disk_budget:
                 self._drop(frame.index)
             self._spool[frame.index] = frame
             self.kept_frame_size = frame.image.nbytes if self._file is None else 0
