@@ -7,6 +7,7 @@ import pytest
 import vseg
 from vseg.batch import Job, plan_jobs
 from vseg.batch.jobs import run_job
+from vseg.editing import Brush
 
 
 def touch(root, *names):
@@ -21,6 +22,16 @@ def test_a_folder_of_clips_stands_for_those_in_it(tmp_path):
     touch(tmp_path, "docs/readme.txt", "out/0.png")
     jobs = plan_jobs([tmp_path, tmp_path / "2.mov"], tmp_path / "out")
     assert [job.out.name for job in jobs] == ["2", "10", "v1.2"]
+
+
+def test_thumbnails_are_no_clips(tmp_path):
+    touch(tmp_path, "a.mp4", "b.mp4", "a.jpg", "thumbs/a.jpg", "thumbs/b.mp4.jpg")
+    touch(tmp_path, "door/1.mp4", "door/1.jpg", "door/2.mp4", "door/2.jpg", "yard/3.mp4")
+    touch(tmp_path, "old/run.json", "old/overlay.mp4")
+    jobs = plan_jobs([tmp_path], tmp_path / "out")
+    assert [job.input.name for job in jobs] == ["a.mp4", "b.mp4", "1.mp4", "2.mp4", "3.mp4"]
+    with pytest.raises(vseg.VsegError, match="videos and their thumbnails"):
+        vseg.segment(tmp_path / "door")
 
 
 def test_clips_of_one_name_get_different_folders(tmp_path):
@@ -40,9 +51,33 @@ def test_only_a_complete_run_is_skipped(job):
     assert run_job(job, {"threads": 2}, overwrite=False).status == "skipped"
     (job.out / "masks/3.png").unlink()
     assert run_job(job, {}, overwrite=False).status == "done"
-    record = job.out / "run.json"
-    record.write_text(json.dumps(json.loads(record.read_text()) | {"complete": False}))
+    mark_incomplete(job)
     assert run_job(job, {}, overwrite=False).status == "done"
+
+
+def mark_incomplete(job, **changes):
+    record = job.out / "run.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"complete": False} | changes))
+
+
+@pytest.mark.parametrize("lost", ["overlay.mp4", "masks/3.png", "the end"])
+def test_only_overwrite_replaces_an_edited_run(job, lost):
+    with vseg.edit(job.out) as editor:
+        editor.rename(editor.add(0, Brush([(80, 10)], radius=4), follow=False), "mine")
+    mark_incomplete(job) if lost == "the end" else (job.out / lost).unlink()
+    outcome = run_job(job, {}, overwrite=False)
+    if lost == "overlay.mp4":
+        assert outcome.status == "skipped" and (job.out / lost).exists()
+    else:
+        assert "with edits" in outcome.error
+    assert "mine" in (job.out / "objects.csv").read_text()
+    assert run_job(job, {}, overwrite=True).status == "done"
+    assert "mine" not in (job.out / "objects.csv").read_text()
+
+
+def test_a_stopped_run_of_another_command_stays(job):
+    mark_incomplete(job, command="propagate")
+    assert "other options" in run_job(job, {}, overwrite=False).error
 
 
 def test_another_run_is_neither_taken_for_this_one_nor_replaced(job):

@@ -250,6 +250,48 @@ def test_a_new_run_in_the_folder_does_not_inherit_the_edits(run, perfect, frame_
         editor.delete(1)
     with vseg.edit(vseg.save(perfect(frame_folder), run, overwrite=True)) as editor:
         assert editor.journal.done == ()
+    assert not (run / "edits").exists()
+
+
+def test_the_users_files_among_the_edits_outlast_editing_and_overwriting(
+    run, perfect, frame_folder
+):
+    def edit_twice():
+        with vseg.edit(run) as editor:
+            editor.delete(1)
+            editor.undo()
+            editor.delete(2)
+            editor.rename(1, "cat")
+
+    edit_twice()
+    names = ["notes.txt", "history/3/masks/mine.png", "history/4/objects.csv", "history/2nd/a"]
+    mine = {run / "edits" / name for name in names}
+    for path in mine:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    for _ in range(2):
+        vseg.save(perfect(frame_folder), run, overwrite=True)
+        assert {path for path in (run / "edits").rglob("*") if path.is_file()} == mine
+        edit_twice()
+    assert {path.read_text() for path in mine} == {"mine"}
+
+
+def test_overwriting_spares_a_journal_that_is_not_an_editors(run, perfect, frame_folder):
+    (run / "edits").mkdir()
+    (run / "edits/journal.json").write_text('{"monday": "rain"}')
+    vseg.save(perfect(frame_folder), run, overwrite=True)
+    assert (run / "edits/journal.json").exists()
+
+
+def test_a_name_is_read_back_whole_or_refused(run, perfect, frame_folder, tmp_path):
+    longest = "=" * 131_071
+    with vseg.edit(run) as editor:
+        editor.rename(1, longest)
+        with pytest.raises(VsegError, match="name of object 1 has more than"):
+            editor.rename(1, longest + "=")
+    assert vseg.open_run(run)[0].objects[0].name == longest
+    with pytest.raises(VsegError, match="name of object 1 has more than"):
+        vseg.save(perfect(frame_folder, name=longest + "="), tmp_path / "other")
 
 
 def test_a_run_of_the_first_release_can_be_edited(tmp_path):
@@ -304,7 +346,7 @@ def test_a_bad_edit_is_refused_and_changes_nothing(run, edit, message):
     [
         ("journal.json", "{", "damaged"),
         ("journal.json", json.dumps({"version": 2}), "newer vseg"),
-        ("notes.txt", "mine", "did not write"),
+        ("history", "mine", "did not write"),
     ],
 )
 def test_a_strange_edits_folder_is_refused(run, name, text, message):

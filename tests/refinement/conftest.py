@@ -30,9 +30,12 @@ class ByColour:
     def __init__(self):
         self.looks = 0
         self.quality = 0.95
+        self.interrupted_look = None
 
     def encode(self, image):
         self.looks += 1
+        if self.looks == self.interrupted_look:
+            raise KeyboardInterrupt
         return np.abs(image[:, :, None] - COLOURS).max(axis=-1).transpose(2, 0, 1) < 60
 
     def outline(self, features, prompt):

@@ -1,9 +1,10 @@
+import os
 from pathlib import Path
 
 import pytest
 
 from vseg import VsegError
-from vseg.runs.rewriting import discard_edits, finish_rewrite, rewriting
+from vseg.runs.rewriting import finish_rewrite, rewriting
 
 
 @pytest.fixture
@@ -53,9 +54,14 @@ def test_nothing_is_written_through_a_link(folder, tmp_path):
     assert (folder / "table").read_text() == (tmp_path / "elsewhere/0").read_text() == "old"
 
 
-def test_only_an_editors_folder_is_discarded(folder):
-    (folder / "edits").mkdir()
-    discard_edits(folder)
-    (folder / "edits/journal.json").write_text("{}")
-    discard_edits(folder)
-    assert not (folder / "edits").exists()
+def test_files_reach_the_disk_before_they_are_committed_and_their_names_after(folder, monkeypatch):
+    flushed = {"old": set(), "new": set()}
+
+    def fsync(descriptor):
+        flushed[(folder / "table").read_text()].add(os.fstat(descriptor).st_ino)
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    with rewriting(folder) as staging:
+        write(staging, "new")
+    assert {(folder / name).stat().st_ino for name in ("table", "masks/0", ".")} <= flushed["old"]
+    assert {(folder / name).stat().st_ino for name in ("masks", ".")} <= flushed["new"]

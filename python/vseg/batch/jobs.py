@@ -1,29 +1,24 @@
-"""Which clips a batch has, where each one goes, and the work on one of them."""
+"""The jobs of a batch, and the work on one of them."""
 
 import os
 import time
-from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from natsort import natsorted
-
+from vseg.batch.clips import clips_in, run_names
+from vseg.editing.folder import redraw_overlay
 from vseg.errors import VsegError
 from vseg.io import folders
-from vseg.io.images import list_images
 from vseg.progress import reporting_to
 from vseg.results import Frame, Results
 from vseg.runs import Run, open_run, save
-from vseg.runs.record import RECORD_FILE
+from vseg.runs.edit_files import is_edited
+from vseg.runs.record import OVERLAY_FILE, RECORD_FILE
 from vseg.segmentation import SegmentOptions, segment
 
-VIDEO_SUFFIXES = frozenset(
-    {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".ogv", ".3gp"}
-    | {".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts", ".mxf", ".dv", ".y4m", ".h264", ".gif"}
-)
 FIRST_RELEASE_LOOKAHEAD = 20  # The default of `vseg batch` in 0.1.0, whose runs record no count.
 
 
@@ -56,8 +51,8 @@ def plan_jobs(inputs: Iterable[str | os.PathLike[str]], out: str | os.PathLike[s
     root = folders.output_path(out).resolve()
     folders.check_vacant(root, overwrite=True)
     paths = (Path(os.path.normpath(Path(input).absolute())) for input in inputs)
-    clips = list(dict.fromkeys(clip for path in paths for clip in _clips_in(path, root)))
-    return [Job(clip, root / name) for clip, name in zip(clips, _names(clips), strict=True)]
+    clips = list(dict.fromkeys(clip for path in paths for clip in clips_in(path, root)))
+    return [Job(clip, root / name) for clip, name in zip(clips, run_names(clips), strict=True)]
 
 
 def run_job(
@@ -102,17 +97,26 @@ def _finished_run(job: Job, results: Results) -> Run | None:
         folders.check_vacant(job.out, overwrite=False)
         return None
     run = open_run(job.out)
-    if not run.complete and run.input == job.input.resolve():
-        return None
-    if not run.is_from(results.source):
-        raise VsegError(f"{job.out} holds a run of other frames; use --overwrite to replace it")
-    if run.command != results.command or not _same_options(run.options, results.options):
-        raise VsegError(f"{job.out} holds a run with other options; use --overwrite to replace it")
+    advice = "use --overwrite to replace it"
+    is_stopped = not run.complete and run.input == job.input.resolve()
+    if not is_stopped and not run.is_from(results.source):
+        raise VsegError(f"{job.out} holds a run of other frames; {advice}")
+    if run.command != results.command or not (
+        is_stopped or _same_options(run.options, results.options)
+    ):
+        raise VsegError(f"{job.out} holds a run with other options; {advice}")
     try:
         run.check_complete()
     except VsegError:
+        if is_edited(job.out):
+            raise VsegError(
+                f"{job.out} holds an incomplete or damaged run with edits; {advice} and lose them"
+            ) from None
         return None
-    return run if all(map(Path.exists, run.files())) else None
+    if not (job.out / OVERLAY_FILE).exists():
+        with folders.locked(job.out):
+            redraw_overlay(run, job.input, iter)
+    return run
 
 
 def _same_options(earlier: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
@@ -123,33 +127,3 @@ def _same_options(earlier: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool
         ignored.add("lookahead")
     known = SegmentOptions().as_json() | dict(earlier)
     return all(known.get(name) == value for name, value in wanted.items() if name not in ignored)
-
-
-def _clips_in(path: Path, out: Path) -> Iterator[Path]:
-    """A folder's videos and frame folders, unless it is a frame folder itself."""
-    if not path.is_dir():
-        yield path
-        return
-    entries = [entry for entry in path.glob("[!.]*") if entry.resolve() != out]
-    videos = [entry for entry in entries if entry.suffix.lower() in VIDEO_SUFFIXES]
-    if not videos and len(list_images(path)) > 1:
-        yield path
-        return
-    subfolders = (entry for entry in entries if entry.is_dir() and entry not in videos)
-    frame_folders = [folder for folder in subfolders if list_images(folder)]
-    yield from natsorted([*videos, *frame_folders], key=str) or [path]
-
-
-def _names(clips: list[Path]) -> list[str]:
-    """Each clip's stem or, where two share it, as much of its path as tells them apart."""
-    names = [clip.name if clip.is_dir() else clip.stem for clip in clips]
-    for depth in range(1, max((len(clip.parts) for clip in clips), default=0)):
-        uses = Counter(map(str.casefold, names))
-        names = [
-            "-".join(clip.parts[1:][-depth:]) if uses[name.casefold()] > 1 else name
-            for clip, name in zip(clips, names, strict=True)
-        ]
-    for name, count in Counter(map(str.casefold, names)).items():
-        if count > 1:
-            raise VsegError(f"two clips would both be written to {name}; rename one")
-    return names

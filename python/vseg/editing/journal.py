@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from vseg.errors import VsegError
-from vseg.runs.rewriting import JOURNAL_FILE
+from vseg.runs.edit_files import JOURNAL_FILE, JOURNAL_FORMAT
 
-FORMAT, FORMAT_VERSION = "vseg-edits", 1
+FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +105,8 @@ class Journal:
         values = asdict(self) | {"anchors": self.anchors.as_json()}
         path = folder / JOURNAL_FILE
         path.parent.mkdir(exist_ok=True)
-        path.write_text(json.dumps({"format": FORMAT, "version": FORMAT_VERSION} | values), "ascii")
+        header = {"format": JOURNAL_FORMAT, "version": FORMAT_VERSION}
+        path.write_text(json.dumps(header | values), "ascii")
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -126,6 +127,6 @@ class Journal:
             return cls(anchors, done, undone, shapes, values["overlay_is_stale"])
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise VsegError(
-                f"{path}: the file is damaged; remove {path.parent} to go on from the masks as "
-                "they are, without anchors and history"
+                f"{path}: the file is damaged, or vseg did not write it; move it to go on from the "
+                "masks as they are, without anchors and history"
             ) from error

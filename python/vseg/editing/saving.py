@@ -18,12 +18,17 @@ from vseg.io.interrupts import deferred_interrupt
 from vseg.io.png import label_image, write_png
 from vseg.results import VideoObject
 from vseg.runs import Run, SavedFrame, object_table
-from vseg.runs.record import MASK_FOLDER, OBJECTS_FILE
-from vseg.runs.rewriting import EDITS_FOLDER, JOURNAL_FILE, rewriting
-from vseg.runs.saving import MASK_KIND
+from vseg.runs.edit_files import (
+    EDITS_FOLDER,
+    HISTORY_FOLDER,
+    STEP_FILE,
+    discard_steps,
+    is_edited,
+    step_numbers,
+)
+from vseg.runs.record import MASK_FOLDER, MASK_KIND, OBJECTS_FILE
+from vseg.runs.rewriting import rewriting
 
-HISTORY_FOLDER = f"{EDITS_FOLDER}/history"
-STEP_FILE = "step.json"
 HISTORY_LENGTH = 100  # Edits that can be undone.
 
 Frames: TypeAlias = Mapping[int, SavedFrame]
@@ -62,10 +67,11 @@ class EditedRun:
         """Save a new step of the history or, without a title, more of the last one."""
         journal = replace(self.journal, anchors=anchors)
         if title is not None:
-            number = max((edit.number for edit in journal.done + journal.undone), default=0) + 1
+            listed = {edit.number for edit in journal.done + journal.undone}
+            discard_steps(self._folder, kept=listed)
+            number = max(listed | step_numbers(self._folder), default=0) + 1
             done = (*journal.done, Edit(number, title))[-HISTORY_LENGTH:]
             journal = replace(journal, done=done, undone=())
-            self._forget_other_steps()
         step = self._step_folder(journal.done[-1]) if journal.done else None
         kept: dict[int, SavedFrame] = {}
         kept_anchors = self.journal.anchors
@@ -131,11 +137,11 @@ class EditedRun:
 
     def _first_journal(self, run: Run) -> Journal:
         """Without one, the key frames of `propagate` are anchors of every object."""
-        if (self._folder / JOURNAL_FILE).exists():
+        if is_edited(self._folder):
             return Journal.read(self._folder)
-        folder = self._folder / EDITS_FOLDER
-        if folder.exists() and any(path.is_file() for path in [folder, *folder.rglob("*")]):
-            raise VsegError(f"{folder}: vseg did not write this and needs the name; move it")
+        for path in (self._folder / EDITS_FOLDER, self._folder / HISTORY_FOLDER):
+            if path.is_file():
+                raise VsegError(f"{path}: vseg did not write this and needs the name; move it")
         key_frames = frozenset(run.options.get("key_frames", ())) & frozenset(self.frames)
         ids = {obj.id for frame in self.frames.values() for obj in frame.objects}
         return Journal(Anchors(dict.fromkeys(ids, key_frames)))
@@ -152,12 +158,6 @@ class EditedRun:
             return {frame.index: frame for frame in frames}, Anchors.from_json(values["anchors"])
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise VsegError(f"{folder}: this step of the history is damaged") from error
-
-    def _forget_other_steps(self) -> None:
-        wanted = {str(edit.number) for edit in self.journal.done + self.journal.undone}
-        for path in (self._folder / HISTORY_FOLDER).glob("[0-9]*"):
-            if path.name not in wanted and path.resolve().is_relative_to(self._folder.resolve()):
-                shutil.rmtree(path, ignore_errors=True)
 
 
 def _check_rewritable(run: Run) -> None:

@@ -11,6 +11,7 @@ from vseg.errors import VsegError
 from vseg.exporting import images, single_files, yolo
 from vseg.exporting.selection import Selection, Watcher
 from vseg.io import Input, folders
+from vseg.io.atomic import writing
 from vseg.io.images import list_images
 from vseg.io.manifest import claimed_file, staged_folder
 from vseg.io.png import write_png
@@ -94,7 +95,8 @@ def export(
 
 def _export_file(selection: Selection, format: str, dest: Path, overwrite: bool) -> Path:
     write, default_name = FILE_FORMATS[format]
-    path = dest / default_name if dest.is_dir() else dest
+    with writing(dest):
+        path = dest / default_name if dest.is_dir() else dest
     with claimed_file(path, overwrite=overwrite, inputs=_files_read(selection)):
         write(selection, path)
     return path

@@ -82,6 +82,12 @@ class FrameStore:
         if self.damage is not None:
             raise self.damage
 
+    def rewind(self) -> None:
+        """Open a file anew, since an interruption may have ended its reader or cost it a frame."""
+        if self._file is not None:
+            self._end = None
+            self._restart(self.first)
+
     def release(self, stop: int) -> None:
         """Free the disk of the frames before `stop`."""
         self._held = range(min(max(stop, self._held.start), self._held.stop), self._held.stop)

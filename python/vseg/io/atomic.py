@@ -1,18 +1,27 @@
 """Write a file so that it is either whole or absent."""
 
+import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from vseg.errors import VsegError
 
 PARTIAL_SUFFIX = ".vseg-part"
+LONGEST_FILE_NAME = 255  # Bytes, on all common file systems.
+
+
+def hidden_beside(path: Path, suffix: str) -> Path:
+    """A hidden companion of `path`. A hash stands for a name that leaves no room for the suffix."""
+    name = os.fsencode(path.name)
+    fits = len(name) + len(suffix) < LONGEST_FILE_NAME
+    return path.with_name(f".{path.name if fits else hashlib.sha256(name).hexdigest()}{suffix}")
 
 
 def partial_path(path: Path) -> Path:
     """Where `path` is kept while it is being written."""
-    return path.with_name(f".{path.name}{PARTIAL_SUFFIX}")
+    return hidden_beside(path, PARTIAL_SUFFIX)
 
 
 def is_partial(path: Path) -> bool:
@@ -27,6 +36,21 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise VsegError(f"{path}: cannot write: {error.strerror or error}") from error
+
+
+def flush(paths: Iterable[Path]) -> None:
+    """Wait until these files, and the names in these folders, are on the disk."""
+    for path in paths:
+        if not path.is_dir():
+            with path.open("rb+") as file:
+                os.fsync(file.fileno())
+            continue
+        with suppress(OSError):  # Windows and some network drives cannot flush a folder.
+            descriptor = os.open(path, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
 
 @contextmanager

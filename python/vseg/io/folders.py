@@ -1,15 +1,25 @@
 """The rules for an output folder: refuse one in use, and remove only what vseg wrote."""
 
+import errno
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vseg.errors import VsegError
 from vseg.io.atomic import PARTIAL_SUFFIX, is_partial, writing
 from vseg.io.png import is_signed
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
 LOCK_FILE = f".lock{PARTIAL_SUFFIX}"
+MARKER_FILE = f".writer{PARTIAL_SUFFIX}"  # Stands in for the lock where the system has none.
+NO_LOCKS = (errno.ENOLCK, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL)
+STALE_MARKER_WAIT = (
+    0.2  # Seconds. filelock clears a stale marker in one try, and locks in the next.
+)
 
 
 def output_path(path: str | os.PathLike[str]) -> Path:
@@ -25,18 +35,12 @@ def locked(folder: Path) -> Iterator[None]:
 
     The system frees the lock of a process that is killed. The block may end on another thread.
     """
-    from filelock import FileLock, Timeout
-
     check_vacant(folder, overwrite=True)
     path, process = folder / LOCK_FILE, os.getpid()
     with writing(folder):
         created = [each for each in (folder, *folder.parents) if not each.exists()]
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(path, thread_local=False)
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            raise VsegError(f"{folder}: another vseg is writing to this folder") from None
+        lock = _acquired_lock(folder)
     try:
         yield
     finally:
@@ -48,6 +52,26 @@ def locked(folder: Path) -> Iterator[None]:
             with suppress(OSError):  # Fails for a folder that holds anything.
                 for each in created:
                     each.rmdir()
+
+
+def _acquired_lock(folder: Path) -> "BaseFileLock":
+    from filelock import FileLock, SoftFileLock, Timeout
+
+    lock: BaseFileLock = FileLock(folder / LOCK_FILE, thread_local=False)
+    advice = ""
+    try:
+        try:
+            lock.acquire(timeout=0)
+        except OSError as error:
+            if error.errno not in NO_LOCKS:
+                raise
+            # The marker names its process, so only one that was killed on another machine stays.
+            lock = SoftFileLock(folder / MARKER_FILE, thread_local=False)
+            advice = f"; if none is, remove {MARKER_FILE} from it"
+            lock.acquire(timeout=STALE_MARKER_WAIT)
+    except Timeout:
+        raise VsegError(f"{folder}: another vseg is writing to this folder{advice}") from None
+    return lock
 
 
 def check_vacant(folder: Path, *, overwrite: bool) -> None:
@@ -79,7 +103,8 @@ def own_images(folder: Path, kind: str, names: Iterable[str]) -> list[Path]:
     own = {
         name
         for name, path in paths.items()
-        if (is_partial(path) and path.is_file() and name != LOCK_FILE) or is_signed(path, kind)
+        if (is_partial(path) and path.is_file() and name not in (LOCK_FILE, MARKER_FILE))
+        or is_signed(path, kind)
     }
     if len(own) < len(paths):
         for name in names:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from vseg.errors import VsegError
 from vseg.io import folders
-from vseg.io.atomic import partial_path, writing
+from vseg.io.atomic import hidden_beside, partial_path, writing
 from vseg.io.interrupts import deferred_interrupt
 from vseg.io.png import is_signed
 
@@ -18,7 +18,7 @@ from vseg.io.png import is_signed
 @contextmanager
 def claimed_file(path: Path, *, overwrite: bool, inputs: Iterable[Path]) -> Iterator[None]:
     """Check that the block may write `path`, and record afterwards that vseg did."""
-    manifest = path.with_name(f".{path.name}.vseg")
+    manifest = hidden_beside(path, ".vseg")
     with writing(path):
         if path.is_dir():
             raise VsegError(f"{path}: it is a folder, and the output needs a file's name")

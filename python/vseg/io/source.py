@@ -17,6 +17,7 @@ from vseg.io.images import IMAGE_SUFFIXES, list_images
 from vseg.io.orientation import UPRIGHT
 from vseg.io.positions import Position, frame_range
 from vseg.io.previews import Thinning, shrunk
+from vseg.io.video_files import are_thumbnails, list_videos
 
 Input: TypeAlias = str | PathLike[str] | Iterable[NDArray[Any]]
 """A video file, an image file, a folder of frames, or (H, W, 3) uint8 RGB arrays."""
@@ -197,6 +198,8 @@ def _open_path(path: Path, fps: float | None, stills: bool) -> Clip:
     if path.is_dir():
         if not (files := list_images(path)):
             raise VsegError(f"{path}: the folder holds no images")
+        if not stills and are_thumbnails(files, list_videos(path)):
+            raise VsegError(f"{path}: the folder holds videos and their thumbnails; name one video")
         return FileClip(files, fps, related=not stills)
     if not path.is_file():
         raise VsegError(f"{path}: not a regular file; push a live source into vseg.Segmenter")

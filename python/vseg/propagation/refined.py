@@ -3,6 +3,7 @@
 from collections.abc import Generator, Mapping
 from contextlib import closing
 from functools import partial
+from heapq import merge
 from itertools import chain
 
 from vseg.arrays import Labels
@@ -20,24 +21,34 @@ from vseg.results import Frame
 def refined_frames(
     store: FrameStore, keys: Mapping[int, KeyFrame], network: Network, options: PassOptions
 ) -> Generator[Frame, None, None]:
+    """After Ctrl-C or a failure, the frames that the network has reached still come."""
     shots = find_shots(store, options)
     with NetworkFollower(network, lambda index: store[index].image) as follower:
-        tracks, frames = [], []
-        for shot in shots:
-            marked = {index: key for index, key in keys.items() if index in shot}
-            regular = sorted({*regular_frames(shot), *marked})
-            found = []
-            for index, key in marked.items():
-                labels = _key_labels(store, index, key, network, options)
-                for id in sorted(id for id in key.ids if (labels == id).any()):
-                    span = _span(id, index, marked, shot)
-                    found.append(follower.start(id, index, labels == id, span))
-                    _follow_both_ways(follower, found[-1], regular)
-            frames += follower.fill(found, regular)
-            tracks += found
+        tracks: list[Masklet] = []
+        frames: list[int] = []
+        stop = None
+        try:
+            for shot in shots:
+                marked = {index: key for index, key in keys.items() if index in shot}
+                regular, earlier = sorted({*regular_frames(shot), *marked}), len(tracks)
+                for index, key in marked.items():
+                    labels = _key_labels(store, index, key, network, options)
+                    started = [
+                        follower.start(id, index, labels == id, _span(id, index, marked, shot))
+                        for id in sorted(key.ids)
+                        if (labels == id).any()
+                    ]
+                    tracks += started
+                    _follow_both_ways(follower, started, regular)
+                frames += follower.fill(tracks[earlier:], regular)
+        except (Exception, KeyboardInterrupt) as error:
+            if not tracks:
+                raise
+            stop, frames = error, sorted({*frames, *_reached_by_all(tracks)})
+            store.rewind()
         yield from solve_between(store, tracks, frames, options)
-    if store.damage is not None:
-        raise store.damage
+    if failure := stop or store.damage:
+        raise failure
 
 
 def _key_labels(
@@ -61,9 +72,20 @@ def _span(id: int, index: int, keys: Mapping[int, KeyFrame], shot: range) -> ran
     return range(before + 1, after)
 
 
-def _follow_both_ways(follower: NetworkFollower, track: Masklet, frames: list[int]) -> None:
-    earlier = [index for index in reversed(frames) if track.span.start <= index < track.key]
-    later = [index for index in frames if track.key < index < track.span.stop]
-    steps = chain(follower.follow(track, later), follower.follow(track, earlier))
-    for _ in tracked(steps, f"outlining object {track.id}", len(earlier) + len(later)):
+def _follow_both_ways(follower: NetworkFollower, tracks: list[Masklet], frames: list[int]) -> None:
+    """The objects go side by side, so that a stop leaves frames that have them all."""
+    later = {track: [i for i in frames if track.key < i < track.span.stop] for track in tracks}
+    earlier = {track: [i for i in frames if track.span.start <= i < track.key] for track in tracks}
+    steps = chain(
+        merge(*(follower.follow(track, later[track]) for track in tracks)),
+        merge(*(follower.follow(track, earlier[track][::-1]) for track in tracks), reverse=True),
+    )
+    total = sum(map(len, [*later.values(), *earlier.values()]))
+    for _ in tracked(steps, "outlining objects", total):
         pass
+
+
+def _reached_by_all(tracks: list[Masklet]) -> set[int]:
+    """The frames in which every object that may be there has been sought."""
+    sought = {index for track in tracks for index in track.looks}
+    return {i for i in sought if all(i in track.looks for track in tracks if i in track.span)}

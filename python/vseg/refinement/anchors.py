@@ -48,12 +48,13 @@ def find_shots(store: FrameStore, options: PassOptions) -> list[range]:
 def solve_between(
     store: FrameStore, tracks: Sequence[Masklet], frames: Sequence[int], options: PassOptions
 ) -> Generator[Frame, None, None]:
-    """Every frame from the first of `frames` to the last, which are those the network has seen.
+    """Every frame up to the last of `frames`, which are those that the network has seen.
 
     No object is more confident than the network was of it in the anchors on either side.
     """
     anchors = {index: partial(_labels, tracks, index) for index in frames}
-    solved = solve_interval(store, anchors, options, first=frames[0], last=frames[-1])
+    last = max(frames[-1], store.first + 1)  # The engine needs two frames.
+    solved = solve_interval(store, anchors, options, first=store.first, last=last)
     with closing(solved):
         for frame in solved:
             sides = frames[

@@ -47,7 +47,8 @@ class MoverSearch:
         """Without `new_ids`, motion's ids are final, and the network only outlines them."""
         self._follower, self._motion, self._shot, self._new_ids = follower, motion, shot, new_ids
         self._frames, self._shape = regular_frames(shot), motion(shot.start).shape
-        self._found = Findings()
+        self.found = Findings()
+        """Holds only whole tracks, so it is of use after an interruption too."""
         self._unexplained: dict[int, dict[int, int]] = defaultdict(dict)
         """Areas, by id and frame."""
         self._tried: set[tuple[int, int]] = set()
@@ -59,8 +60,8 @@ class MoverSearch:
             seed = self._best_seed(id)
             if seed and (track := self._follow(id, seed)):
                 kept.add(id)
-                self._found.tracks.append(track)
-                self._found.origins[track.id] = id
+                self.found.origins[track.id] = id
+                self.found.tracks.append(track)
                 self._tried.add((id, seed.index))
                 self._survey(index for index in self._frames if track.looks.get(index))
                 continue
@@ -70,8 +71,8 @@ class MoverSearch:
             if not seed and sum(self._clings(id, index) for index in areas) <= len(areas) / 2:
                 kept.add(id)
         if self._new_ids is not None:
-            self._found.dismissed = seen - kept
-        return self._found
+            self.found.dismissed = seen - kept
+        return self.found
 
     def _largest_unexplained(self) -> Iterator[int]:
         while any(self._unexplained.values()):
@@ -80,7 +81,7 @@ class MoverSearch:
     def _survey(self, frames: Iterable[int]) -> None:
         for index in frames:
             labels, taken = self._motion(index), self._taken(index)
-            outlined = {track.id for track in self._found.tracks if track.looks.get(index)}
+            outlined = {track.id for track in self.found.tracks if track.looks.get(index)}
             for id in measure_regions(labels):
                 self._unexplained[id].pop(index, None)
                 if (id, index) in self._tried or (self._new_ids is None and id in outlined):
@@ -93,7 +94,7 @@ class MoverSearch:
 
     def _taken(self, index: int) -> Mask:
         taken = np.zeros(self._shape, bool)
-        for track in self._found.tracks:
+        for track in self.found.tracks:
             if seen := track.looks.get(index):
                 taken[seen.crop] |= seen.log_odds() > 0
         return taken
@@ -133,7 +134,7 @@ class MoverSearch:
             self._frames[after] if after < len(self._frames) else last + 1,
         )
         track.looks = {index: seen for index, seen in track.looks.items() if index in track.span}
-        namesakes = (other for other in self._found.tracks if other.id == id)
+        namesakes = (other for other in self.found.tracks if other.id == id)
         if self._new_ids is not None and any(map(track.coincides_with, namesakes)):
             track.id = next(self._new_ids)
         return track

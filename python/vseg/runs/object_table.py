@@ -17,6 +17,7 @@ HEADER = b"frame,time,id,left,top,width,height,area,x,y,dx,dy,moving,confidence,
 # A spreadsheet runs a cell that starts with one of the others as a formula, and shows one that
 # starts with an apostrophe as text.
 ESCAPED_STARTS = ("'", "=", "+", "-", "@", "\t", "\r", "\n")
+LONGEST_NAME = 131_071  # Characters. With an escape, it is the longest cell that `csv` reads.
 
 
 class Tabled(Protocol):
@@ -34,6 +35,8 @@ def format_rows(frame: Tabled) -> bytes:
     """The rows of one frame, in UTF-8."""
     text = io.StringIO()
     for obj in frame.objects:
+        if len(obj.name or "") > LONGEST_NAME:
+            raise VsegError(f"the name of object {obj.id} has more than {LONGEST_NAME} characters")
         numbers = [frame.index, round(frame.time, 6), obj.id, *obj.box, obj.area]
         numbers += [round(float(value), 3) for value in (*obj.centroid, *obj.motion)]
         numbers += [int(obj.moving), round(float(obj.confidence), 4)]

@@ -15,6 +15,7 @@ from vseg.io.orientation import STEPS
 FORMAT, FORMAT_VERSION = "vseg-run", 1
 RECORD_FILE = "run.json"
 MASK_FOLDER = "masks"
+MASK_KIND = "mask"  # What its PNGs are signed as.
 OVERLAY_FILE = "overlay.mp4"
 OBJECTS_FILE = "objects.csv"
 ADDED_KEYS = ("bgr", "own_times", "rows", "orientations", "outputs")  # Those that 0.1.0 left out.

@@ -1,7 +1,7 @@
-"""Replace several files of a run, all or none, even if the process is killed on the way.
+"""Replace several files of a run, all or none, even if the process or the power fails on the way.
 
-The new files gather in a hidden folder. Renaming that folder commits them; whoever then opens the
-run moves those that are left into place.
+The new files gather in a hidden folder, and are flushed to the disk. Renaming that folder commits
+them; whoever then opens the run moves those that are left into place.
 """
 
 import os
@@ -11,13 +11,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from vseg.errors import VsegError
-from vseg.io.atomic import partial_path, writing
+from vseg.io.atomic import flush, partial_path, writing
 from vseg.io.interrupts import deferred_interrupt
 from vseg.runs.outputs import reseal
 
 COMMITTED_FOLDER = ".vseg-rewrite"
-EDITS_FOLDER = "edits"
-JOURNAL_FILE = f"{EDITS_FOLDER}/journal.json"
 
 
 @contextmanager
@@ -34,8 +32,10 @@ def rewriting(folder: Path) -> Iterator[Path]:
             reseal(folder, staging)
             for path in _files(staging):
                 _destination(folder, path.relative_to(staging))
+            flush(path for path in [*staging.rglob("*"), staging] if not path.is_symlink())
             with deferred_interrupt():
                 staging.rename(committed)
+                flush([folder])
                 finish_rewrite(folder)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
@@ -44,24 +44,18 @@ def rewriting(folder: Path) -> Iterator[Path]:
 def finish_rewrite(folder: Path) -> None:
     """Put committed files into place. A reader may do so while the writer does."""
     committed = folder / COMMITTED_FOLDER
-    if committed.is_symlink() or not committed.is_dir():
+    if not os.path.isdir(committed) or committed.is_symlink():  # noqa: PTH112 - It never raises.
         return
     with writing(folder):
-        for path in _files(committed):
+        names = [path.relative_to(committed) for path in _files(committed)]
+        for name in names:
             with suppress(FileNotFoundError):
-                path.replace(_destination(folder, path.relative_to(committed)))
+                (committed / name).replace(_destination(folder, name))
+        flush({folder / parent for name in names for parent in name.parents})
     # Only empty folders go: the writer may have committed again by now.
     for parent, _, _ in os.walk(committed, topdown=False):
         with suppress(OSError):
             Path(parent).rmdir()
-
-
-def discard_edits(folder: Path) -> None:
-    """Remove the anchors and the history of a run that is being replaced."""
-    finish_rewrite(folder)
-    if (folder / JOURNAL_FILE).is_file():
-        with writing(folder / EDITS_FOLDER):
-            shutil.rmtree(folder / EDITS_FOLDER)
 
 
 def _files(folder: Path) -> list[Path]:

@@ -19,11 +19,13 @@ from vseg.io.png import label_image, write_png
 from vseg.io.video_writer import VideoWriter
 from vseg.results import Frame, Results
 from vseg.runs import object_table
+from vseg.runs.edit_files import discard_edits
 from vseg.runs.outputs import OUTPUT_FILES, is_own, note_outputs
 from vseg.runs.overlay import draw_overlay
 from vseg.runs.reading import Run, open_run
 from vseg.runs.record import (
     MASK_FOLDER,
+    MASK_KIND,
     OBJECTS_FILE,
     OVERLAY_FILE,
     RECORD_FILE,
@@ -32,10 +34,8 @@ from vseg.runs.record import (
     is_file_name,
     journal_path,
 )
-from vseg.runs.rewriting import discard_edits, finish_rewrite
+from vseg.runs.rewriting import finish_rewrite
 from vseg.threads import serial_opencv
-
-MASK_KIND = "mask"
 
 
 def save(results: Iterable[Frame], out: str | os.PathLike[str], *, overwrite: bool = False) -> Run:
@@ -175,9 +175,10 @@ class _RunWriter:
         )
         path = self._folder / MASK_FOLDER / f"{frame.stem}.png"
         folders.check_absent(path)
+        rows = object_table.format_rows(frame)
         write_png(path, label_image(frame.labels), MASK_KIND)
         with writing(self._folder / OBJECTS_FILE):
-            _append(table, object_table.format_rows(frame))
+            _append(table, rows)
             _append(journal, json.dumps(entry).encode() + b"\n")
         self._table_size = table.tell()
         self._shape = self._shape or frame.labels.shape

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
@@ -30,7 +30,10 @@ EXPLAINED = 0.2  # The share of a moving object that the network's masks cover i
 def refined_frames(
     moving: Generator[Frame, None, None], source: Source, network: Network, options: SegmentOptions
 ) -> Generator[Frame, None, None]:
-    """`moving` are the frames that `segment` gives without the network."""
+    """`moving` are the frames that `segment` gives without the network.
+
+    After Ctrl-C or a failure they still come, with the objects that the network has finished.
+    """
     passes = PassOptions(preset=preset_named(options.preset), threads=options.threads)
     ignored = None if options.ignore is None else source.fit_mask(read_mask(options.ignore)) > 0
     ids_are_final = options.count is not None or options.detections is not None
@@ -40,26 +43,52 @@ def refined_frames(
         FrameStore(source if source.path else motion.record(moving), source.first) as store,
         NetworkFollower(network, lambda index: store[index].image) as follower,
     ):
-        if source.path:
-            with suppress(DamagedInputError):  # The store meets the damage too.
-                deque(motion.record(moving), maxlen=0)
-        shots = find_shots(store, passes)
-        new_ids = (id for id in count(max(motion.latest, default=0) + 1) if id != VOID_ID)
-        found, frames = Findings(), []
-        for shot in shots:
-            own = MoverSearch(
-                follower, motion.labels, shot, None if ids_are_final else new_ids
-            ).run()
-            frames += follower.fill(own.tracks, regular_frames(shot))
-            found.tracks += own.tracks
-            found.origins |= own.origins
-            found.dismissed |= own.dismissed
-        with closing(solve_between(store, found.tracks, frames, passes)) as solved:
-            for frame in solved:
-                labels, objects = _with_missed(frame, motion, found, ids_are_final)
-                yield _finished(frame, labels, objects, ignored, options.min_area or 0)
+        found, stop = Findings(), None
+        frames: list[int] = []
+        try:
+            if source.path:
+                with suppress(DamagedInputError):  # The store meets the damage too.
+                    deque(motion.record(moving), maxlen=0)
+            shots = find_shots(store, passes)
+            new_ids = (id for id in count(max(motion.latest, default=0) + 1) if id != VOID_ID)
+            for shot in shots:
+                search = MoverSearch(
+                    follower, motion.labels, shot, None if ids_are_final else new_ids
+                )
+                _outline_shot(search, follower, regular_frames(shot), found, frames)
+        except (Exception, KeyboardInterrupt) as error:
+            stop = error
+            moving.close()
+            store.rewind()
+        rest = source.first
+        if frames:
+            with closing(solve_between(store, found.tracks, frames, passes)) as solved:
+                for frame in solved:
+                    labels, objects = _with_missed(frame, motion, found, ids_are_final)
+                    yield _finished(frame, labels, objects, ignored, options.min_area or 0)
+                    rest = frame.index + 1
+        if stop is not None:
+            yield from map(motion.frame, islice(store.onward(rest), max(motion.end - rest, 0)))
+            raise stop
         if store.damage is not None:
             raise store.damage
+
+
+def _outline_shot(
+    search: MoverSearch,
+    follower: NetworkFollower,
+    seen: list[int],
+    found: Findings,
+    frames: list[int],
+) -> None:
+    """Add the shot's tracks to `found` and their anchors to `frames`, however far it gets."""
+    try:
+        seen = follower.fill(search.run().tracks, seen)
+    finally:
+        found.origins |= search.found.origins
+        found.dismissed |= search.found.dismissed
+        found.tracks += search.found.tracks
+        frames += seen
 
 
 class _Motion:
@@ -69,12 +98,21 @@ class _Motion:
         self._spool: Spool[tuple[PackedLabels, tuple[VideoObject, ...]]] = Spool()
         self.latest: dict[int, VideoObject] = {}
         """Each object as it was last seen, by when its name is surest."""
+        self.end = 0
+        """The index after the last frame."""
 
     def record(self, frames: Iterable[Frame]) -> Generator[SourceFrame, None, None]:
         for frame in frames:
             self._spool[frame.index] = PackedLabels.of(frame.labels), frame.objects
             self.latest.update((obj.id, obj) for obj in frame.objects)
+            self.end = frame.index + 1
             yield SourceFrame(frame.index, frame.time, frame.stem, frame.image)
+
+    def frame(self, source: SourceFrame) -> Frame:
+        labels, objects = self._spool[source.index]
+        return Frame(
+            source.index, source.time, source.stem, source.image, labels.unpacked(), objects
+        )
 
     def labels(self, index: int) -> Labels:
         return self._spool[index][0].unpacked()

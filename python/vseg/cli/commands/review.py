@@ -78,15 +78,15 @@ def _start_run(input: Path, output: Path, reading: dict[str, Any]) -> None:
     from vseg.editing import blank_run
     from vseg.io import open_source
     from vseg.runs import open_run
+    from vseg.runs.edit_files import is_edited
     from vseg.runs.record import RECORD_FILE
-    from vseg.runs.rewriting import EDITS_FOLDER
 
     source = open_source(input, **reading)
     if (output / RECORD_FILE).exists():
         run = open_run(output)
         if not run.is_from(source):
             raise VsegError(f"{output} holds a run of other frames; choose another folder")
-        if run.complete or run.command != "review" or (output / EDITS_FOLDER).exists():
+        if run.complete or run.command != "review" or is_edited(output):
             return
     elif output.is_dir() and any(output.iterdir()):
         raise VsegError(f"{output}: the folder is not empty; choose another")
