@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis.extra.numpy import arrays
 
 import vseg
-from vseg.exporting.yolo import polygon
+from vseg.exporting.polygons import polygon
 from vseg.io import open_source
 from vseg.io.detections import open_detections
 
@@ -23,6 +23,29 @@ def test_holes_stay_open_and_parts_are_bridged():
     assert np.array_equal(filled(mask), mask)
     mask[10:20, 40:50] = True
     assert np.count_nonzero(filled(mask) != mask) == 5
+
+
+@pytest.mark.parametrize("share", [0.02, 0.1, 0.3])
+def test_no_bridge_crosses_any_of_many_holes(share):
+    speckled = np.random.default_rng(0).random((200, 300)) > share
+    _, parts = cv2.connectedComponents(speckled.view(np.uint8))
+    mask = parts == np.bincount(parts[speckled]).argmax()
+    assert np.array_equal(filled(mask), mask)
+
+
+def test_each_of_many_parts_is_bridged_to_a_neighbour():
+    mask = np.zeros((120, 120), bool)
+    mask[::3, ::3] = True
+    covered = filled(mask)
+    assert covered[mask].all()
+    assert np.count_nonzero(covered & ~mask) == 2 * (mask.sum() - 1)
+
+
+def test_an_island_is_bridged_to_the_edge_of_its_hole():
+    mask = np.ones((40, 40), bool)
+    mask[5:35, 5:35] = False
+    mask[15:25, 20:33] = True
+    assert np.count_nonzero(filled(mask) != mask) == 2
 
 
 @given(arrays(bool, (7, 9)).filter(np.any))
