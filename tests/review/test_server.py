@@ -59,6 +59,28 @@ def test_another_origin_or_host_is_refused(served):
     assert ids(served.run) == {2}
 
 
+@pytest.mark.parametrize(
+    ("port", "host", "origin", "status"),
+    [
+        (80, "127.0.0.1", "http://127.0.0.1", 200),
+        (80, "LocalHost:80", "http://localhost", 200),
+        (80, "127.0.0.1", "http://127.0.0.1:8080", 403),
+        (80, "127.0.0.1", "https://127.0.0.1", 403),
+        (8080, "127.0.0.1", "http://127.0.0.1", 403),
+        (8080, "127.0.0.1:8080", "http://127.0.0.1", 403),
+    ],
+)
+def test_only_port_80_may_be_left_out(port, host, origin, status):
+    from starlette.responses import Response
+    from starlette.testclient import TestClient
+
+    from vseg.review.guard import Guard
+
+    guard = Guard(Response(), port)
+    answer = TestClient(guard).get(guard.address, headers={"Host": host, "Origin": origin})
+    assert answer.status_code == status
+
+
 def test_the_address_for_the_browser_works_once(served):
     assert [ask(served.launch_address)[0] for _ in range(2)] == [307, 403]
 

@@ -24,7 +24,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, port: int) -> None:
         self._app = app
-        self._hosts = {f"{LOOPBACK}:{port}", f"localhost:{port}"}
+        self._origins = {_origin(f"http://{name}:{port}") for name in (LOOPBACK, "localhost")}
         self._root = f"/{secrets.token_urlsafe(24)}"
         self._ticket = f"/{secrets.token_urlsafe(24)}"
         self._ticket_is_spent = False
@@ -43,8 +43,8 @@ class Guard:
 
     def _answer(self, headers: Headers, path: str) -> Response | None:
         """None lets the request through."""
-        host = headers.get("host")
-        if host not in self._hosts or headers.get("origin") not in (None, f"http://{host}"):
+        asked = _origin(f"http://{headers.get('host')}")
+        if asked not in self._origins or _origin(headers.get("origin", asked)) != asked:
             return PlainTextResponse("vseg review answers only its own page.", 403)
         if _same(path[: len(self._root) + 1], f"{self._root}/"):
             return None
@@ -53,6 +53,11 @@ class Guard:
         elif not _same(path, self._root):
             return PlainTextResponse("Open the whole address that vseg review printed.", 403)
         return RedirectResponse(f"{self._root}/")
+
+
+def _origin(url: str) -> str:
+    """In its normal form (RFC 9110, 4.2.3): clients may leave HTTP's own port out."""
+    return url.lower().removesuffix(":80")
 
 
 def _same(given: str, secret: str) -> bool:
