@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
+from vseg.networks.hub import FILES
 from vseg.refinement import RefineOptions, load_network
 from vseg.refinement.network import MaskPrediction
-from vseg.refinement.weights import FILES, model_name
+from vseg.refinement.weights import MODELS, model_name
 
 COLOURS = np.array([(230, 30, 30), (30, 30, 230)])
 
@@ -19,7 +20,9 @@ def sam2():
             pytest.importorskip(module, reason="the sam extra is not installed")
         from huggingface_hub import try_to_load_from_cache
 
-        if not all(isinstance(try_to_load_from_cache(model_name(None), f), str) for f in FILES):
+        name = model_name(None)
+        cached = (try_to_load_from_cache(name, f, revision=MODELS.revisions[name]) for f in FILES)
+        if not all(isinstance(path, str) for path in cached):
             pytest.skip("SAM 2's weights are not in the cache; VSEG_TEST_NETWORK=1 downloads them")
     return load_network(RefineOptions(refine="sam2", device="cpu"), threads=1)
 

@@ -6,7 +6,7 @@ import pytest
 import vseg
 from vseg.errors import VsegError
 from vseg.refinement import RefineOptions, load_network
-from vseg.refinement.weights import model_name, weights_folder
+from vseg.refinement.weights import MODELS, SIZES, model_name, weights_folder
 
 
 def test_without_refine_no_part_of_the_extra_is_imported():
@@ -43,21 +43,22 @@ def test_a_folder_without_safetensors_is_refused(tmp_path):
         weights_folder(tmp_path)
 
 
-def test_failed_downloads_name_the_remedy(monkeypatch):
-    hub = pytest.importorskip("huggingface_hub", reason="the sam extra is not installed")
+def test_every_size_is_pinned_to_a_commit():
+    assert [len(bytes.fromhex(MODELS.revisions[model_name(size)])) for size in SIZES] == [20] * 4
+
+
+def test_a_missing_folder_is_not_sought_on_the_hub():
+    pytest.importorskip("huggingface_hub", reason="the sam extra is not installed")
     with pytest.raises(VsegError, match="no such folder; --weights takes tiny"):
         weights_folder("/no/such/folder")
-    for error, remedy in (
-        (hub.errors.LocalEntryNotFoundError, "check the name and the connection"),
-        (hub.errors.EntryNotFoundError, "no such weights; --weights takes"),
-    ):
 
-        def fail(*_, error=error):
-            raise error("failed")
 
-        monkeypatch.setattr(hub, "hf_hub_download", fail)
-        with pytest.raises(VsegError, match=remedy):
-            weights_folder("small")
+@pytest.mark.parametrize("config", ["[]", '{"vision_config": 3}', "<html>"])
+def test_a_foreign_configuration_is_named(sam2, tmp_path, config):
+    (tmp_path / "config.json").write_text(config)
+    (tmp_path / "model.safetensors").symlink_to(weights_folder(None) / "model.safetensors")
+    with pytest.raises(VsegError, match="cannot be read as SAM 2"):
+        load_network(RefineOptions(refine="sam2", weights=tmp_path))
 
 
 def test_a_device_that_torch_does_not_see_is_refused(sam2):

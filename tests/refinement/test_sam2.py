@@ -24,6 +24,23 @@ def test_a_prompt_is_outlined_and_followed(sam2, paint, key):
     assert min(jaccard(f.labels, t) for f, t in zip(frames, truths, strict=True)) > 0.85
 
 
+@pytest.mark.parametrize(
+    ("dtype", "timed_pointers"), [("bfloat16", True), ("float16", True), ("float32", False)]
+)
+def test_half_precision_and_sam_2_0s_layout(sam2, paint, tmp_path, dtype, timed_pointers):
+    from transformers import Sam2VideoModel
+
+    Sam2VideoModel.from_pretrained(
+        weights_folder(None),
+        dtype=dtype,
+        enable_temporal_pos_encoding_for_object_pointers=timed_pointers,
+        enable_occlusion_spatial_embedding=timed_pointers,
+    ).save_pretrained(tmp_path)
+    images, truths = paint(2, one)
+    *_, last = vseg.propagate(images, {0: truths[0]}, refine="sam2", weights=tmp_path, threads=1)
+    assert jaccard(last.labels, truths[-1]) > 0.85
+
+
 def test_what_moves_is_outlined(sam2, paint):
     images, truths = paint(9, one)
     frames = list(vseg.segment(images, refine="sam2", threads=1))

@@ -28,7 +28,8 @@ def load_network(options: RefineOptions, threads: int | None = None) -> Network:
         VsegError: The extra, the device or the weights are missing.
     """
     require_extra("--refine sam2")
-    from vseg.refinement.sam2 import Sam2, device_named
+    from vseg.networks.runtime import device_named
+    from vseg.refinement.sam2 import Sam2
 
     device = device_named(options.device)
     return Sam2(weights_folder(options.weights), device, thread_count(threads))

@@ -4,8 +4,8 @@ Its own video session holds every frame and memory, and takes whole frames. Here
 the image and the memories of each step.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,15 +13,13 @@ from typing import Any
 import cv2
 import numpy as np
 import torch
-from safetensors import SafetensorError
 from torch import Tensor
-from transformers import AttentionInterface, Sam2VideoConfig, Sam2VideoModel
+from transformers import AttentionInterface, Sam2VideoModel
 from transformers.models.sam2_video.modeling_sam2_video import get_1d_sine_pe
-from transformers.utils import logging
 
 from vseg.arrays import Field, Pixels
-from vseg.errors import VsegError
 from vseg.frames.working import resize
+from vseg.networks.runtime import inference, load_pretrained, quiet
 from vseg.refinement.network import MaskPrediction, Prompt
 
 SIDE = 448
@@ -66,7 +64,7 @@ class Sam2:
                 module.to(self._dtype)
             if device.type == "cpu" and self._dtype == torch.bfloat16:
                 AttentionInterface.register("vseg_matmul", _matmul_attention)
-                with _quiet():
+                with quiet():
                     model.set_attn_implementation("vseg_matmul")
             self._decoder_position = model.get_image_wide_positional_embeddings()
             shape = torch.Size((1, model.mem_dim, SIDE // 16, SIDE // 16))
@@ -127,10 +125,7 @@ class Sam2:
         model, memories = self._model, [*recent, key]
         by_age = model.memory_temporal_positional_encoding  # The last one marks a key frame.
         positions = [self._memory_position + age for age in (*by_age[: len(recent)], by_age[-1])]
-        ages = self._tensor(range(1, len(memories) + 1))
-        ages /= model.config.max_object_pointers_in_encoder - 1
-        waves = get_1d_sine_pe(ages, model.hidden_dim)
-        pointer_positions = model.temporal_positional_encoding_projection_layer(waves)[:, None]
+        pointer_positions = self._pointer_positions(len(memories))[:, None]
         positions.append(pointer_positions.repeat_interleave(len(key.pointer), dim=0))
         conditioned: Tensor = model.memory_attention(
             _as_tokens(features.coarse).to(self._dtype),
@@ -140,6 +135,16 @@ class Sam2:
             len(positions[-1]),
         )
         return conditioned.flatten(0, -2).T.reshape(features.coarse.shape).float()
+
+    def _pointer_positions(self, count: int) -> Tensor:
+        """(count, channels). Those of SAM 2.1 encode each pointer's age; those of 2.0 nothing."""
+        model = self._model
+        if not model.config.enable_temporal_pos_encoding_for_object_pointers:
+            return torch.zeros(count, model.mem_dim, device=self._device)
+        ages = self._tensor(range(1, count + 1)) / (model.config.max_object_pointers_in_encoder - 1)
+        waves = get_1d_sine_pe(ages, model.hidden_dim)
+        positions: Tensor = model.temporal_positional_encoding_projection_layer(waves)
+        return positions
 
     def _decode(
         self, features: _Features, coarse: Tensor, prompt: Prompt
@@ -173,73 +178,24 @@ class Sam2:
     def _tensor(self, values: Any) -> Tensor:
         return torch.from_numpy(np.array(values, np.float32)).to(self._device)
 
-    @contextmanager
-    def _computing(self) -> Iterator[None]:
-        """torch's threads belong to the process, so their number is put back."""
-        threads = torch.get_num_threads()
-        torch.set_num_threads(self._threads)
-        try:
-            with torch.no_grad():
-                yield
-        except (MemoryError, RuntimeError) as error:
-            # On a CPU, torch says it only in the text of a plain RuntimeError.
-            exhausted = MemoryError | torch.OutOfMemoryError
-            if not isinstance(error, exhausted) and "allocate memory" not in str(error):
-                raise
-            raise VsegError(
-                f"too little memory for SAM 2 on the device {self._device}: free 2 GB, "
-                "choose smaller --weights or another --device, or run without --refine"
-            ) from error
-        finally:
-            torch.set_num_threads(threads)
-
-
-def device_named(name: str | None) -> torch.device:
-    """The CPU, or the GPU that torch sees. None prefers the GPU."""
-    gpu = torch.accelerator.current_accelerator(check_available=True)
-    names = ["cpu"]
-    if gpu is not None:
-        names[:0] = gpu.type, *(f"{gpu.type}:{n}" for n in range(torch.accelerator.device_count()))
-    if name is not None and name not in names:
-        raise VsegError(f"torch sees no device {name!r}; --device takes {', '.join(names)}")
-    return torch.device(name or names[0])
+    def _computing(self) -> AbstractContextManager[None]:
+        return inference(
+            self._threads,
+            out_of_memory=f"too little memory for SAM 2 on the device {self._device}: free 2 GB, "
+            "choose smaller --weights or another --device, or run without --refine",
+        )
 
 
 def load_model(folder: Path, side: int) -> Any:
     """The model, set up for images of `side` pixels."""
-    unusable = f"{folder}: the weights cannot be read as SAM 2's video model"
-    try:
-        with _quiet():
-            config: Any = Sam2VideoConfig.from_pretrained(folder)
-            config.image_size = config.prompt_encoder_config.image_size = side
-            config.memory_attention_rope_feat_sizes = [side // 16] * 2
-            config.vision_config.backbone_feature_sizes = [[side // n] * 2 for n in (4, 8, 16)]
-            model, report = Sam2VideoModel.from_pretrained(
-                folder,
-                config=config,
-                use_safetensors=True,
-                ignore_mismatched_sizes=True,
-                output_loading_info=True,
-            )
-    except (OSError, ValueError, SafetensorError) as error:
-        raise VsegError(f"{unusable}; download them again ({error})") from error
-    if report["missing_keys"] or report["mismatched_keys"]:
-        raise VsegError(f"{unusable}; use one of the models facebook/sam2.1-hiera-*")
-    return model.eval()
 
+    def configure(config: Any) -> None:
+        config.image_size = config.prompt_encoder_config.image_size = side
+        config.memory_attention_rope_feat_sizes = [side // 16] * 2
+        config.vision_config.backbone_feature_sizes = [[side // n] * 2 for n in (4, 8, 16)]
 
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Reading from disk takes a moment, and its notes are about transformers' own settings."""
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()
+    kind = "SAM 2's video model, such as facebook/sam2.1-hiera-tiny"
+    return load_pretrained(Sam2VideoModel, folder, kind, configure)
 
 
 def _has_bfloat16(device: torch.device) -> bool:

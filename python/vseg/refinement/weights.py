@@ -1,13 +1,21 @@
-"""Where the weights come from: a folder, or the Hugging Face hub through its cache."""
+"""The models of SAM 2 that `--weights` names."""
 
 from os import PathLike, fspath
 from pathlib import Path
 
-from vseg.errors import VsegError
+from vseg.networks.hub import Catalogue
 
 SIZES = ("tiny", "small", "base-plus", "large")
-FILES = ("config.json", "model.safetensors")
-"""Data alone: no pickle and no code."""
+MODELS = Catalogue(
+    option="--weights",
+    choices=f"{', '.join(SIZES)}, a SAM 2 model's name on the hub, or a folder",
+    revisions={
+        "facebook/sam2.1-hiera-tiny": "de431c4043854a71d8101e17995dfe596bf101a5",
+        "facebook/sam2.1-hiera-small": "ee5bba1d82bb8749febdf90f45e84b687142ba03",
+        "facebook/sam2.1-hiera-base-plus": "b7320756a13354e7530a63935656d35b2f91a290",
+        "facebook/sam2.1-hiera-large": "665f8e2ad61cf5f53d65644ff27c8ee525124610",
+    },
+)
 
 
 def model_name(weights: str | PathLike[str] | None) -> str:
@@ -17,31 +25,5 @@ def model_name(weights: str | PathLike[str] | None) -> str:
 
 
 def weights_folder(weights: str | PathLike[str] | None) -> Path:
-    """A folder that holds `FILES`, which are downloaded if need be."""
-    name = model_name(weights)
-    if not Path(name).is_dir():
-        return _download(name)
-    for file in FILES:
-        if not Path(name, file).is_file():
-            raise VsegError(f"{name}: a folder of weights must hold {file}")
-    return Path(name)
-
-
-def _download(name: str) -> Path:
-    from huggingface_hub import errors, hf_hub_download
-
-    choices = f"--weights takes {', '.join(SIZES)}, a SAM 2 model's name on the hub, or a folder"
-    try:
-        folders = [Path(hf_hub_download(name, file)).parent for file in FILES]
-    except errors.HFValidationError as error:
-        raise VsegError(f"{name}: no such folder; {choices}") from error
-    except errors.LocalEntryNotFoundError as error:
-        raise VsegError(
-            f"{name}: cannot get it from the Hugging Face hub, and it is not in the cache; check "
-            f"the name and the connection, or give --weights a folder with {' and '.join(FILES)}"
-        ) from error
-    except (errors.RepositoryNotFoundError, errors.EntryNotFoundError) as error:
-        raise VsegError(f"{name}: the Hugging Face hub has no such weights; {choices}") from error
-    except OSError as error:
-        raise VsegError(f"{name}: the download failed, so try again: {error}") from error
-    return folders[-1]
+    """The model's folder, which is downloaded if need be."""
+    return MODELS.folder(model_name(weights))
