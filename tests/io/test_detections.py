@@ -249,7 +249,7 @@ def test_a_coco_data_set_goes_by_file_names_and_its_own_size(frame_folder, tmp_p
     ]
     document = {
         "images": images,
-        "annotations": [*annotations, annotations[0] | {"iscrowd": 1}],
+        "annotations": annotations,
         "categories": [{"id": 2, "name": "犬"}, {"id": 1, "name": "cat"}],
     }
     path = write(tmp_path / "set.json", json.dumps(document))

@@ -18,7 +18,7 @@ from vseg.evaluation.identity_scores import (
     box_iou,
     score_identities,
 )
-from vseg.io.detections.class_names import find_class_names
+from vseg.io.detections.dataset_files import find_class_names
 from vseg.io.detections.mot import MotFile, class_number, read_mot
 from vseg.io.detections.table import corners_of
 from vseg.runs import open_run

@@ -57,11 +57,10 @@ def open_detections(detections: DetectionInput, source: Source) -> ClipDetection
         table, count = tabulate(enumerate(detections)), len(detections)
     else:
         return _Streamed(iter(detections), source)
-    tabled = _Tabled(table, source, count)
     expected = whole.length_hint
-    if source.path is not None and expected is not None and (table.frames >= expected).any():
-        tabled.check_within(sum(1 for _ in whole))
-    return tabled
+    if source.path is not None and expected is not None and not table.fits_length(expected):
+        table.check_length(sum(1 for _ in whole), source.name)
+    return _Tabled(table, source, count)
 
 
 def _read(name: str | PathLike[str], clip: Source) -> BoxTable:
@@ -99,11 +98,7 @@ class _Tabled:
 
     def check_end(self, last: int) -> None:
         if last != self._source.last:
-            self.check_within(last + 1)
-
-    def check_within(self, length: int) -> None:
-        cause = f"its frame is beyond the {length} frames of {self._source.name}"
-        self._table.refuse(self._table.frames >= length, cause)
+            self._table.check_length(last + 1, self._source.name)
 
 
 class _Streamed:
@@ -123,7 +118,7 @@ class _Streamed:
     def check_end(self, last: int) -> None:
         if last != self._source.last and len(self._seen) > last:
             beyond = tabulate([(last + 1, next(self._values, None))])
-            _Tabled(beyond, self._source, None).check_within(last + 1)
+            beyond.check_length(last + 1, self._source.name)
 
 
 def _too_few(count: int) -> VsegError:

@@ -1,13 +1,23 @@
 """MOTChallenge text: one row for each box, with frames and pixels counted from 1."""
 
+import configparser
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg.io.detections.class_names import find_class_names
-from vseg.io.detections.table import BoxTable, corners_of, reading, unit_scores
+from vseg.errors import VsegError
+from vseg.io.detections.dataset_files import find_class_names
+from vseg.io.detections.table import (
+    NO_VALUE,
+    BoxTable,
+    StatedLength,
+    corners_of,
+    reading,
+    unit_scores,
+)
 from vseg.io.sheet import Sheet, read_sheet
 
 BOX = ("left", "top", "width", "height")
@@ -27,8 +37,8 @@ SYNONYMS = {
     for other in others
 }
 WORLD_LAYOUT_WIDTH = 10  # With this many columns, a position in the world follows `conf`.
-NO_VALUE = -1
 MAX_NUMBER = 2**31
+SEQUENCE_FILE = "seqinfo.ini"  # Beside the folders `det` and `gt` of a sequence.
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,7 @@ def read_mot(path: Path) -> MotFile:
         ids = _whole(sheet, "id") if "id" in sheet.columns else np.full(count, NO_VALUE)
         numbers = sheet.reals(*BOX, *{"conf"} & sheet.columns.keys())
     scores = numbers[:, 4] if "conf" in sheet.columns else np.ones(count)
+    scores[np.isnan(scores)] = NO_VALUE
     classes, lines = sheet.columns.get("class"), sheet.lines
     table = BoxTable(
         frames - 1,
@@ -62,12 +73,34 @@ def read_mot(path: Path) -> MotFile:
 
 def read_detections(path: Path) -> BoxTable:
     table = read_mot(path).table
-    if table.classes is None:
-        return replace(table, scores=unit_scores(table.scores))
-    names = find_class_names([path.parent])
-    named = {text: _class_name(text, names) for text in set(table.classes)}
-    classes = [named[text] for text in table.classes]
-    return replace(table, scores=unit_scores(table.scores), classes=classes)
+    table = replace(table, scores=unit_scores(table.scores))
+    if table.classes is not None:
+        table = replace(table, classes=_class_names(table.classes, path.parent))
+    folder = path.resolve().parent
+    if folder.name in ("det", "gt") and (info := folder.parent / SEQUENCE_FILE).is_file():
+        table = _with_sequence_info(table, info)
+    return table
+
+
+def _with_sequence_info(table: BoxTable, path: Path) -> BoxTable:
+    parser = configparser.ConfigParser(interpolation=None)
+    with reading(path):
+        text = path.read_text("utf-8-sig")
+        try:
+            parser.read_string(text)
+            length, *size = (
+                parser.getint("Sequence", key, fallback=0)
+                for key in ("seqLength", "imWidth", "imHeight")
+            )
+        except (configparser.Error, ValueError) as error:
+            raise VsegError(
+                "expected [Sequence], with whole numbers as seqLength, imWidth and imHeight"
+            ) from error
+    return replace(
+        table,
+        image_sizes=np.full((len(table.frames), 2), size, float) if min(size) > 0 else None,
+        stated_length=StatedLength(length, str(path), exact=True) if length > 0 else None,
+    )
 
 
 def _read_rows(path: Path) -> Sheet:
@@ -98,9 +131,14 @@ def class_number(text: str) -> int | None:
         return None
 
 
-def _class_name(text: str, names: dict[int, str]) -> str:
-    """Class 1 is the first of the names."""
-    number = class_number(text)
-    if number is None:
-        return text
-    return "" if number == NO_VALUE else names.get(number - 1, str(number))
+def _class_names(classes: Sequence[str], folder: Path) -> list[str]:
+    """Class 1 is the first of the folder's names, unless a detector's class 0 occurs."""
+    names = find_class_names([folder])
+    numbers = {text: class_number(text) for text in set(classes)}
+    first = int(0 not in numbers.values())
+    named = {
+        text: "" if number == NO_VALUE else names.get(number - first, str(number))
+        for text, number in numbers.items()
+        if number is not None
+    }
+    return [named.get(text, text) for text in classes]

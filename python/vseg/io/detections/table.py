@@ -14,6 +14,9 @@ from vseg.errors import VsegError
 # Trackers and annotators leave a few boxes beyond the frame's edge. More than this share means
 # that the boxes were made for other frames.
 MAX_STRAY_SHARE = 0.1
+NO_VALUE = -1  # As MOT text writes a missing id, score or class.
+SCORE_ROUNDING = 0.01  # By which a score from 0 to 1 may exceed 1.
+LENGTH_SLACK = 2  # Frames by which decoders differ on one video's length.
 LOWEST_RESCALED_SCORE = 0.5  # On an unknown scale, no score is known to be a weak one.
 
 
@@ -32,6 +35,20 @@ class Detections:
         return len(self.boxes)
 
 
+@dataclass(frozen=True, slots=True)
+class StatedLength:
+    """How many frames the labelled video had, as far as the labels tell."""
+
+    frames: int
+    place: str
+    exact: bool
+    """Or else the video had at least so many."""
+
+    def fits(self, length: int) -> bool:
+        excess = self.frames - length
+        return (abs(excess) if self.exact else excess) <= LENGTH_SLACK
+
+
 @dataclass(frozen=True, eq=False)
 class BoxTable:
     """One row for each box, over any number of frames."""
@@ -44,6 +61,7 @@ class BoxTable:
     """Where a row came from, for messages: its file and line."""
     image_sizes: NDArray[np.float64] | None = None
     """(N, 2) width and height of the image in the corners' unit, if that is not the pixel."""
+    stated_length: StatedLength | None = None
 
     def __post_init__(self) -> None:
         numbers = np.c_[self.corners, self.scores]
@@ -59,6 +77,19 @@ class BoxTable:
         """Raise for the first of the marked rows, if there is one."""
         if rows.any():
             raise VsegError(f"{self.place(int(rows.argmax()))}: {cause}")
+
+    def fits_length(self, length: int) -> bool:
+        stated = self.stated_length
+        return bool((self.frames < length).all()) and (stated is None or stated.fits(length))
+
+    def check_length(self, length: int, clip: str) -> None:
+        """Refuse boxes that were not made for a clip of this many frames."""
+        self.refuse(self.frames >= length, f"its frame is beyond the {length} frames of {clip}")
+        if (stated := self.stated_length) and not stated.fits(length):
+            raise VsegError(
+                f"{stated.place} is for a video of {stated.frames} frames"
+                f"{'' if stated.exact else ' or more'}, and {clip} has {length}"
+            )
 
     def check_fit(self, shape: tuple[int, int], *, tolerated_strays: int = 0) -> None:
         """Refuse boxes that were not made for frames of this height and width."""
@@ -102,11 +133,20 @@ def corners_of(boxes: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def unit_scores(scores: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Scores from 0 to 1. Those on another scale, as older detectors have, keep their order."""
-    if not np.isfinite(scores).all() or ((scores >= 0) & (scores <= 1)).all():
-        return scores
-    below_best = (scores.max() - scores) / (np.ptp(scores) or 1)
-    return np.asarray(1 - (1 - LOWEST_RESCALED_SCORE) * below_best)
+    """Scores from 0 to 1. Those on another scale, as older detectors have, keep their order.
+
+    A missing one is 1. Tools write it as NaN, as -1, or as 0 for every box.
+    """
+    stated = np.isfinite(scores)
+    given = scores[stated & (scores != NO_VALUE)]
+    if not given.any():
+        scaled = np.ones_like(scores)
+    elif given.min() >= 0 and given.max() <= 1 + SCORE_ROUNDING:
+        scaled = np.where(scores == NO_VALUE, 1, scores.clip(max=1))
+    else:
+        below_best = (scores[stated].max() - scores) / (np.ptp(scores[stated]) or 1)
+        scaled = 1 - (1 - LOWEST_RESCALED_SCORE) * below_best
+    return np.where(stated, scaled, np.where(np.isnan(scores), 1, scores))
 
 
 @contextmanager

@@ -1,44 +1,63 @@
 """A YOLO label folder: a text file for each frame, in fractions of the frame's size."""
 
-import re
+import math
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from natsort import natsorted
 
 from vseg.errors import VsegError
-from vseg.io.detections.class_names import NAME_LISTS, find_class_names
-from vseg.io.detections.frame_names import frames_of_names
+from vseg.io.detections.dataset_files import NAME_LISTS, find_class_names, find_dataset
+from vseg.io.detections.frame_names import frames_of_names, last_named
 from vseg.io.detections.table import BoxTable, reading
+from vseg.io.detections.video_names import of_this_clip, video_of
+from vseg.io.detections.yolo_lines import BOX_VALUES, TAIL_VALUES, corners_and_scores
 
-BOX_VALUES = 4
-POSE_VALUES = BOX_VALUES + 17 * 3  # With x, y and visibility of COCO's 17 key points.
+SUBSETS = ("train", "val", "valid", "validation", "test")
+# Where CVAT and Roboflow put the labels of a subset.
+SUBSET_FOLDERS = frozenset(
+    form.format(name)
+    for name in SUBSETS
+    for form in ("labels/{}", "obj_{}_data", "{}/labels", "{}")
+)
+NOT_LABELS = (".", "readme", *NAME_LISTS, *(f"{name}.txt" for name in SUBSETS))
 MAX_OVERHANG = 0.5  # Frame sizes by which a value may leave the range from 0 to 1.
+EXPECTED = "expected a class number and then centre x, centre y, width and height, or a polygon"
+
+
+class _Line(NamedTuple):
+    path: Path
+    number: int
+    class_number: int
+    values: list[float]
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}: line {self.number}"
 
 
 def read_detections(folder: Path, files: Sequence[Path], length: int | None) -> BoxTable:
-    folder = folder / "labels" if (folder / "labels").is_dir() else folder
     with reading(folder):
-        paths = _label_files(folder, files)
-        frames = frames_of_names([path.name for path in paths], files, length)
-    lines = [(file, *line) for file, path in enumerate(paths) for line in _read_lines(path)]
-    places = [(file, number) for file, number, _ in lines]
-
-    def place(row: int) -> str:
-        return f"{paths[places[row][0]]}: line {places[row][1]}"
-
-    rows = _without_track_ids([values[1:] for *_, values in lines])
-    poses = all(len(row) in (POSE_VALUES, POSE_VALUES + 1) for row in rows)
-    numbers = np.reshape([_corners_and_score(row, poses) for row in rows], (-1, 5))
-    names = find_class_names([folder, *folder.resolve().parents[:2]])
+        paths = _label_files(folder)
+        paths = list(compress(paths, of_this_clip([video_of(p.name) for p in paths], files)))
+        names = [path.name for path in paths]
+        frames = dict(zip(paths, frames_of_names(names, files, length), strict=True))
+    lines = _with_shapes([line for path in paths for line in _read_lines(path)])
+    nearby = [paths[0].parent, *paths[0].parent.resolve().parents[:2]]
+    dataset, classes = find_dataset(nearby), find_class_names(nearby)
+    with reading(folder):
+        numbers = corners_and_scores([line.values for line in lines], dataset)
     table = BoxTable(
-        np.array([frames[file] for file, _ in places], np.int64),
+        np.array([frames[line.path] for line in lines], np.int64),
         numbers[:, :4],
-        numbers[:, 4],
-        [names.get(int(values[0]), str(int(values[0]))) for *_, values in lines],
-        place,
-        np.ones((len(rows), 2)),
+        np.nan_to_num(numbers[:, 4], nan=1),
+        [classes.get(line.class_number, str(line.class_number)) for line in lines],
+        lambda row: lines[row].place,
+        np.ones((len(lines), 2)),
+        last_named(folder, names, list(frames.values())),
     )
     table.refuse(
         (np.abs(table.corners - 0.5) > 0.5 + MAX_OVERHANG).any(axis=1),
@@ -48,53 +67,43 @@ def read_detections(folder: Path, files: Sequence[Path], length: int | None) -> 
     return table
 
 
-def _label_files(folder: Path, files: Sequence[Path]) -> list[Path]:
-    paths = [
+def _label_files(root: Path) -> list[Path]:
+    subsets = (
         path
-        for path in natsorted(folder.iterdir(), key=str)
-        if path.suffix.lower() == ".txt"
-        and not path.name.lower().startswith((".", "readme", *NAME_LISTS))
-    ]
-    if not paths:
-        raise VsegError("the folder holds no YOLO label files")
-    if len(files) != 1:
-        return paths
-    # Ultralytics puts the labels of several videos into one folder.
-    own = re.compile(rf"{re.escape(files[0].stem)}_\d+")
-    return [path for path in paths if own.fullmatch(path.stem)] or paths
+        for depth in ("*/", "*/*/")
+        for path in root.glob(depth)
+        if path.relative_to(root).as_posix().lower() in SUBSET_FOLDERS
+    )
+    for folders in (root.glob("labels/"), [root], subsets):
+        if paths := [path for folder in folders for path in folder.iterdir() if _is_label(path)]:
+            return natsorted(paths, key=str)
+    raise VsegError("the folder holds no YOLO label files")
 
 
-def _read_lines(path: Path) -> Iterator[tuple[int, list[float]]]:
+def _is_label(path: Path) -> bool:
+    return path.suffix.lower() == ".txt" and not path.name.lower().startswith(NOT_LABELS)
+
+
+def _read_lines(path: Path) -> Iterator[_Line]:
     with reading(path):
         for number, line in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
             if not line.strip():
                 continue
             try:
-                values = [float(word) for word in line.replace(",", ".").split()]
+                first, *values = map(float, line.replace(",", ".").split())
             except ValueError:
-                values = []
-            if len(values) <= BOX_VALUES or not values[0].is_integer() or values[0] < 0:
-                raise VsegError(
-                    f"line {number}: expected a class number and then centre x, centre y, width "
-                    f"and height, or a polygon; not {line.strip()[:60]!r}"
-                )
-            yield number, values
+                first, values = math.nan, []
+            if not first.is_integer() or first < 0:
+                raise VsegError(f"line {number}: {EXPECTED}; not {line.strip()[:60]!r}")
+            if not all(map(math.isfinite, values)):
+                raise VsegError(f"line {number}: a value is missing or not a finite number")
+            yield _Line(path, number, int(first), values)
 
 
-def _without_track_ids(rows: list[list[float]]) -> list[list[float]]:
-    """A tracker ends each line with an id. A 1 there may also be a coordinate or a score."""
-    ids = [row[-1] if len(row) > BOX_VALUES and row[-1].is_integer() else 0 for row in rows]
-    if max(ids, default=0) <= 1 and not all(ids):
-        return rows
-    return [row[:-1] if id >= 1 else row for row, id in zip(rows, ids, strict=True)]
-
-
-def _corners_and_score(values: list[float], pose: bool) -> tuple[float, ...]:
-    if pose:
-        values = values[:BOX_VALUES] + values[POSE_VALUES:]
-    *shape, score = values if len(values) % 2 else [*values, 1.0]
-    if len(shape) == BOX_VALUES:
-        x, y, width, height = shape
-        return x - width / 2, y - height / 2, x + width / 2, y + height / 2, score
-    points = np.reshape(shape, (-1, 2))
-    return *points.min(axis=0), *points.max(axis=0), score
+def _with_shapes(lines: list[_Line]) -> list[_Line]:
+    """Among its polygons, Ultralytics writes a line without any vertex for an empty mask."""
+    if any(len(line.values) > BOX_VALUES + TAIL_VALUES for line in lines):
+        lines = [line for line in lines if len(line.values) > TAIL_VALUES]
+    for line in (line for line in lines if len(line.values) < BOX_VALUES):
+        raise VsegError(f"{line.place}: {EXPECTED}; not {1 + len(line.values)} values")
+    return lines
