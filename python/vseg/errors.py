@@ -7,3 +7,7 @@ class VsegError(Exception):
 
 class DamagedInputError(VsegError):
     """The input broke off part-way. The frames before the damage have been delivered."""
+
+
+class DamageWarning(UserWarning):
+    """A stretch of a video is damaged. It was patched up, and the reading went on."""

@@ -28,6 +28,7 @@ GOP = {"g": "12", "bf": "2", "sc_threshold": "1000000000"}
         ("divx.avi", {"codec": "mpeg4", "encoder": GOP}),
         ("mjpeg.avi", {"codec": "mjpeg", "pix_fmt": "yuvj420p"}),
         ("edit_list.mp4", {"encoder": GOP, "times": range(-200, 4600, 40)}),
+        ("refresh.mp4", {"encoder": {"x264-params": "keyint=12:intra-refresh=1:scenecut=0"}}),
         ("raw.h264", {"encoder": GOP}),
     ],
 )

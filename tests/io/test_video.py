@@ -82,16 +82,6 @@ def test_a_truncated_file_gives_its_frames_and_an_error(tmp_path, name, how, at_
     assert_shows(frames, IMAGES[: len(frames)])
 
 
-def test_damage_in_the_middle_is_not_patched_over(tmp_path):
-    path = encode(tmp_path / "a.mp4", encoder={"bf": "0"})
-    with av.open(path) as file:
-        hit = list(file.demux())[9]
-    data = bytearray(path.read_bytes())
-    data[hit.pos + 20 : hit.pos + hit.size] = bytes(hit.size - 20)
-    path.write_bytes(data)
-    assert_shows(read_until_error(path, "damaged"), IMAGES[:9])
-
-
 def test_a_recording_cut_between_key_frames_starts_at_the_next(tmp_path):
     path = encode(tmp_path / "a.ts", encoder={"g": "8", "bf": "0"})
     with av.open(path) as file:
@@ -109,12 +99,35 @@ def test_joined_recordings_play_as_one(tmp_path, codec):
     assert [frame.time for frame in frames] == pytest.approx(np.arange(15) / 25)
 
 
-def test_a_frame_that_a_broadcast_lost_is_no_join(tmp_path):
-    path = encode(tmp_path / "a.ts", encoder={"bf": "0"})
-    with av.open(path) as file:
-        start, end = (packet.pos for packet in list(file.demux())[8:10])
-    path.write_bytes(path.read_bytes()[:start] + path.read_bytes()[end:])
-    assert len(read_until_error(path, "damaged")) <= 8
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+@pytest.mark.parametrize("at", [1, 8])
+def test_a_pause_does_not_change_the_rate(tmp_path, name, at):
+    times = [40 * index + 600_000 * (index >= at) for index in range(16)]
+    source = open_source(encode(tmp_path / name, times=times, encoder={"bf": "0"}))
+    assert source.fps == pytest.approx(25)
+    assert [frame.time * 1000 for frame in source] == pytest.approx(times)
+
+
+def test_a_browsers_recording_has_the_rate_of_its_frames_not_of_its_clock(tmp_path):
+    times = np.cumsum([28, 38, 31, 35] * 4).tolist()
+    path = encode(tmp_path / "a.webm", codec="libvpx-vp9", times=times, rate=1000)
+    assert open_source(path).fps == pytest.approx(30, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "how", "rate"),
+    [
+        ("a.h264", {"rate": 10}, 10),
+        ("a.hevc", {"codec": "libx265", "rate": 5}, 5),
+        ("a.m2v", {"codec": "mpeg2video", "rate": 50}, 50),
+        ("a.mjpeg", {"codec": "mjpeg", "pix_fmt": "yuvj420p"}, 25),
+    ],
+)
+def test_a_bare_stream_has_the_rate_that_it_states_or_is_given(tmp_path, name, how, rate):
+    path = encode(tmp_path / name, **how)
+    for fps in (None, 2):
+        source = open_source(path, first=f"{5 / (fps or rate)}s", fps=fps)
+        assert [frame.time * (fps or rate) for frame in source] == pytest.approx(range(5, 16))
 
 
 def test_unusable_files_name_the_cause(tmp_path):

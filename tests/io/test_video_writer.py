@@ -105,6 +105,13 @@ def test_each_joined_recording_keeps_its_sound(tmp_path):
     assert notes_in(copy(source, tmp_path / "a.mp4"))[:3] == [1, 2, 3]
 
 
+def test_a_late_part_of_joined_recordings_has_its_sound(tmp_path):
+    part = encode(tmp_path / "a.ts", (SMALL * 7)[:99], audio="aac").read_bytes()
+    (tmp_path / "joined.ts").write_bytes(part * 3)
+    source = open_source(tmp_path / "joined.ts", first=2 * 99 + 70)
+    assert notes_in(copy(source, tmp_path / "a.mp4"))[:3] == [14, 15, 16]
+
+
 @pytest.mark.parametrize("width", [160, 159])
 def test_a_finished_video_keeps_its_size_and_colours(tmp_path, width):
     with FinishedVideoWriter(tmp_path / "a.mp4", 25) as video:
@@ -115,6 +122,46 @@ def test_a_finished_video_keeps_its_size_and_colours(tmp_path, width):
         assert np.allclose(frame.image, (40, 200, 60), atol=3)
     with pytest.raises(VsegError, match=r"must end in.*\.mp4"):
         FinishedVideoWriter(tmp_path / "a.gif", 25)
+
+
+@pytest.mark.parametrize("writer", [VideoWriter, FinishedVideoWriter, ProResWriter])
+@pytest.mark.parametrize(
+    ("colours", "expected"), [((9, 14), (9, 14)), ((12, 13), (12, 13)), ((9, 18), (1, 1))]
+)
+def test_a_video_looks_like_its_input(tmp_path, writer, colours, expected):
+    source = open_source(
+        encode(tmp_path / "in.mp4", IMAGES[:2], colours=colours, matrix=9, aspect=2)
+    )
+    written = copy(source, tmp_path / "a.mov", writer)
+    with av.open(written) as file:
+        frame, context = next(file.decode(video=0)), file.streams.video[0].codec_context
+        assert {(each.color_primaries, each.color_trc) for each in (frame, context)} == {expected}
+    before, after = (next(iter(each)).image for each in (source, open_source(written)))
+    assert after.shape == before.shape == (96, 320, 3)
+    assert after.mean() == pytest.approx(before.mean(), abs=0.4)
+
+
+@pytest.mark.parametrize(
+    ("rate", "stated", "first", "expected"),
+    [
+        (25, "10:00:00:00", 0, "10:00:00:00"),
+        (25, "23:59:59:20", 7, "00:00:00:02"),
+        (Fraction(30_000, 1001), "01:00:59;28", 2, "01:01:00;02"),
+        (Fraction(30_000, 1001), "01:09:59;28", 2, "01:10:00;00"),
+    ],
+)
+def test_the_timecode_is_that_of_the_first_frame(tmp_path, rate, stated, first, expected):
+    path = encode(tmp_path / "in.mov", SMALL, rate=rate, metadata={"timecode": stated})
+    for writer, name in ((ProResWriter, "a.mov"), (FinishedVideoWriter, "a.mp4")):
+        with av.open(copy(open_source(path, first=first), tmp_path / name, writer)) as file:
+            assert file.streams.video[0].metadata["timecode"] == expected
+
+
+def test_a_timecode_survives_a_long_gap(tmp_path):
+    times, tags = [0, 40, 80, 200_000_000, 200_000_040], {"timecode": "10:00:00:00"}
+    path = encode(tmp_path / "in.mkv", SMALL[:5], times=times, encoder={"bf": "0"}, metadata=tags)
+    with av.open(copy(open_source(path), tmp_path / "a.mov", ProResWriter)) as file:
+        assert file.streams.video[0].metadata["timecode"] == "10:00:00:00"
 
 
 def test_other_sizes_are_fitted_into_the_first(tmp_path):

@@ -22,17 +22,20 @@ QUICK = {
 
 
 def encode(path, images=IMAGES, codec="libx264", pix_fmt="yuv420p", **how):
-    times = how.get("times", range(0, 40 * len(images), 40))
+    rate = how.get("rate", 25)
+    times = how.get("times", [1000 * index // rate for index in range(len(images))])
     seconds = min(len(images) // 25 + 1, 4)
     with av.open(str(path), "w", options=how.get("muxer", {})) as file:
         sound = file.add_stream(how["audio"], RATE, layout="mono") if "audio" in how else None
         if len(images):
-            stream = file.add_stream(codec, 25, QUICK.get(codec, {}) | how.get("encoder", {}))
+            stream = file.add_stream(codec, rate, QUICK.get(codec, {}) | how.get("encoder", {}))
             stream.height, stream.width = images[0].shape[:2]
             stream.pix_fmt, context = pix_fmt, stream.codec_context
-            context.time_base = Fraction(1, 1000 if "times" in how else 25)
+            context.time_base = Fraction(1, 1000 if "times" in how else rate)
             context.sample_aspect_ratio = Fraction(how.get("aspect", 1))
             context.colorspace = how.get("matrix", 2)
+            context.color_primaries, context.color_trc = how.get("colours", (2, 2))
+            stream.metadata.update(how.get("metadata", {}))
             if "display" in how:
                 stream.set_display_rotation(how["display"][0], hflip=how["display"][1])
             for image, time in zip(images, times, strict=True):

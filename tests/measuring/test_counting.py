@@ -1,6 +1,10 @@
+import numpy as np
 import pytest
 
 import vseg
+from vseg.demo import Scene
+from vseg.engine import finish_frame
+from vseg.io import open_source
 
 
 def along(*xs):
@@ -25,6 +29,43 @@ def measure(run, **options):
 def test_an_object_that_wavers_on_a_line_crosses_it_once(walk, xs, directions):
     crossings = measure(walk(along(*xs)), lines=[(60, 0, 60, 90)]).crossings
     assert [crossing.direction for crossing in crossings] == directions
+
+
+@pytest.mark.parametrize(
+    ("centres", "directions"),
+    [
+        (along(100, 108, 116, None, None, 4, 12, 20), []),
+        (along(70, 88, 106, None, None, 14, 32), []),
+        ([(50, 70), (50, 78), (50, 86), None, None, (70, 86), (70, 78)], []),
+        ([(44, 86), (48, 86), (52, 86), None, None, None, (68, 86)], ["right"]),
+        (along(20, 22, 24, 100, 98, 96), []),
+    ],
+    ids=["round the back", "fast", "out below", "hidden along the edge", "a second take"],
+)
+def test_what_happens_out_of_the_picture_crosses_no_line(walk, centres, directions):
+    crossings = measure(walk(centres), lines=[(60, 0, 60, 90)]).crossings
+    assert [crossing.direction for crossing in crossings] == directions
+
+
+@pytest.mark.parametrize("pause", [2, 3600])
+def test_nothing_crosses_or_stays_during_a_pause(walk, pause):
+    run = walk(along(46, 50, 70, 74), times=[0, 0.04, pause, pause + 0.04])
+    result = measure(run, lines=[(60, 0, 60, 90)], zones=[(0, 0, 120, 90)])
+    assert not result.crossings
+    assert result.zones[0].seconds == pytest.approx(0.16)
+
+
+def test_a_cut_ends_a_path_under_a_fixed_camera(tmp_path):
+    def frames(images):
+        for frame in open_source(images):
+            labels = np.zeros((96, 128), np.int32)
+            labels[40:50, 40 + 4 * frame.index :][:, :10] = 1
+            yield finish_frame(frame, frame.image, labels, {})
+
+    for seeds, count in (((0, 0), 1), ((0, 1), 0)):
+        images = [i for seed in seeds for i in Scene([], size=(128, 96), length=4, seed=seed)]
+        run = vseg.save(frames(images), tmp_path / str(count))
+        assert len(measure(run, lines=[(58, 0, 58, 96)], input=images).crossings) == count
 
 
 def test_slope_and_direction_of_drawing_do_not_change_the_count(walk):

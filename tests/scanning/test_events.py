@@ -1,5 +1,6 @@
 import csv
 from dataclasses import replace
+from itertools import islice
 
 import av
 import numpy as np
@@ -11,7 +12,8 @@ from tests.io.videos import encode
 from vseg import VsegError
 from vseg.demo import Mover, Scene, through
 from vseg.engine import ObjectState, finish_frame
-from vseg.io import open_source
+from vseg.io import decoding, open_source
+from vseg.io.video_writer import FinishedVideoWriter
 from vseg.motion.activity import ActivityGate, GateOptions
 from vseg.results import Results
 
@@ -84,12 +86,14 @@ def test_what_is_too_fast_for_flow_is_an_event_and_a_flickering_lamp_is_not():
     assert not vseg.events(lamp, fps=8, threads=1)
 
 
-def test_the_events_before_damage_are_kept(images, tmp_path):
+def test_the_events_before_damage_are_kept(cli, images, tmp_path):
     video = encode(tmp_path / "in.mkv", images)
     video.write_bytes(video.read_bytes()[: video.stat().st_size * 2 // 5])
     with pytest.raises(VsegError, match=r"truncated.*events before it"):
         vseg.events(video, tmp_path / "out", threads=1)
     assert len(list(open_source(tmp_path / "out/event-001.mp4"))) > 30
+    status, text, _ = cli("events", video, "--scan-only")
+    assert status == 1 and "0:00:0" in text
 
 
 def flagged(input, moving, folder):
@@ -115,23 +119,84 @@ def test_a_runs_pauses_and_short_events(images, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "how", "copied"),
+    ("name", "how"),
     [
-        ("in.mp4", {"display": (90, False), "encoder": {"g": "12"}}, True),
-        ("in.mkv", {"encoder": {"g": "12", "x264-params": "open-gop=1"}, "audio": "flac"}, True),
-        ("in.ts", {}, False),
-        ("in.avi", {"codec": "mjpeg", "pix_fmt": "yuvj420p"}, False),
+        ("in.mp4", {"display": (90, False), "encoder": {"g": "12"}}),
+        ("in.mkv", {"encoder": {"g": "12", "x264-params": "open-gop=1"}, "audio": "flac"}),
+        ("in.mp4", {"encoder": {"x264-params": "keyint=12:intra-refresh=1"}}),
+        ("in.ts", {}),
+        ("in.h264", {}),
+        ("in.avi", {"codec": "mjpeg", "pix_fmt": "yuvj420p"}),
     ],
 )
-def test_a_clip_holds_its_frames_and_is_copied_where_it_can_be(images, tmp_path, name, how, copied):
+def test_a_clip_holds_its_frames_and_no_others(images, tmp_path, name, how):
     video = encode(tmp_path / name, images[15:50], **how)
     run = flagged(video, range(18, 26), tmp_path / "run")
     vseg.events(run, tmp_path / "out", before=0.12, after=0.08)
     originals = np.array([frame.image for frame in open_source(video)], int)
-    clip = [frame.image for frame in open_source(tmp_path / "out/event-001.mp4")][:13]
+    with av.open(tmp_path / "out/event-001.mp4", options={"ignore_editlist": "1"}) as file:
+        clip = [frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)]
     errors = np.array([np.abs(originals - image).mean(axis=(1, 2, 3)) for image in clip])
     assert errors.argmin(axis=1).tolist() == list(range(15, 28))
-    assert (errors.min(axis=1).max() == 0) == copied
+
+
+@pytest.mark.parametrize("name", ["in.ts", "in.h264"])
+@pytest.mark.parametrize(("margin", "passes"), [(0.04, 1), (0.2, 1), (1, 2)])
+def test_many_clips_cost_few_passes(images, tmp_path, monkeypatch, name, margin, passes):
+    video = encode(tmp_path / name, [image[:32, :32] for image in images])
+    moving = range(30, 130, 10)
+    run, packets, read = flagged(video, moving, tmp_path / "run"), [], decoding.VideoPackets
+    monkeypatch.setattr(
+        decoding, "VideoPackets", lambda *a: (packets.append(p) or p for p in read(*a))
+    )
+    vseg.events(run, tmp_path / "out", before=margin, after=margin, gap=0, min_length=0)
+    assert len(packets) <= passes * len(images) + 10
+    lengths = [len(list(open_source(clip))) for clip in (tmp_path / "out").glob("*.mp4")]
+    assert lengths == [50 * margin + 1] * len(moving)
+
+
+def test_a_pause_hides_no_event_and_is_part_of_none(images, tmp_path):
+    times = [40 * index + 600_000 * (index >= 40) for index in range(160)]
+    video = encode(tmp_path / "in.mp4", images, times=times, encoder={"bf": "0"})
+    found = spans(vseg.events(video, threads=1))
+    assert found[0] == pytest.approx((0.8, 1.6), abs=0.4)
+    assert found[-1] == pytest.approx(np.add(SPANS[1], 600), abs=0.4)
+
+
+def until(count):
+    """A watcher whose user presses Ctrl-C after so many frames."""
+
+    def watch(frames):
+        yield from islice(frames, count)
+        raise KeyboardInterrupt
+
+    return watch
+
+
+def test_ctrl_c_keeps_the_events_found_so_far(video, tmp_path):
+    found = []
+    for count in (30, 2):  # The second has found nothing, and so replaces nothing.
+        with pytest.raises(KeyboardInterrupt):
+            vseg.events(video, tmp_path, watch=until(count), on_event=found.append, overwrite=True)
+        assert spans(found) == pytest.approx(np.array(SPANS[:1]), abs=0.4)
+        assert len((tmp_path / "events.csv").read_text().splitlines()) == 2
+
+
+def test_ctrl_c_keeps_the_clips_that_are_finished(images, tmp_path, monkeypatch):
+    run, write = flagged(images[:30], {2, 20}, tmp_path / "run"), FinishedVideoWriter.write
+
+    def interrupted(self, image, time):
+        write(self, image, time)
+        if time > 0.5:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(FinishedVideoWriter, "write", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        vseg.events(
+            run, tmp_path / "out", input=images[:30], gap=0, min_length=0, before=0, after=0.1
+        )
+    names = {path.name for path in (tmp_path / "out").iterdir()} - {".vseg-events.json"}
+    assert names == {"events.csv", "event-001.mp4", "event-001.jpg"}
 
 
 def test_bad_requests_are_named(video, cli, tmp_path):

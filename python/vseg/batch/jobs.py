@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeAlias
 from vseg.batch.clips import clips_in, run_names
 from vseg.editing.folder import redraw_overlay
 from vseg.errors import VsegError
-from vseg.io import folders
+from vseg.io import folders, open_source
 from vseg.progress import reporting_to
 from vseg.results import Frame, Results
 from vseg.runs import Run, open_run, save
@@ -70,7 +70,8 @@ def run_job(
             raise VsegError("interrupted")
 
     try:
-        results = segment(job.input, fps=fps if job.input.is_dir() else None, **options)
+        takes_fps = fps is not None and not open_source(job.input).clip.has_times
+        results = segment(job.input, fps=fps if takes_fps else None, **options)
         with reporting_to(check_stop), closing(results):
             earlier = None if overwrite else _finished_run(job, results)
             watched = replace(results, frames=_checked(results, check_stop))

@@ -33,7 +33,7 @@ def run_jobs(
             that in DASK_SCHEDULER_ADDRESS, and without one, processes on this machine do the work.
         threads: For this machine as a whole; with a scheduler, for each clip (default 1).
         overwrite: Segment every clip again, and replace any run in its folder.
-        fps: The frame rate of the frame folders.
+        fps: The frame rate of the clips that have no times of their own.
         options: Those of `vseg.segment`.
     """
     chosen = SegmentOptions(**options)

@@ -54,6 +54,7 @@ def main(args: Sequence[str] | None = None) -> None:
     """Run the command line and exit: 1 after a failure, 2 after bad usage, 128 + n on signal n."""
     # What decoders warn about in a file is either harmless or followed by our own error.
     warnings.filterwarnings("ignore", module=r"PIL\.")
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     logging.getLogger("tifffile").disabled = True
     os.environ.setdefault("OPENCV_LOG_LEVEL", "FATAL")
     # The process is vseg's own, and `--threads` counts its threads. OpenCV reads this on import.

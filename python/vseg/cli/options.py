@@ -39,7 +39,8 @@ Last = Annotated[
     typer.Option(parser=_position, metavar="FRAME|TIME", help="The last frame to read, included."),
 ]
 Fps = Annotated[
-    float | None, typer.Option(help="Frames a second of a folder or TIFF stack. Default: 25.")
+    float | None,
+    typer.Option(help="Frames a second of a folder, TIFF stack or bare stream. Default: 25."),
 ]
 Threads = Annotated[
     int | None, typer.Option(help="The most threads to use. Default: one for each CPU.")

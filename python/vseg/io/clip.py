@@ -1,7 +1,7 @@
 """What every kind of input has in common."""
 
 import math
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
@@ -13,6 +13,8 @@ from vseg.errors import VsegError
 DEFAULT_FPS = 25.0  # For input without timestamps: frame folders and arrays.
 FPS_RANGE = (1e-6, 1e6)  # From a frame in twelve days to the fastest cameras.
 
+Span: TypeAlias = tuple[float, float]
+"""From a time up to another, in seconds."""
 
 Prefetch: TypeAlias = Callable[[Iterator[Any]], Generator[Any, None, None]]
 """Gives an iterator's items, each fetched on another thread while the one before is in use."""
@@ -55,6 +57,9 @@ class Video(Protocol):
 
     def frames_ahead(self, first: int, prefetch: Prefetch) -> Generator[SourceFrame, None, None]:
         """`frames`, with only their decoding left to `prefetch`."""
+
+    def frames_during(self, spans: Iterable[Span]) -> Generator[SourceFrame, None, None]:
+        """Yield the frames in the spans, seeking only where that is quicker than decoding on."""
 
     def previews(
         self, first: int, wanted: Callable[[float], bool], area: int, threads: int

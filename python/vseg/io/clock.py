@@ -13,7 +13,7 @@ class Clock:
     """Takes the times of a clip's frames in order, forward or backward.
 
     A pause is a step far longer than the recent ones, as a motion-triggered camera leaves.
-    Nothing is known of what happened in it, so no track, path or event spans one.
+    Nothing is known of what happened in it, so no track or path spans one.
 
     >>> clock = Clock(25)
     >>> [clock.pauses_before(time) for time in (0, 0.04, 600, 600.04)]
@@ -50,3 +50,9 @@ def frame_durations(times: Iterable[float], fps: float) -> list[float]:
         durations.append(clock.period)
         previous = time
     return durations
+
+
+def clock_time(seconds: float) -> str:
+    """For example "1:02:03.4"."""
+    minutes, tenths = divmod(round(10 * seconds), 600)
+    return f"{minutes // 60}:{minutes % 60:02d}:{tenths / 10:04.1f}"

@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,10 +12,9 @@ from av.container import InputContainer
 from av.filter import Graph
 
 from vseg.errors import VsegError
-from vseg.io.packets import VideoPackets, frame_rate, timestamp
+from vseg.io.concealment import Concealment, Picture
+from vseg.io.packets import Packet, VideoPackets
 from vseg.io.truncation import is_truncated
-
-MAX_STEP = 1.5  # Frame periods. A longer step after damage means that a frame is missing.
 
 
 class Decoded(NamedTuple):
@@ -22,48 +23,64 @@ class Decoded(NamedTuple):
     time: float
     """Seconds from the first frame."""
     frame: av.VideoFrame
+    damaged: bool
 
 
-def whole_frames(
-    container: InputContainer, stream: av.VideoStream, path: Path
-) -> Iterator[av.VideoFrame]:
-    """Every frame up to the first one that is missing or patched up, and then the error."""
-    longest = MAX_STEP / frame_rate(stream) / (stream.time_base or 1)
-    damaged, previous = False, None
-    for frame in _frames_and_damage(container, stream, path):
-        if frame is None:
-            damaged = True
-            continue
-        if frame.is_corrupt and previous is None and not frame.key_frame:
-            continue  # A recording that was cut in between key frames starts like this.
-        if frame.is_corrupt or (damaged and not _follows(frame, previous, longest)):
-            damaged = True
-            break
-        previous = frame
-        yield frame
-    if damaged:
-        raise VsegError(f"{path}: the file is {'truncated' if is_truncated(path) else 'damaged'}")
+def pictures(
+    container: InputContainer,
+    stream: av.VideoStream,
+    path: Path,
+    fps: float,
+    *,
+    from_key: bool = False,
+) -> Iterator[Picture]:
+    """Every frame, patched up where need be. Damage that reaches the file's end is an error.
+
+    After a seek, `from_key` passes over the packets whose pictures would lack their references.
+    """
+    concealment = Concealment(1 / (fps * (stream.time_base or 1)), stream.codec_context.name)
+    packets = VideoPackets(container, stream, fps)
+    held: list[av.VideoFrame] = []
+    cut_off = False
+    for received in dropwhile(lambda each: from_key and not each.packet.is_keyframe, packets):
+        frames = None if received.lossy and received.is_last else _decode(stream, received.packet)
+        concealment.expect(received, refused=frames is None)
+        if received.is_last:
+            held, cut_off = frames or [], frames is None
+        else:
+            for frame in frames or ():
+                yield from concealment.pictures(frame)
+    rest = _decode(stream, _end_of_stream(stream))
+    held += rest or []
+    cut_off = cut_off or rest is None or any(f.is_corrupt for f in held) or is_truncated(path)
+    for frame in takewhile(lambda f: not cut_off or concealment.is_sound_sequel(f), held):
+        yield from concealment.pictures(frame)
+    if cut_off:
+        cause = "truncated" if is_truncated(path) else "cut off or damaged at its end"
+        raise VsegError(f"{path}: the file is {cause}")
 
 
 def timed(
-    frames: Iterable[av.VideoFrame],
-    stream: av.VideoStream,
+    frames: Iterable[Picture],
+    fps: float,
+    time_base: Fraction | None,
     first: int = 0,
     origin: int | None = None,
 ) -> Iterator[Decoded]:
     """Count frames from `first`, and ticks from `origin` or else from the first that has any.
 
     A frame without a timestamp, or with one that does not rise, comes one period after the last.
+    Without a `time_base`, the rate alone gives the times.
     """
-    period = 1 / frame_rate(stream)
-    time = -period
-    for number, frame in enumerate(frames, first):
-        ticks, stated = timestamp(frame), time
-        origin = ticks if origin is None else origin
-        if ticks is not None and origin is not None and stream.time_base:
-            stated = float((ticks - origin) * stream.time_base)
-        time = stated if stated > time else time + period
-        yield Decoded(number, time, frame)
+    time = -1 / fps
+    for number, (ticks, frame, damaged) in enumerate(frames, first):
+        origin, stated = ticks if origin is None else origin, time
+        if time_base is None:
+            stated = number / fps
+        elif ticks is not None and origin is not None:
+            stated = float((ticks - origin) * time_base)
+        time = stated if stated > time else time + 1 / fps
+        yield Decoded(number, time, frame, damaged)
 
 
 def deinterlaced(frames: Iterable[Decoded]) -> Iterator[Decoded]:
@@ -113,32 +130,14 @@ class _Deinterlacer:
             yield self._held.popleft()._replace(frame=frame)
 
 
-def _frames_and_damage(
-    container: InputContainer, stream: av.VideoStream, path: Path
-) -> Iterator[av.VideoFrame | None]:
-    """None stands for damage, and is followed by the frames that the decoder still held."""
-    started = False
-    for packet, lossy in VideoPackets(container, stream):
-        started |= packet.is_keyframe
-        try:
-            frames = None if lossy else stream.decode(packet)
-        except av.InvalidDataError:
-            frames = None
-        if frames is None and started:
-            yield None
-            break
-        yield from frames or ()
-    else:
-        if is_truncated(path):
-            yield None
-    yield from stream.decode(_end_of_stream(stream))
-
-
-def _follows(frame: av.VideoFrame, previous: av.VideoFrame | None, longest: float) -> bool:
-    if previous is None:
-        return True
-    now, before = timestamp(frame), timestamp(previous)
-    return now is not None and before is not None and now - before < longest
+def _decode(stream: av.VideoStream, packet: Packet) -> list[av.VideoFrame] | None:
+    """None if the decoder refuses the data, for which each codec has error codes of its own."""
+    try:
+        return stream.decode(packet)
+    except av.error.MemoryError:
+        raise
+    except av.FFmpegError:
+        return None
 
 
 def _end_of_stream(stream: av.VideoStream) -> Any:

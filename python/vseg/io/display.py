@@ -9,13 +9,14 @@ from typing import Self
 
 import av
 import av.logging
+import cv2
 import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import ColorPrimaries, Colorspace, Interpolation, VideoReformatter
 
 from vseg.arrays import Pixels
 from vseg.errors import VsegError
-from vseg.io.levels import Levels, Samples
+from vseg.io.levels import Levels
 from vseg.io.limits import check_size
 from vseg.io.orientation import STEPS, UPRIGHT, as_shown
 from vseg.io.previews import scale_for
@@ -35,6 +36,8 @@ RARE_MATRICES = {
 }
 HD_WIDTH, SD_HEIGHT = 1280, 576  # Players guess BT.709 from this width on, and above this height.
 CROPPING_FORMATS = ("mov", "matroska")
+# By default FFmpeg rounds down, and every picture comes out a level too dark.
+EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 _log_level_lock = threading.Lock()
 
@@ -87,39 +90,42 @@ class Display:
         return np.array(shown) if frame.format.name == "rgb24" else np.ascontiguousarray(shown)
 
     def _to_rgb(self, frame: av.VideoFrame, width: int, height: int) -> Pixels:
-        def converted(pixel_format: str) -> Samples:
+        if _is_yuv(frame) and frame.colorspace in RARE_MATRICES:
+            raise VsegError(
+                f"{self._path}: its colour matrix, {RARE_MATRICES[frame.colorspace]}, "
+                "is not supported; convert the video to BT.709"
+            )
+
+        def converted(pixel_format: str, method: int | None = None) -> av.VideoFrame:
             return self._reformatter.reformat(
                 frame,
                 width,
                 height,
                 pixel_format,
-                src_colorspace=self._guessed_matrix(frame),
-                interpolation=None if self._area is None else Interpolation.AREA,
+                src_colorspace=guessed_matrix(frame),
+                interpolation=method if self._area is None else Interpolation.AREA,
                 threads=1,
-            ).to_ndarray()
+            )
 
         if frame.color_trc in (PQ, HLG):
             wide_gamut = frame.color_primaries != ColorPrimaries.BT709
-            return tone_map(converted("rgb48le"), frame.color_trc, wide_gamut=wide_gamut)
+            signal = np.asarray(converted("rgb48le").to_ndarray(), np.uint16)
+            return tone_map(signal, frame.color_trc, wide_gamut=wide_gamut)
         if self._levels and (pixel_format := deep_format(frame)):
-            return self._levels.apply(converted(pixel_format))
-        return converted("rgb24")
+            return self._levels.apply(converted(pixel_format).to_ndarray())
+        if self._area is not None or not _is_yuv(frame):
+            return np.asarray(converted("rgb24").to_ndarray(), np.uint8)
+        return _interleaved(converted("gbrp", EXACT))  # Twice as fast as an exact rgb24.
 
-    def _guessed_matrix(self, frame: av.VideoFrame) -> Colorspace | None:
-        """None if the frame names its own, or needs none."""
-        if frame.format.is_rgb or len(frame.format.components) < 3:
-            return None
-        if frame.colorspace in RARE_MATRICES:
-            raise VsegError(
-                f"{self._path}: its colour matrix, {RARE_MATRICES[frame.colorspace]}, "
-                "is not supported; convert the video to BT.709"
-            )
-        if frame.colorspace not in UNNAMED_MATRICES:
-            return None
-        if frame.color_trc in (PQ, HLG):
-            return Colorspace.BT2020
-        is_hd = frame.width >= HD_WIDTH or frame.height > SD_HEIGHT
-        return Colorspace.ITU709 if is_hd else Colorspace.ITU601
+
+def guessed_matrix(frame: av.VideoFrame) -> Colorspace | None:
+    """None if the frame names its own, or needs none."""
+    if not _is_yuv(frame) or frame.colorspace not in UNNAMED_MATRICES:
+        return None
+    if frame.color_trc in (PQ, HLG):
+        return Colorspace.BT2020
+    is_hd = frame.width >= HD_WIDTH or frame.height > SD_HEIGHT
+    return Colorspace.ITU709 if is_hd else Colorspace.ITU601
 
 
 def deep_format(frame: av.VideoFrame) -> str | None:
@@ -130,6 +136,18 @@ def deep_format(frame: av.VideoFrame) -> str | None:
     if len(components) < 3:
         return "gray16le"
     return "rgb48le" if frame.format.is_rgb and components[0].bits == 16 else None
+
+
+def _is_yuv(frame: av.VideoFrame) -> bool:
+    return not frame.format.is_rgb and len(frame.format.components) >= 3
+
+
+def _interleaved(planar: av.VideoFrame) -> Pixels:
+    green, blue, red = (
+        np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
+        for plane in planar.planes
+    )
+    return np.asarray(cv2.merge([red, green, blue]), np.uint8)
 
 
 def _span(start: int, stop: int, scale: float) -> slice:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
 
-from vseg.io.packets import VideoPackets, open_video
+from vseg.io.packets import Packet, VideoPackets, open_video
 
 # Each of their packets is one frame, unless the video is interlaced. VP8, for one, has hidden ones.
 COUNTABLE_CODECS = frozenset(
@@ -33,16 +33,21 @@ class FrameTable:
         return self.key_stamps[max(end - 2, 1) : end][::-1]
 
 
-def read_frame_table(path: Path, origin: int, length: int) -> FrameTable:
+def is_one_frame(packet: Packet) -> bool:
+    """Whether a packet of progressive video is certain to hold just one."""
+    codec = packet.stream.codec_context.codec.canonical_name
+    return codec in COUNTABLE_CODECS and (codec != "mpeg4" or packet.size > MPEG4_PLACEHOLDER)
+
+
+def read_frame_table(path: Path, fps: float, origin: int, length: int) -> FrameTable:
     """The table of at least `length` frames, if it can be had. The first has the stamp `origin`."""
     limit, rows, ended = length + 2 * MAX_REORDERING, [], False
     with open_video(path) as (container, stream):
-        codec, packets = stream.codec_context.codec.canonical_name, VideoPackets(container, stream)
-        # A palette comes in an early packet, which a seek would pass over.
-        if codec not in COUNTABLE_CODECS or stream.pix_fmt == "pal8":
+        if stream.pix_fmt == "pal8":  # A palette comes in an early packet, which a seek would miss.
             return FrameTable([], [], final=True)
-        for packet, lossy in islice(packets, limit):
-            if lossy or packets.shift or (codec == "mpeg4" and packet.size <= MPEG4_PLACEHOLDER):
+        packets = VideoPackets(container, stream, fps)
+        for packet, _, lost, _ in islice(packets, limit):
+            if lost or packets.shift or not is_one_frame(packet):
                 break
             rows.append((packet.pts, packet.dts, packet.is_keyframe, packet.is_discard))
         else:

@@ -1,16 +1,16 @@
 """Carry the sound of a video into another, in step with its frames."""
 
+from bisect import bisect_right
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from fractions import Fraction
-from itertools import groupby
-from pathlib import Path
+from itertools import groupby, pairwise
 from typing import TypeAlias
 
 import av
 from av.container import InputContainer, OutputContainer
 
-from vseg.io.packets import Packet, VideoPackets, may_be_joined, open_video
+from vseg.io.packets import Packet, may_be_joined, open_video
 from vseg.io.video import VideoClip
 
 Piece: TypeAlias = "Packet | av.AudioFrame"
@@ -98,18 +98,21 @@ class Soundtrack:
         origin = self._clip.origin
         with (
             open_video(self._clip.path) as (container, _),
-            closing(_shifts(self._clip.path)) as shifts,
             suppress(av.InvalidDataError),  # The frames report the damage, if it reaches them.
         ):
             stream = sound_stream(container)
             assert stream is not None
             earliest = origin + start - SEEK_MARGIN
-            if start > SEEK_MARGIN and not may_be_joined(container):
-                with suppress(av.FFmpegError):  # Then it is read from the start.
-                    container.seek(round(earliest * av.time_base))
             packets: Iterable[Packet] = (each for each in container.demux(stream) if each.size)
             if may_be_joined(container):
-                packets = _running_on(packets, shifts)
+                mark = _landmark_before(self._clip, earliest) if start > SEEK_MARGIN else 0
+                if mark:
+                    position = self._clip.landmarks[mark].position
+                    container.seek(position, unsupported_byte_offset=True)
+                packets = _running_on(packets, _shifts(self._clip, mark))
+            elif start > SEEK_MARGIN:
+                with suppress(av.FFmpegError):  # Then it is read from the start.
+                    container.seek(round(earliest * av.time_base))
             packets = (each for each in packets if _seconds(each, earliest) >= earliest)
             time = origin
             for piece in packets if self._copied else self._decoded(packets):
@@ -142,7 +145,7 @@ def _seconds(piece: Piece, default: float) -> float:
 
 def _running_on(packets: Iterable[Packet], shifts: Iterator[Fraction]) -> Iterator[Packet]:
     """Where the clock restarts, shift the sound as the pictures of that recording are shifted."""
-    previous, shift = None, Fraction(0)
+    previous, shift = None, next(shifts)
     for packet in packets:
         if packet.pts is not None:
             if previous is not None and packet.pts < previous:
@@ -152,10 +155,13 @@ def _running_on(packets: Iterable[Packet], shifts: Iterator[Fraction]) -> Iterat
         yield packet
 
 
-def _shifts(path: Path) -> Generator[Fraction, None, None]:
-    """The seconds that are added to each recording of a joined file after the first."""
-    with open_video(path) as (container, stream):
-        packets = VideoPackets(container, stream)
-        for shift, _ in groupby(packets.shift for _ in packets):
-            if shift and stream.time_base:
-                yield shift * stream.time_base
+def _landmark_before(clip: VideoClip, time: float) -> int:
+    return max(bisect_right(clip.landmarks, time, key=lambda mark: mark.time) - 1, 0)
+
+
+def _shifts(clip: VideoClip, mark: int) -> Iterator[Fraction]:
+    """The seconds that are added to each recording of a joined file, from a landmark's on."""
+    yield clip.landmarks[mark].shift if mark else Fraction(0)
+    for before, after in pairwise(clip.landmarks[mark:]):
+        if after.shift != before.shift:
+            yield after.shift

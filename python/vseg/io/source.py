@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from vseg.arrays import Labels
 from vseg.errors import DamagedInputError, VsegError
-from vseg.io.clip import Clip, Prefetch, SourceFrame, Video, numbered_stem
+from vseg.io.clip import Clip, Prefetch, SourceFrame, Span, Video, numbered_stem
 from vseg.io.frame_arrays import ArrayClip
 from vseg.io.image_clips import FileClip, open_image_file
 from vseg.io.images import IMAGE_SUFFIXES, list_images
@@ -86,6 +86,13 @@ class Source:
         """The frames from `index` to `last`. It seeks, and may run on several threads at once."""
         yield from self._checked(self.clip.frames(max(index, self.first)))
 
+    def frames_during(self, spans: Iterable[Span]) -> Generator[SourceFrame, None, None]:
+        """The frames in spans of time that are in order and apart, in one pass over the input."""
+        clip = self.clip
+        frames = clip.frames_during(spans) if isinstance(clip, Video) else _during(clip, spans)
+        with closing(self._checked(frames)) as checked:
+            yield from (frame for frame in checked if frame.index >= self.first)
+
     def previews(
         self, *, rate: float, area: int, threads: int = 1
     ) -> Generator[SourceFrame, None, None]:
@@ -139,6 +146,15 @@ class Source:
         )
 
 
+def _during(clip: Clip, spans: Iterable[Span]) -> Generator[SourceFrame, None, None]:
+    for start, end in spans:
+        with closing(clip.frames(clip.count_before(start))) as frames:
+            for frame in frames:
+                if frame.time >= end:
+                    break
+                yield frame
+
+
 def is_file(frames: Iterable[SourceFrame]) -> TypeGuard[Source]:
     """Whether the frames can be read again, and by any thread."""
     return isinstance(frames, Source) and frames.path is not None
@@ -175,7 +191,7 @@ def open_source(
         path = Path(input)
         clip = _open_path(path, fps, stills)
         if fps is not None and clip.has_times:
-            raise VsegError(f"{path} has times of its own; fps is for frame folders and arrays")
+            raise VsegError(f"{path} has times of its own; fps is for frames and bare streams")
         if bgr:
             raise VsegError(f"{path}: a file's colours are read rightly; bgr is for arrays")
     elif isinstance(input, Iterable) and not isinstance(input, bytes):
@@ -209,4 +225,4 @@ def _open_path(path: Path, fps: float | None, stills: bool) -> Clip:
         return open_image_file(path, fps)
     from vseg.io.video import VideoClip  # FFmpeg is slow to load.
 
-    return VideoClip(path)
+    return VideoClip(path, fps)

@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from types import TracebackType
@@ -13,11 +14,12 @@ from typing import ClassVar, Self
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
+from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
 
 from vseg.arrays import Pixels
 from vseg.errors import VsegError
 from vseg.io.atomic import atomic_path, writing
+from vseg.io.looks import BT601, MATRICES, ColourTags, timecode_at
 from vseg.io.packets import open_video
 from vseg.io.sound import Soundtrack, sound_stream
 from vseg.io.source import Source
@@ -26,7 +28,6 @@ from vseg.io.video import VideoClip
 MAX_SIDE = 3840  # Pixels. Browsers' H.264 decoders stop at about 4K.
 MAX_STEP = 2**31 - 2  # Ticks. MP4 holds no longer frame, so a longer gap repeats the picture.
 MILLISECONDS = 1000  # The coarsest clock that is written, in ticks a second.
-BT601, BT709 = 6, 1  # FFmpeg's codes for a colour matrix. The second is also its primaries' code.
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov"}
 
 
@@ -34,8 +35,8 @@ class VideoWriter:
     """Writes RGB frames as an MP4 that browsers play, quickly and on the caller's thread.
 
     The first frame sets the size; one of another size is fitted into it. The file appears when the
-    block ends without an error. If `source` is a video, the file gets its clock, and its sound for
-    the times of the frames.
+    block ends without an error. If `source` is a video, the file gets its clock, colour tags and
+    timecode, and its sound for the times of the frames.
 
     >>> with VideoWriter(Path("out.mp4"), source.fps, source=source) as video:
     ...     for frame in source:
@@ -43,7 +44,7 @@ class VideoWriter:
     """
 
     _codec: ClassVar[str] = "libx264"
-    _matrix: ClassVar[int] = BT601
+    _matrix: ClassVar[int | None] = BT601  # The only one of OpenCV's quick conversion.
     # A slower preset would cost as much as the segmentation itself.
     _options: ClassVar[Mapping[str, str]] = {"preset": "ultrafast", "crf": "24"}
 
@@ -51,6 +52,8 @@ class VideoWriter:
         self._path, self._format = path, self._container_format(path)
         self._rate = _exact_rate(fps)
         self._clip = source.clip if source and isinstance(source.clip, VideoClip) else None
+        colours = self._clip.colours if self._clip else ColourTags()
+        self._colours = replace(colours, matrix=self._matrix or colours.matrix)
         self._stream: av.VideoStream | None = None
         self._sound: Soundtrack | None = None
         self._reformatter = VideoReformatter()
@@ -103,6 +106,10 @@ class VideoWriter:
                     self._sound.finish()
                 self._container.close()
 
+    def discard(self) -> None:
+        """Leave no file, as an error in the block does."""
+        self._cleanup.__exit__(GeneratorExit, GeneratorExit(), None)
+
     @property
     def _period(self) -> float:
         return float(1 / self._rate)
@@ -119,6 +126,7 @@ class VideoWriter:
     def _encode(self, frame: av.VideoFrame, ticks: int) -> None:
         assert self._stream is not None
         frame.time_base, frame.pts = self._tick, ticks
+        self._tag(frame)  # ProRes takes its tags from each frame.
         self._container.mux(self._stream.encode(frame))
 
     def _open(self, first: av.VideoFrame) -> None:
@@ -131,6 +139,8 @@ class VideoWriter:
         if self._clip:
             with open_video(self._clip.path) as (container, original):
                 timescale = original.time_base.denominator if original.time_base else timescale
+                if timecode := timecode_at(container, self._time, self._clip.fps):
+                    stream.metadata["timecode"] = timecode
                 if sound := sound_stream(container):
                     self._sound = Soundtrack(self._clip, sound, self._container)
                     self._cleanup.callback(self._sound.release)
@@ -142,9 +152,13 @@ class VideoWriter:
         stream.width, stream.height, stream.pix_fmt = first.width, first.height, first.format.name
         context = stream.codec_context
         context.time_base, context.thread_count = self._tick, 1
-        context.colorspace, context.color_range = self._matrix, ColorRange.MPEG
-        context.color_primaries = context.color_trc = BT709
+        self._tag(context)
         self._stream = stream
+
+    def _tag(self, target: av.VideoFrame | av.VideoCodecContext) -> None:
+        colours = self._colours
+        target.colorspace, target.color_range = colours.matrix, ColorRange.MPEG
+        target.color_primaries, target.color_trc = colours.primaries, colours.transfer
 
     def _release(self) -> None:
         if os.getpid() != self._process:
@@ -167,11 +181,11 @@ class VideoWriter:
         planes = cv2.cvtColor(_fitted(image, *size), cv2.COLOR_RGB2YUV_I420)
         return av.VideoFrame.from_numpy_buffer(np.asarray(planes, np.uint8), "yuv420p")
 
-    def _to_bt709(self, frame: av.VideoFrame, pixel_format: str) -> av.VideoFrame:
+    def _to_yuv(self, frame: av.VideoFrame, pixel_format: str) -> av.VideoFrame:
         return self._reformatter.reformat(
             frame,
             format=pixel_format,
-            dst_colorspace=Colorspace.ITU709,
+            dst_colorspace=MATRICES[self._colours.matrix],
             dst_color_range=ColorRange.MPEG,
             interpolation=Interpolation.BICUBIC | Interpolation.ACCURATE_RND,
             threads=1,
@@ -181,7 +195,7 @@ class VideoWriter:
 class FinishedVideoWriter(VideoWriter):
     """Writes RGB frames at their exact size and a quality fit to publish, as MP4 or MOV."""
 
-    _matrix = BT709
+    _matrix = None
     # B-frames would have to span the gaps between frames, which MP4 cannot always say.
     _options: ClassVar[Mapping[str, str]] = {"preset": "veryfast", "crf": "16", "bf": "0"}
 
@@ -195,14 +209,14 @@ class FinishedVideoWriter(VideoWriter):
             image = _fitted(image, self._stream.width, self._stream.height)
         odd = image.shape[0] % 2 or image.shape[1] % 2  # Which 4:2:0 cannot be.
         frame = av.VideoFrame.from_ndarray(image, "rgb24")
-        return self._to_bt709(frame, "yuv444p" if odd else "yuv420p")
+        return self._to_yuv(frame, "yuv444p" if odd else "yuv420p")
 
 
 class ProResWriter(VideoWriter):
     """Writes RGBA frames of one size as ProRes 4444 with straight alpha."""
 
     _codec = "prores_ks"
-    _matrix = BT709
+    _matrix = None
     # A fixed quantiser skips the encoder's search, which is most of its time.
     _options: ClassVar[Mapping[str, str]] = {
         "profile": "4444",
@@ -214,7 +228,7 @@ class ProResWriter(VideoWriter):
         return "mov"
 
     def _convert(self, image: Pixels) -> av.VideoFrame:
-        return self._to_bt709(av.VideoFrame.from_ndarray(image, "rgba"), "yuva444p10le")
+        return self._to_yuv(av.VideoFrame.from_ndarray(image, "rgba"), "yuva444p10le")
 
 
 def _exact_rate(fps: float) -> Fraction:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Real
@@ -15,7 +16,9 @@ from PIL import Image
 
 from vseg.errors import VsegError
 from vseg.exporting.selection import Selection, Watcher
+from vseg.frames import PRESETS
 from vseg.io import Input
+from vseg.io.clock import frame_durations
 from vseg.io.folders import output_path
 from vseg.io.manifest import staged_folder
 from vseg.measuring.counting import Crossing, LineCounter, ZoneStay, ZoneTimer
@@ -71,7 +74,7 @@ def measure(
         scale: The length of one pixel of the first frame, in the unit that you want.
         anchor: The point that stands for an object: its "centre", or the "foot" below it.
         ids: The objects to measure; by default all.
-        fixed_camera: Take the camera to be still, and do not measure its motion from the input.
+        fixed_camera: Take the camera to be still, and look in the input only for cuts.
         input: The run's video or frames, if they have moved or were arrays.
         overwrite: Accept a folder that holds files, and replace an earlier measurement in it.
         watch: Wraps the iteration over the input's frames, for a progress bar such as `tqdm`.
@@ -114,9 +117,8 @@ class _Tally:
     ) -> Iterator[PathRow]:
         run = selection.run
         frames = ((frame.index, frame.time, selection.objects(frame)) for frame in run)
-        times = np.fromiter((frame.time for frame in run), float)
-        durations = np.diff(times, append=times[-1] + 1 / run.fps).tolist()
-        for sample in follow_paths(frames, durations, scene, self._anchor):
+        durations = frame_durations((frame.time for frame in run), run.fps)
+        for sample in follow_paths(frames, durations, run.fps, scene, self._anchor):
             row = PathRow.of(sample, self._scale)
             new = ObjectSummary(row.id, row.name, row.time, row.time)
             self._summaries.setdefault(row.id, new).add(sample, row.speed)
@@ -156,10 +158,13 @@ def _scene(
     if not fixed_camera:
         frames = selection.frames_with_images()
         return map_scene(frames, len(run), shape, follow_zoom=scale is not None)
-    backdrop = np.full((*shape, 3), PLAIN_GROUND, np.uint8)
-    if input is not None or (run.input and run.input.exists()):
-        (backdrop,) = (frame.image for frame in islice(run.frames(input), 1))
-    return fixed_scene(len(run), backdrop)
+    if input is None and not (run.input and run.input.exists()):
+        return fixed_scene(len(run), np.full((*shape, 3), PLAIN_GROUND, np.uint8), ())
+    (backdrop,) = (frame.image for frame in islice(run.frames(input), 1))
+    previews = run.source(input).previews(rate=math.inf, area=PRESETS["default"].working_area)
+    with closing(previews):
+        images = (frame.image for frame in islice(previews, len(run)))
+        return fixed_scene(len(run), backdrop, selection.watch(images))
 
 
 def _write(folder: Path, tally: _Tally, selection: Selection, scene: SceneMap) -> Measurement:

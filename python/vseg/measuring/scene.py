@@ -32,8 +32,13 @@ class SceneMap:
         return any(largest_shift(pose, self.shape) > limit for pose in self.poses)
 
 
-def fixed_scene(length: int, backdrop: Pixels) -> SceneMap:
-    return SceneMap(backdrop.shape[:2], [STILL] * length, [STILL] * length, [(backdrop, STILL)])
+def fixed_scene(length: int, backdrop: Pixels, images: Iterable[Pixels]) -> SceneMap:
+    """The `images`, of any size, only tell where the cuts are."""
+    steps: list[Homography | None] = [STILL] * length
+    for position, _, step in camera_motion(enumerate(images)):
+        if step is None:
+            steps[position] = None
+    return SceneMap(backdrop.shape[:2], steps, [STILL] * length, [(backdrop, STILL)])
 
 
 def map_scene(

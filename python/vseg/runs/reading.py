@@ -119,7 +119,7 @@ class Run:
         """Whether the run was made from these frames of these files, wherever they are now."""
         record = self._record
         same_range = (source.first, source.last) == (record.first, record.last)
-        same_rate = source.clip.has_times or source.fps == record.fps
+        same_rate = record.own_times or source.clip.has_times or source.fps == record.fps
         return same_range and same_rate and fingerprint_files(source) == record.fingerprint
 
     def frames(self, input: Input | None = None, *, start: int = 0) -> Iterator[Frame]:

@@ -1,16 +1,16 @@
 """Write the clips and thumbnails of events, reading no more of the input than they need."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from itertools import islice
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple
 
 from vseg.errors import DamagedInputError
 from vseg.io import Source, SourceFrame
-from vseg.io.remux import copy_part, is_indexed
-from vseg.io.video import VideoClip
+from vseg.io.clip import Span
 from vseg.io.video_writer import FinishedVideoWriter
 from vseg.scanning.moments import Moment
 from vseg.scanning.options import EventOptions
@@ -19,71 +19,91 @@ from vseg.scanning.timeline import Event
 
 SHEET_FILE, JOINED_FILE = "contact-sheet.jpg", "events.mp4"
 TIME_SLACK = 1e-4  # Seconds, for the rounding of a time that is a frame's own.
-Span: TypeAlias = tuple[float, float]
-"""From a time up to another, in seconds."""
+MOST_ENCODERS = 4  # At once, for clips that overlap. More of them take further passes.
+
+
+class _Cut(NamedTuple):
+    start: float
+    end: float
+    path: Path
+    peak: Moment
 
 
 def write_clips(
     folder: Path, source: Source, events: Mapping[Event, Moment], options: EventOptions
 ) -> None:
-    """Everything but the table."""
+    """Everything but the table.
+
+    Clips are encoded. A copy would have to hold the footage from the key frame before it.
+    """
     digits = max(3, len(str(len(events))))
-    paths = [folder / f"event-{event.event:0{digits}d}.mp4" for event in events]
-    thumbnails = [path.with_suffix(".jpg") for path in paths]
-    spans = [(max(e.start - options.before, 0), e.end + options.after) for e in events]
-    with closing(_Reader(source)) as reader:
-        for path, moment in zip(thumbnails, events.values(), strict=True):
-            for frame in islice(reader.frames((moment.time, math.inf)), 1):
-                write_thumbnail(path, frame.image, moment)
-        for path, span in zip(paths, spans, strict=True):
-            if not (isinstance(source.clip, VideoClip) and copy_part(source.clip, *span, path)):
-                _encode(path, reader, [span])
-        if options.join:
-            _encode(folder / JOINED_FILE, reader, _united(spans))
-    if events:
-        write_contact_sheet(folder / SHEET_FILE, list(events), thumbnails)
+    cuts = [
+        _Cut(
+            event.start - options.before - TIME_SLACK,
+            event.end + options.after - TIME_SLACK,
+            folder / f"event-{event.event:0{digits}d}.mp4",
+            peak,
+        )
+        for event, peak in events.items()
+    ]
+    if not cuts:
+        return
+    starts = [cut.start for cut in cuts]
+    overlap = max(bisect_left(starts, cut.end) - place for place, cut in enumerate(cuts))
+    passes = math.ceil(overlap / MOST_ENCODERS)
+    for first in range(passes):
+        _write_cuts(source, cuts[first::passes])
+    write_contact_sheet(folder / SHEET_FILE, list(events), [_thumbnail(cut) for cut in cuts])
+    if options.join:
+        _write_joined(folder / JOINED_FILE, source, _united(cuts))
 
 
-def _encode(path: Path, reader: "_Reader", spans: Iterable[Span]) -> None:
-    with FinishedVideoWriter(path, reader.source.fps, source=reader.source) as video:
-        for span in spans:
-            for frame in reader.frames(span):
+def _write_cuts(source: Source, cuts: Sequence[_Cut]) -> None:
+    waiting = deque(cuts)
+    running: deque[tuple[_Cut, FinishedVideoWriter]] = deque()
+    try:
+        for frame in _frames(source, _united(cuts)):
+            while waiting and waiting[0].start <= frame.time:
+                video = FinishedVideoWriter(waiting[0].path, source.fps, source=source)
+                running.append((waiting.popleft(), video))
+            while running and running[0][0].end <= frame.time:
+                running.popleft()[1].close()
+            for cut, video in running:
                 video.write(frame.image, frame.time)
-            video.cut()
+                if frame.index == cut.peak.index:
+                    write_thumbnail(_thumbnail(cut), frame.image, cut.peak)
+        while running:
+            running.popleft()[1].close()
+    finally:
+        for _, video in running:
+            video.discard()
 
 
-def _united(spans: Iterable[Span]) -> list[Span]:
-    """So that the joined video shows nothing twice."""
+def _write_joined(path: Path, source: Source, spans: Sequence[Span]) -> None:
+    ends = deque(end for _, end in spans)
+    with FinishedVideoWriter(path, source.fps, source=source) as video:
+        for frame in _frames(source, spans):
+            while frame.time >= ends[0]:
+                ends.popleft()
+                video.cut()
+            video.write(frame.image, frame.time)
+
+
+def _frames(source: Source, spans: Iterable[Span]) -> Iterator[SourceFrame]:
+    # The scan has met any break in the input too, and reports it.
+    with suppress(DamagedInputError), closing(source.frames_during(spans)) as frames:
+        yield from frames
+
+
+def _united(cuts: Iterable[_Cut]) -> list[Span]:
+    """So that nothing is read or shown twice."""
     united: list[Span] = []
-    for start, end in spans:
+    for start, end, *_ in cuts:
         if united and start <= united[-1][1]:
             start, _ = united.pop()
         united.append((start, end))
     return united
 
 
-class _Reader:
-    """Seeks where that is quick, and else reads on from where it was."""
-
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self._seeks = not isinstance(source.clip, VideoClip) or is_indexed(source.clip)
-        self._frames = source.frames_from(0)
-        self._time = -math.inf
-
-    def frames(self, span: Span) -> Iterator[SourceFrame]:
-        start, end = (time - TIME_SLACK for time in span)
-        if self._seeks or start <= self._time:
-            self._frames.close()
-            first = self.source.clip.count_before(start) if self._seeks else 0
-            self._frames = self.source.frames_from(first)
-        with suppress(DamagedInputError):  # The scan has met it too, and reports it.
-            for frame in self._frames:
-                self._time = frame.time
-                if frame.time >= end:
-                    return
-                if frame.time >= start:
-                    yield frame
-
-    def close(self) -> None:
-        self._frames.close()
+def _thumbnail(cut: _Cut) -> Path:
+    return cut.path.with_suffix(".jpg")

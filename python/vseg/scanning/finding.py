@@ -1,6 +1,6 @@
 """`vseg.events`: find the events of a video or a run, and write them out."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
@@ -36,6 +36,7 @@ def events(
     input: Input | None = None,
     overwrite: bool = False,
     watch: Watcher = iter,
+    on_event: Callable[[Event], object] | None = None,
     **options: Unpack[EventKeywords],
 ) -> list[Event]:
     """Find when something moved, and write a table, clips and thumbnails.
@@ -47,11 +48,12 @@ def events(
         input: A run's video or frames, if they have moved or were arrays.
         overwrite: Accept a folder that holds files, and replace the earlier events in it.
         watch: Wraps the iteration over the frames that are looked at, for a progress bar.
+        on_event: Gets each event when the scan ends, even if an error or Ctrl-C ends it.
         **options: The fields of `vseg.scanning.EventOptions`.
 
     Raises:
-        VsegError: An option is out of range, or the input cannot be read. The events before a
-            damaged spot are written first.
+        VsegError: An option is out of range, or the input cannot be read. The events found
+            before the input broke off, or before Ctrl-C, are written first.
 
     Example:
         >>> for event in vseg.events("night.mp4", "events", min_length=1):
@@ -75,7 +77,8 @@ def events(
         source = open_source(footage, first=first, last=last, fps=fps, bgr=bgr)
         moments, rate = scan(source, chosen, watch), source.fps
 
-    timeline, damage = Timeline(chosen.gap, chosen.min_length, 1 / rate), None
+    timeline = Timeline(chosen.gap, chosen.min_length, rate)
+    stop: DamagedInputError | KeyboardInterrupt | None = None
     with ExitStack() as stack:
         if out is not None:
             names, inputs = (TABLE_FILE, SHEET_FILE, JOINED_FILE), source.files if source else ()
@@ -84,20 +87,30 @@ def events(
             )
             folder = stack.enter_context(place)
         try:
-            for moment in stack.enter_context(closing(moments)):
-                timeline.add(moment)
+            with closing(moments):
+                for moment in moments:
+                    timeline.add(moment)
         except DamagedInputError as error:
-            if out is None:
-                raise
-            damage = DamagedInputError(f"{error}; the events before it are in {out}")
+            kept = f"{error}; the events before it are in {out}"
+            stop = error if out is None else DamagedInputError(kept)
+        except KeyboardInterrupt as interrupt:
+            if not timeline.events():
+                raise  # An empty table must not replace an earlier one.
+            stop, wants_clips = interrupt, False
         found = timeline.events()
         if out is not None:
             write_table(folder / TABLE_FILE, Event, found)
+        if on_event:
+            for event in found:
+                on_event(event)
         if source and wants_clips:
-            with serial_opencv():
-                write_clips(folder, source, found, chosen)
-    if damage:
-        raise damage
+            try:
+                with serial_opencv():
+                    write_clips(folder, source, found, chosen)
+            except KeyboardInterrupt as interrupt:
+                stop = interrupt
+    if stop:
+        raise stop
     return list(found)
 
 

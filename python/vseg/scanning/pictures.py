@@ -9,9 +9,10 @@ import numpy as np
 from PIL import Image
 
 from vseg.arrays import Pixels
+from vseg.io.clock import clock_time
 from vseg.runs.overlay import draw_tag, object_colour
 from vseg.scanning.moments import Moment
-from vseg.scanning.timeline import Event, timecode
+from vseg.scanning.timeline import Event
 
 THUMBNAIL_SIDE = 640  # Pixels, at most.
 TILE_SIDE, SHEET_SIDE = 320, 6400  # Pixels, at most. The tiles of very many events shrink.
@@ -36,7 +37,7 @@ def write_contact_sheet(path: Path, events: Sequence[Event], thumbnails: Sequenc
     for place, (event, thumbnail) in enumerate(zip(events, thumbnails, strict=True)):
         with Image.open(thumbnail) as picture:
             tile = _within(picture, min(TILE_SIDE, SHEET_SIDE // columns))
-        caption = f"#{event.event} {timecode(event.start)}, {event.end - event.start:.1f} s"
+        caption = f"#{event.event} {clock_time(event.start)}, {event.end - event.start:.1f} s"
         draw_tag(tile, caption, (0, 0), WHITE)
         height, width = (side + SPACING for side in tile.shape[:2])
         sheet = sheet or Image.new("RGB", (columns * width - SPACING, rows * height - SPACING))

@@ -59,7 +59,8 @@ def scan(source: Source, options: EventOptions, watch: Watcher) -> Generator[Mom
         shape = next(originals).image.shape
     stride = math.ceil(source.fps / SCAN_RATE)  # Whole, since the engine expects even steps.
     threads, area = thread_count(options.threads), PRESETS["default"].working_area
-    previews = source.previews(rate=source.fps / stride, area=area, threads=threads)
+    rate = source.fps / stride if stride > 1 else SCAN_RATE  # A slow camera may speed up.
+    previews = source.previews(rate=rate, area=area, threads=threads)
     with closing(previews), Workers(min(threads, 2) if source.path else 1) as workers:
         first = next(previews)
         lookout = Lookout(options, shape, first.image.shape)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from vseg.io import Clock
 from vseg.results import VideoObject
 from vseg.scanning.moments import GLIMPSE_ID, Moment
 
@@ -37,14 +38,15 @@ class _Burst:
 class Timeline:
     """Takes a moment for each frame that was looked at, in order."""
 
-    def __init__(self, gap: float, min_length: float, period: float) -> None:
-        """`period` is the seconds for which the last frame is shown."""
-        self._gap, self._min_length, self._period = gap, min_length, period
+    def __init__(self, gap: float, min_length: float, fps: float) -> None:
+        self._gap, self._min_length, self._period = gap, min_length, 1 / fps
+        self._clock = Clock(fps)
         self._bursts: list[_Burst] = []
         self._moving = False
 
     def add(self, moment: Moment) -> None:
-        if self._moving:
+        paused = self._clock.pauses_before(moment.time)
+        if self._moving and not paused:
             self._bursts[-1].end, self._bursts[-1].last_frame = moment.time, moment.index - 1
         self._moving = bool(moment.objects)
         if not self._moving:
@@ -76,9 +78,3 @@ def _known(moment: Moment) -> list[VideoObject]:
 
 def _area(moment: Moment) -> tuple[int, int]:
     return sum(obj.area for obj in _known(moment)), sum(obj.area for obj in moment.objects)
-
-
-def timecode(seconds: float) -> str:
-    """For example "1:02:03.4"."""
-    minutes, tenths = divmod(round(10 * seconds), 600)
-    return f"{minutes // 60}:{minutes % 60:02d}:{tenths / 10:04.1f}"

@@ -51,8 +51,8 @@ def command(
     from vseg.cli.progress import with_progress
     from vseg.cli.saving import counted
     from vseg.cli.tables import print_table
-    from vseg.scanning import events
-    from vseg.scanning.timeline import timecode
+    from vseg.io.clock import clock_time
+    from vseg.scanning import Event, events
 
     chosen = options.given(
         min_length=min_length,
@@ -63,21 +63,25 @@ def command(
         min_area=min_area,
         threads=threads,
     )
-    found = events(
-        footage,
-        output,
-        first=first,
-        last=last,
-        fps=fps,
-        input=input,
-        overwrite=overwrite,
-        watch=lambda frames: with_progress(frames, length_hint(frames) or None, "events"),
-        zones=parsing.parse_shapes(zone, "--zone"),
-        scan_only=scan_only,
-        join=join,
-        **chosen,
-    )
-    if found:
-        rows = [[e.event, timecode(e.start), timecode(e.end), e.objects] for e in found]
-        print_table(["Event", "Start", "End", "Objects"], rows)
+    found: list[Event] = []
+    try:
+        events(
+            footage,
+            output,
+            first=first,
+            last=last,
+            fps=fps,
+            input=input,
+            overwrite=overwrite,
+            watch=lambda frames: with_progress(frames, length_hint(frames) or None, "events"),
+            on_event=found.append,
+            zones=parsing.parse_shapes(zone, "--zone"),
+            scan_only=scan_only,
+            join=join,
+            **chosen,
+        )
+    finally:
+        if found:
+            rows = [[e.event, clock_time(e.start), clock_time(e.end), e.objects] for e in found]
+            print_table(["Event", "Start", "End", "Objects"], rows)
     print(f"Found {counted(len(found), 'event')}" + (f", written to {output}" if output else ""))

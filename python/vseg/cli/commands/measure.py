@@ -28,7 +28,7 @@ def command(
     ] = None,
     ids: parsing.Ids = None,
     fixed_camera: Annotated[
-        bool, typer.Option("--fixed-camera", help="Do not measure the camera's motion. Quicker.")
+        bool, typer.Option("--fixed-camera", help="Take the camera to be still.")
     ] = False,
     input: options.MovedInput = None,
     overwrite: options.Overwrite = False,
