@@ -38,7 +38,7 @@ auto shown(Image<float, Channels> Owner::* member) {
 }
 
 // Python sees the fields that it sets, or that switch a rule off.
-void bind_options(py::module_ module) {
+void bind_motion_options(py::module_ module) {
   OptionsClass<CameraOptions>(module, "CameraOptions")
       .field("flow_error", &CameraOptions::flow_error)
       .field("mover_discount", &CameraOptions::mover_discount)
@@ -270,7 +270,7 @@ void bind_plate(py::module_ module) {
 }  // namespace
 
 void bind_motion(py::module_ module) {
-  bind_options(module);
+  bind_motion_options(module);
   bind_flow(module);
   bind_background(module);
   bind_shots(module);

@@ -258,7 +258,7 @@ void bind_clustering(py::module_ module) {
           rows.insert(rows.end(), {float(each.round), float(each.is_right), each.share});
           rows.insert(rows.end(), each.cues.begin(), each.cues.end());
         }
-        return copy_to_array(rows).reshape({-1, 3 + kCueCount});
+        return copy_to_array(rows).reshape({-1, 3 + kMergeCueCount});
       },
       "tracks"_a, "truth"_a, "seed"_a);
   module.attr("MERGE_WEIGHTS") = MergeOptions().weights;

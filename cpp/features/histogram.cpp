@@ -8,7 +8,6 @@ namespace {
 
 using Pair = std::array<float, 2>;  // object and background
 
-constexpr int kShifts = Bins::kShifts;
 // A window fills a few thousand bins, so that collisions are rare and the tables stay in cache.
 constexpr int kSmallestTable = 1 << 11, kLargestTable = 1 << 15;
 // Each shifted grid learns from its own share of the pixels.
@@ -31,7 +30,7 @@ void prefetch(const std::vector<float>& counts) {
 }  // namespace
 
 JointHistogram::JointHistogram(int samples)
-    : table_size_(table_size_for(samples)), counts_(2 * kShifts * table_size_) {}
+    : table_size_(table_size_for(samples)), counts_(2 * Bins::kShifts * table_size_) {}
 
 void JointHistogram::fade(float keep) {
   gain_ /= keep;
@@ -51,7 +50,7 @@ void JointHistogram::learn(const Bins& bins, FloatView object, FloatView backgro
     for (int step = 0; step < kLearningStep; ++step) {
       const int i = first + step;
       const Pair added = {gain * object[i], gain * background[i]};
-      for (int shift = step; shift < kShifts; shift += kLearningStep) {
+      for (int shift = step; shift < Bins::kShifts; shift += kLearningStep) {
         float* pair = counts + 2 * (shift * (slots + 1) + (hashes[shift][i] & slots));
         const Pair sum = {pair[0] + added[0], pair[1] + added[1]};
         pair[0] = sum[0], pair[1] = sum[1];
@@ -65,12 +64,13 @@ Field JointHistogram::log_odds(const Bins& bins, float prior, float limit) const
   std::vector<float> row_sums(2 * bins.width());
   prefetch(counts_);
   vectorised([&, width = bins.width(), slots = table_size_ - 1, limit, hashes = bins.hashes(),
-              counts = counts_.data(), sums = row_sums.data(), start = kShifts * gain_ * prior] {
+              counts = counts_.data(), sums = row_sums.data(),
+              start = Bins::kShifts * gain_ * prior] {
     for (int y = 0; y < result.height(); ++y) {
       for (int x = 0; x < width; ++x) {
         Pair sum = {start, start};
 #pragma GCC unroll 4
-        for (int shift = 0; shift < kShifts; ++shift) {
+        for (int shift = 0; shift < Bins::kShifts; ++shift) {
           const float* pair =
               counts + 2 * (shift * (slots + 1) + (hashes[shift][y * width + x] & slots));
           sum[0] += pair[0], sum[1] += pair[1];

@@ -6,7 +6,7 @@
 namespace vseg {
 namespace {
 
-constexpr int kIterations = 5;
+constexpr int kEpipoleIterations = 5;
 constexpr float kRimMargin = 0.1f;     // share of the side that counts as the rim
 constexpr float kRimShare = 0.8f;      // parallax must show on the rest of the rim
 constexpr float kRangeShare = 0.9f;    // of the rim, on either side, that the range holds
@@ -64,7 +64,7 @@ Parallax fit_parallax(const FlowSamples& samples, const Vectors& moved, float to
   const Eigen::ArrayXf tamed = weights / (1 + squared / square(6 * tolerance + 0.4f * speed));
   Parallax parallax;
   Eigen::ArrayXf along(samples.size()), across = Eigen::ArrayXf::Zero(samples.size());
-  for (int iteration = 0; iteration < kIterations; ++iteration) {
+  for (int iteration = 0; iteration < kEpipoleIterations; ++iteration) {
     parallax = fit_epipole(samples, moments, tamed / (1 + (across / tolerance).square()).square());
     for (int i = 0; i < samples.size(); ++i) {
       const Parallax::Split split = parallax.split(x[i], y[i], rest(i, 0), rest(i, 1));

@@ -9,14 +9,15 @@
 namespace vseg {
 namespace {
 
-constexpr int kBlock = 64;  // matches that meet every motion while they are in the nearest cache
+constexpr int kMatchBlock =
+    64;  // matches that meet every motion while they are in the nearest cache
 
 // Writes the best group for `count` matches from `first` on.
 void nearest_motions(const Matches& matches, const AffineGroups& groups, int first, int count,
                      int* nearest) {
-  float least[kBlock];
-  std::fill_n(least, kBlock, std::numeric_limits<float>::infinity());
-  std::fill_n(nearest, kBlock, kNoGroup);
+  float least[kMatchBlock];
+  std::fill_n(least, kMatchBlock, std::numeric_limits<float>::infinity());
+  std::fill_n(nearest, kMatchBlock, kNoGroup);
   const float *x = &matches.x[first], *y = &matches.y[first];
   const float *dx = &matches.dx[first], *dy = &matches.dy[first];
   for (int group = 0; group < groups.count(); ++group) {
@@ -56,14 +57,14 @@ AffineGroups affine_em(const Matches& matches, std::vector<int> labels, int grou
       before.motions = groups.motions;
       before.sizes = groups.sizes;
       bool moved = false;
-      for (int first = 0; first < matches.size(); first += kBlock) {
-        const int count = std::min(kBlock, matches.size() - first);
-        int nearest[kBlock];
+      for (int first = 0; first < matches.size(); first += kMatchBlock) {
+        const int count = std::min(kMatchBlock, matches.size() - first);
+        int nearest[kMatchBlock];
         nearest_motions(matches, before, first, count, nearest);
         if (std::equal(nearest, nearest + count, &groups.labels[first])) continue;
         moved = true;
         // Listing the movers first spares a branch that cannot be predicted.
-        int movers[kBlock], mover_count = 0;
+        int movers[kMatchBlock], mover_count = 0;
         for (int i = 0; i < count; ++i) {
           movers[mover_count] = first + i;
           mover_count += nearest[i] != groups.labels[first + i];

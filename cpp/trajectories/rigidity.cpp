@@ -12,19 +12,19 @@ namespace vseg {
 namespace {
 
 constexpr int kRank = 3;
-constexpr int kLanes = 8;    // sums are kept apart by lane, so that any instruction set agrees
-constexpr int kBlock = 128;  // tracks that are centred at a time
+constexpr int kTrackLanes = 8;    // sums are kept apart by lane, so that any instruction set agrees
+constexpr int kTrackBlock = 128;  // tracks that are centred at a time
 constexpr double kMissProbability = 1e-4;  // of stopping before any sample was free of outliers
 constexpr int kMaxSamples = 500;           // enough when a third of the points are inliers
 
 // The sum of term(i) for i below `count`.
 template <class Term>
 double sum_of(int count, const Term& term) {
-  double lanes[kLanes] = {};
+  double lanes[kTrackLanes] = {};
   int first = 0;
-  for (; first + kLanes <= count; first += kLanes) {
+  for (; first + kTrackLanes <= count; first += kTrackLanes) {
 #pragma omp simd
-    for (int i = 0; i < kLanes; ++i) lanes[i] += term(first + i);
+    for (int i = 0; i < kTrackLanes; ++i) lanes[i] += term(first + i);
   }
   for (; first < count; ++first) lanes[0] += term(first);
   return ((lanes[0] + lanes[4]) + (lanes[1] + lanes[5])) +
@@ -49,14 +49,14 @@ Measurements select_rows(const Measurements& tracks, const std::vector<int>& row
 void measure(const Measurements& tracks, Eigen::VectorXd& centre, Eigen::MatrixXd& covariance) {
   const int count = int(tracks.rows()), dimensions = int(tracks.cols());
   const double share = 1. / std::max(count, 1);
-  Eigen::Matrix<double, kBlock, Eigen::Dynamic> block(kBlock, dimensions);
+  Eigen::Matrix<double, kTrackBlock, Eigen::Dynamic> block(kTrackBlock, dimensions);
   covariance.setZero();
   vectorised([&] {
     for (int d = 0; d < dimensions; ++d) {
       centre[d] = share * sum_of(count, [x = tracks.col(d).data()](int i) { return x[i]; });
     }
-    for (int first = 0; first < count; first += kBlock) {
-      const int size = std::min(kBlock, count - first);
+    for (int first = 0; first < count; first += kTrackBlock) {
+      const int size = std::min(kTrackBlock, count - first);
       for (int d = 0; d < dimensions; ++d) {
         const float* values = &tracks(first, d);
         double *x = &block(0, d), mean = centre[d];
@@ -109,11 +109,11 @@ void SubspaceFit::residuals(const Measurements& tracks, float* distances) const 
   const int count = int(tracks.rows()), dimensions = int(centre.size());
   const float share = 1.f / (dimensions - kRank);
   vectorised([&] {
-    for (int first = 0; first < count; first += kBlock) {
-      const int size = std::min(kBlock, count - first);
-      float squares[kBlock] = {};
+    for (int first = 0; first < count; first += kTrackBlock) {
+      const int size = std::min(kTrackBlock, count - first);
+      float squares[kTrackBlock] = {};
       for (int axis = kRank; axis < dimensions; ++axis) {
-        float along[kBlock] = {};
+        float along[kTrackBlock] = {};
         for (int d = 0; d < dimensions; ++d) {
           const float *values = &tracks(first, d), mean = centre[d], part = axes(d, axis);
           for (int i = 0; i < size; ++i) along[i] += part * (values[i] - mean);

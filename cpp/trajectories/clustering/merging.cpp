@@ -163,7 +163,7 @@ Merger::Piece Merger::describe(Members members, const RigidBody& body) const {
   return piece;
 }
 
-Cues Merger::quick_cues(const Piece& a, const Piece& b) const {
+MergeCues Merger::quick_cues(const Piece& a, const Piece& b) const {
   // How much worse either one's tracks fit the other's motion, whichever is less.
   const auto transfer = [&](float (*measure)(const TrackFit&)) {
     const auto excess = [&](const Piece& tracks, const Piece& motion) {
@@ -174,7 +174,7 @@ Cues Merger::quick_cues(const Piece& a, const Piece& b) const {
     return std::max(std::min(excess(a, b), excess(b, a)), 0.f);
   };
   const auto [fewer, more] = std::minmax({a.members.size(), b.members.size()});
-  Cues cues{};
+  MergeCues cues{};
   cues[kBias] = 1;
   cues[kTransfer] = std::log1p(transfer(log_drift) / kSlightTransfer);
   cues[kFlatTransfer] = transfer(log_planar_drift) * std::min(a.flatness, b.flatness);
@@ -213,10 +213,10 @@ const Merger::Joint& Merger::joint(int first, int second) {
 }
 
 // The cues that are yet to be measured are 0, and can only lower the odds.
-Cues Merger::known_cues(int first, int second) {
+MergeCues Merger::known_cues(int first, int second) {
   Pair& known = pair(first, second);
   if (!known.quick) known.quick = quick_cues(pieces_[first], pieces_[second]);
-  Cues cues = *known.quick;
+  MergeCues cues = *known.quick;
   const float link = links_[first][second];
   const float cut = link > 0 ? link / links_.degree(first) + link / links_.degree(second) : 0;
   cues[kLink] = std::log(cut + kLeastLink);
@@ -229,12 +229,12 @@ Cues Merger::known_cues(int first, int second) {
   return cues;
 }
 
-Cues Merger::cues(int first, int second) {
+MergeCues Merger::cues(int first, int second) {
   joint(first, second);
   return known_cues(first, second);
 }
 
-float Merger::log_odds(const Cues& cues) const {
+float Merger::log_odds(const MergeCues& cues) const {
   return std::inner_product(cues.begin(), cues.end(), options_.merging.weights.begin(), 0.f);
 }
 

@@ -20,10 +20,10 @@ class Merger {
   const Members& members(int piece) const { return pieces_[piece].members; }
 
   // In both, `first` is below `second`, which is the one to go.
-  Cues cues(int first, int second);
+  MergeCues cues(int first, int second);
   void merge(int first, int second);
 
-  float log_odds(const Cues& cues) const;
+  float log_odds(const MergeCues& cues) const;
 
   // Merges the likeliest pair again and again: down to `count` bodies or, if that is 0, for as long
   // as the odds are in favour.
@@ -46,7 +46,7 @@ class Merger {
     float strain, flow_jump, gap;
   };
   struct Pair {
-    std::optional<Cues> quick;
+    std::optional<MergeCues> quick;
     std::optional<Joint> joint;
   };
 
@@ -54,8 +54,8 @@ class Merger {
   Members fitted(const Members& members) const;
   RigidBody fit(const Members& members) const;
   Piece describe(Members members, const RigidBody& body) const;
-  Cues known_cues(int first, int second);
-  Cues quick_cues(const Piece& a, const Piece& b) const;
+  MergeCues known_cues(int first, int second);
+  MergeCues quick_cues(const Piece& a, const Piece& b) const;
   const Joint& joint(int first, int second);
   Pair& pair(int first, int second) { return pairs_[first * pieces_.size() + second]; }
 

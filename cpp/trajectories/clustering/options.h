@@ -30,7 +30,7 @@ struct BodyOptions {
 };
 
 // What is measured of two pieces, mostly as logarithms.
-enum Cue {
+enum MergeCue {
   kBias,
   kLink,            // their normalised cut in the preference graph
   kTransfer,        // how much worse one fits the other's motion than its own
@@ -47,17 +47,17 @@ enum Cue {
   kTellingStrain,  // the strain where errors do not add up, so that a little proves a second motion
   kFlowJump,       // across their border, against that between neighbours inside them
   kGap,            // across their border, likewise
-  kCueCount
+  kMergeCueCount
 };
-using Cues = std::array<float, kCueCount>;
+using MergeCues = std::array<float, kMergeCueCount>;
 
 struct MergeOptions {
   int steps = 6;       // along a track: longer steps are cheaper and less noisy
   int support = 64;    // tracks of a piece that are fitted in a step
   float slack = 1.5f;  // log-odds that the slow cues take off nearly any pair
   // Log-odds that the pieces are one body, for each unit of a cue: `python -m bench.merge_weights`.
-  Cues weights = {31.63f, 1.01f,   -5.70f, -2.06f, -1.41f, -3.56f, -0.90f, 1.67f,
-                  -1.74f, -18.79f, -2.91f, -1.08f, -6.01f, -0.73f, -0.76f};
+  MergeCues weights = {31.63f, 1.01f,   -5.70f, -2.06f, -1.41f, -3.56f, -0.90f, 1.67f,
+                       -1.74f, -18.79f, -2.91f, -1.08f, -6.01f, -0.73f, -0.76f};
 };
 
 struct AssignmentOptions {

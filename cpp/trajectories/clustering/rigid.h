@@ -14,7 +14,7 @@ struct MergeExample {
   int round;      // merges before it
   bool is_right;  // most tracks of both have one true label
   float share;    // of the sampled tracks, in the smaller piece
-  Cues cues;
+  MergeCues cues;
 };
 
 // Merges only what `truth` allows, likeliest first, and lists every pair in every round.
