@@ -1,6 +1,9 @@
 """Image files of every depth and orientation show what a viewer shows."""
 
 import struct
+import zlib
+from importlib.util import find_spec
+from io import BytesIO
 
 import av
 import cv2
@@ -10,7 +13,7 @@ import tifffile
 from PIL import ExifTags, Image, ImageOps
 
 from tests.io.videos import IMAGES, encode
-from vseg.errors import DamagedInputError
+from vseg.errors import DamagedInputError, VsegError
 from vseg.io import open_source, read_mask
 from vseg.io.levels import Levels
 from vseg.io.orientation import as_shown, as_stored
@@ -34,6 +37,31 @@ def exif(orientation):
     return tags
 
 
+def lzw(data):
+    file = BytesIO()
+    Image.frombytes("L", (len(data), 1), data).save(file, "TIFF", compression="tiff_lzw")
+    page = tifffile.TiffFile(BytesIO(file.getvalue())).pages.first
+    return file.getvalue()[page.dataoffsets[0] :][: page.databytecounts[0]]
+
+
+def write_tiff(path, samples, *, compression=None, **how):
+    """As tifffile does, which has no LZW of its own."""
+    tifffile.imwrite(path, samples, compression=compression and "zlib", **how)
+    if compression != "lzw":
+        return
+    with tifffile.TiffFile(path, mode="r+b") as tiff:
+        page, file = tiff.pages.first, tiff.filehandle
+        deflated = list(file.read_segments(page.dataoffsets, page.databytecounts))
+        segments = [lzw(zlib.decompress(data)) for data, _ in deflated]
+        sizes = list(map(len, segments))
+        offsets = file.seek(0, 2) + np.cumsum([0, *sizes[:-1]])
+        file.write(b"".join(segments))
+        kind = "Tile" if page.is_tiled else "Strip"
+        page.tags[f"{kind}Offsets"].overwrite(offsets.tolist())
+        page.tags[f"{kind}ByteCounts"].overwrite(sizes)
+        page.tags["Compression"].overwrite(tifffile.COMPRESSION.LZW)
+
+
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_orientations_agree_with_pillows(orientation):
     image = Image.fromarray(PICTURE)
@@ -49,7 +77,7 @@ def test_orientations_agree_with_pillows(orientation):
 def test_a_tiff_is_upright(tmp_path, orientation, compression, samples):
     tag = (274, "H", 1, orientation)
     stored = as_stored(samples, orientation)
-    tifffile.imwrite(tmp_path / "a.tif", stored, compression=compression, extratags=[tag])
+    write_tiff(tmp_path / "a.tif", stored, compression=compression, extratags=[tag])
     assert (
         shown(tmp_path / "a.tif")[0] == np.atleast_3d(PICTURE if samples.ndim == 3 else GREY)
     ).all()
@@ -57,13 +85,20 @@ def test_a_tiff_is_upright(tmp_path, orientation, compression, samples):
 
 
 PLANAR = {"photometric": "rgb", "planarconfig": "separate"}
+LZW = {"compression": "lzw", "predictor": True, "rowsperstrip": 7}
 
 
 @pytest.mark.parametrize(
     ("samples", "how"),
     [
         (np.moveaxis(PICTURE, 2, 0), PLANAR),
-        (np.moveaxis(widened(PICTURE, 16), 2, 0), PLANAR | {"compression": "lzw"}),
+        (np.moveaxis(widened(PICTURE, 16), 2, 0), PLANAR | LZW),
+        (widened(PICTURE, 14), LZW | {"byteorder": ">", "tile": (32, 48), "bigtiff": True}),
+        (np.dstack([widened(PICTURE, 16), widened(GREY, 16)]), LZW | {"photometric": "rgb"}),
+        (~widened(GREY, 16), LZW | {"photometric": "miniswhite"}),
+        ((widened(GREY, 12) - 2048.0).astype(np.int16), LZW),
+        (PICTURE / np.float32(255), {"photometric": "rgb", "compression": "lzw"}),
+        (widened(PICTURE, 16), {"compression": "zlib", "predictor": True}),
         (widened(PICTURE, 10), {"byteorder": ">", "tile": (16, 16)}),
         (np.dstack([widened(PICTURE, 12), widened(GREY, 16)]), {"photometric": "rgb"}),
         (PICTURE / np.float32(255), {"photometric": "rgb", "bigtiff": True}),
@@ -76,9 +111,32 @@ PLANAR = {"photometric": "rgb", "planarconfig": "separate"}
     ],
 )
 def test_a_tiff_of_any_layout_shows_its_picture(tmp_path, samples, how):
-    tifffile.imwrite(tmp_path / "a.tif", samples, **how)
+    write_tiff(tmp_path / "a.tif", samples, **how)
     wanted = PICTURE if samples.ndim == 3 else GREY[..., None]
     assert (shown(tmp_path / "a.tif")[0] == wanted).all()
+
+
+def test_a_tiff_of_packed_bits_shows_its_picture(tmp_path):
+    bits = np.unpackbits(widened(GREY, 12).astype(">u2")[..., None].view(np.uint8), axis=2)
+    tifffile.imwrite(tmp_path / "a.tif", np.packbits(bits[..., 4:]).reshape(len(GREY), -1))
+    with tifffile.TiffFile(tmp_path / "a.tif", mode="r+b") as tiff:
+        tiff.pages.first.tags["ImageWidth"].overwrite(GREY.shape[1])
+        tiff.pages.first.tags["BitsPerSample"].overwrite(12)
+    assert (shown(tmp_path / "a.tif")[0] == GREY[..., None]).all()
+
+
+def test_a_truncated_lzw_tiff_is_refused(tmp_path):
+    write_tiff(path := tmp_path / "a.tif", widened(PICTURE, 16), **LZW)
+    path.write_bytes(path.read_bytes()[:-500])
+    with pytest.raises(VsegError, match=r"a\.tif.*truncated"):
+        shown(path)
+
+
+@pytest.mark.skipif(bool(find_spec("imagecodecs")), reason="imagecodecs is installed")
+def test_a_rare_tiff_names_the_package_that_reads_it(tmp_path):
+    write_tiff(tmp_path / "a.tif", GREY / np.float16(255), compression="lzw")
+    with pytest.raises(VsegError, match=r"a\.tif.*LZW.*pip install imagecodecs"):
+        shown(tmp_path / "a.tif")
 
 
 def test_a_deep_stack_has_one_scale_and_its_truncation_shows(tmp_path):
@@ -97,6 +155,11 @@ def test_deep_colour_is_not_dark(tmp_path, suffix, bits):
     lossless = [cv2.IMWRITE_JPEG2000_COMPRESSION_X1000, 1000] if suffix == "jp2" else []
     cv2.imwrite(tmp_path / f"a.{suffix}", widened(PICTURE, bits)[..., ::-1], lossless)
     assert np.array_equal(shown(tmp_path / f"a.{suffix}")[0], PICTURE)
+
+
+def test_an_avif_shows_its_picture(tmp_path):
+    Image.fromarray(PICTURE).save(tmp_path / "a.avif", quality=100, subsampling="4:4:4")
+    assert np.abs(shown(tmp_path / "a.avif")[0].astype(int) - PICTURE).max() < 4
 
 
 def test_a_narrow_band_is_stretched_but_widened_bytes_are_not():

@@ -1,6 +1,11 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
+from vseg.runs import lettering
 from vseg.runs.overlay import draw_tag
 
 
@@ -14,8 +19,20 @@ def tagged(text):
     "letters", ["éèệ", "жщ", "σλ", "犬猫", "개말", "いぬ", "كل", "כל", "कत", "สน"]
 )
 def test_each_letter_has_its_own_shape(letters):
-    missing = "\U000e0fff"
+    if letters in "犬猫 개말 いぬ" and not lettering._system_fonts():
+        pytest.skip("no CJK font is installed")
+    missing = "\U000f0fff"
     assert len({tagged(each).tobytes() for each in [*letters, "?", missing]}) == len(letters) + 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have their fonts")
+def test_a_name_without_a_font_is_drawn_with_one_warning(tmp_path):
+    draw = f"from {lettering.__name__} import *; assert draw_text('7 犬猫', 14, 3, 'red').any()"
+    no_fonts = os.environ | dict.fromkeys(["XDG_DATA_HOME", "XDG_DATA_DIRS"], str(tmp_path))
+    done = subprocess.run(
+        [sys.executable, "-c", draw], env=no_fonts, capture_output=True, check=True
+    )
+    assert done.stderr.count(b"install Noto Sans CJK") == 1
 
 
 def test_an_accent_looks_the_same_however_it_is_encoded():

@@ -82,7 +82,7 @@ def _identify(file: BinaryIO) -> Image.Image:
     file.seek(0)
     if head[4:10] in (b"ftyphe", b"ftypmi", b"ftypms") and b"avif" not in file.read(64):
         # Not registered with Pillow, which would change how the caller's program opens files.
-        from pi_heif import HeifImageFile
+        from pillow_heif import HeifImageFile
 
         file.seek(0)
         image: Image.Image = HeifImageFile(file)

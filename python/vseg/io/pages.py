@@ -148,14 +148,15 @@ class _DeepTiffPages:
         return valid_orientation(self._page.tags.valueof("Orientation"))
 
     def read(self) -> Samples:
+        from vseg.io.tiff_samples import stored_samples
+
         page = self._page
         check_size(page.imagewidth, page.imagelength, self._path)
         if page.imagedepth != 1 or page.samplesperpixel > 4:
             raise VsegError(f"{self._path}: its pages are volumes or stacks, not pictures")
         if page.photometric == RGB and page.samplesperpixel < 3:
             raise ValueError("its colour lacks a channel")
-        samples = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # Planes, H, W, samples.
-        samples = np.moveaxis(samples, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
+        samples = stored_samples(page, self._path)
         if page.photometric != RGB:
             samples = samples[..., 0]
         if page.photometric == WHITE_IS_ZERO:
