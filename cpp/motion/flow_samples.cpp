@@ -101,7 +101,8 @@ void FlowSamples::ignore(ByteView mask) {
   }
   for (int i = 0; i < size(); ++i) {
     const Eigen::Array2f position = positions.row(i);
-    margin[i] = ((position - first).min(last - position) / (last - first).abs()).max(0.f).minCoeff();
+    margin[i] =
+        ((position - first).min(last - position) / (last - first).abs()).max(0.f).minCoeff();
   }
 }
 

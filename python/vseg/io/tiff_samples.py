@@ -1,8 +1,8 @@
 """The samples of a TIFF page of more than 8 bits, exactly as they are stored.
 
-tifffile knows every layout, but leaves LZW, packed bits and the predictor for floats to imagecodecs,
-which is 80 MB. OpenCV has those, but misreads planes and applies some tags of its own accord. So it
-is given one plane at a time, as a TIFF without such tags.
+tifffile knows every layout, but leaves LZW, packed bits and the predictor for floats to the
+80 MB package imagecodecs. OpenCV has those, but misreads planes and applies some tags of its own
+accord. So it is given one plane at a time, as a TIFF without such tags.
 """
 
 import struct
