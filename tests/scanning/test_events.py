@@ -1,4 +1,5 @@
 import csv
+import json
 from dataclasses import replace
 from itertools import islice
 
@@ -96,9 +97,9 @@ def test_the_events_before_damage_are_kept(cli, images, tmp_path):
     assert status == 1 and "0:00:0" in text
 
 
-def flagged(input, moving, folder):
+def flagged(input, moving, folder, **reading):
     """A run whose one object moves in these frames."""
-    source = open_source(input)
+    source = open_source(input, **reading)
 
     def frames():
         for frame in source:
@@ -161,6 +162,14 @@ def test_a_pause_hides_no_event_and_is_part_of_none(images, tmp_path):
     found = spans(vseg.events(video, threads=1))
     assert found[0] == pytest.approx((0.8, 1.6), abs=0.4)
     assert found[-1] == pytest.approx(np.add(SPANS[1], 600), abs=0.4)
+
+
+def test_an_older_run_of_a_bare_stream_keeps_its_times(images, tmp_path):
+    video = encode(tmp_path / "in.h264", images[:30], rate=10)
+    record = flagged(video, range(10, 20), tmp_path / "run", fps=25).path / "run.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"own_times": True}))
+    vseg.events(tmp_path / "run", tmp_path / "out", before=0, after=0)
+    assert len(list(open_source(tmp_path / "out/event-001.mp4"))) == 10
 
 
 def until(count):

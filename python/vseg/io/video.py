@@ -2,14 +2,13 @@
 
 import math
 import threading
-import warnings
 from bisect import bisect_left
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain, dropwhile, groupby, takewhile
+from itertools import chain, dropwhile, takewhile
 from pathlib import Path
 
 import av
@@ -17,10 +16,10 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Labels
-from vseg.errors import DamageWarning, VsegError
+from vseg.errors import VsegError
 from vseg.io.clip import Prefetch, SourceFrame, Span, check_fps, numbered_stem
-from vseg.io.clock import clock_time
 from vseg.io.concealment import Picture
+from vseg.io.damage_report import DamageReport
 from vseg.io.decoding import Decoded, deinterlaced, pictures, timed
 from vseg.io.display import Display, Geometry, deep_format
 from vseg.io.frame_rate import is_bare, usual_rate
@@ -57,7 +56,7 @@ class VideoClip:
             seconds = (container.duration or 0) / av.time_base
             self.length_hint: int | None = stream.frames or round(seconds * self.fps) or None
         self._table, self._table_lock = FrameTable([], [], final=False), threading.Lock()
-        self._warned_of: set[int] = set()
+        self._damage = DamageReport(path, self.fps)
 
     @property
     def colours(self) -> ColourTags:
@@ -101,7 +100,7 @@ class VideoClip:
         self, first: int, wanted: Callable[[float], bool], area: int, threads: int
     ) -> Generator[SourceFrame, None, None]:
         display = Display(self.path, self._start.geometry, self._levels, area)
-        with closing(self._with_warnings(self._decode_from(first, threads))) as decoded:
+        with closing(self._damage.watch(self._decode_from(first, threads))) as decoded:
             yield from (_shown(each, display) for each in decoded if wanted(each.time))
 
     def count_before(self, time: float) -> int:
@@ -141,33 +140,8 @@ class VideoClip:
     def _played_from(self, first: int) -> Generator[Decoded, None, None]:
         # Deinterlacing looks at the frame before.
         decoded = self._decode_from(max(first - self._start.interlaced, 0))
-        with closing(self._with_warnings(decoded)) as frames:
+        with closing(self._damage.watch(decoded)) as frames:
             yield from dropwhile(lambda each: each.number < first, deinterlaced(frames))
-
-    def _with_warnings(
-        self, frames: Generator[Decoded, None, None]
-    ) -> Generator[Decoded, None, None]:
-        """Warn of each damaged stretch once, however often it is read."""
-        with closing(frames):
-            for damaged, stretch in groupby(frames, lambda each: each.damaged):
-                if not damaged:
-                    yield from stretch
-                    continue
-                times: dict[int, float] = {}
-                try:
-                    for each in stretch:
-                        times[each.number] = each.time
-                        yield each
-                finally:
-                    self._warn_of(times)
-
-    def _warn_of(self, times: dict[int, float]) -> None:
-        if new := times.keys() - self._warned_of:
-            self._warned_of |= new
-            first, last = min(new), max(new)
-            start, end = clock_time(times[first]), clock_time(times[last] + 1 / self.fps)
-            message = f"{self.path} is damaged from {start} to {end} (frames {first} to {last})"
-            warnings.warn(message, DamageWarning, stacklevel=1)
 
     def _decode_from(self, first: int, threads: int = 1) -> Generator[Decoded, None, None]:
         """Seek where the frame table allows, and else decode from the start."""

@@ -1,5 +1,7 @@
-"""The parts of a frame that do not show the scene: black bars, logos and captions."""
+"""The parts of a frame that do not show the scene: black bars, logos, captions and clocks."""
 
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias, cast
 
@@ -9,6 +11,7 @@ import numpy as np
 from vseg._core.motion import Comparison
 from vseg.arrays import Mask, Pixels
 from vseg.frames.working import SHORTEST_SIDE
+from vseg.windows import Box, window
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +26,16 @@ class OverlayOptions:
     """...and stay in place for this many frames in which the scene moves under them."""
     spill: int = 6
     """How far from either the flow is wrong."""
+    digit_change: int = 40
+    """A running digit changes its pixels by this much..."""
+    digit_ticks: int = 3
+    """...in this many frames, at one place..."""
+    digit_frames: int = 30
+    """...out of so many. Tenths of a second tick that often at 100 frames a second."""
+    digit_heights: tuple[int, int] = (4, 28)
+    """The least and the most."""
+    text_density: float = 0.3
+    """The share of a line of text that is upright strokes. The rows beside it have half."""
 
 
 Area: TypeAlias = tuple[slice, slice]
@@ -109,3 +122,63 @@ class Captions:
         # The running digits of a clock lie beside its steady ones.
         reach = np.ones((2 * options.spill + 1, 8 * options.spill + 1), np.uint8)
         self.mask = cast(Mask, cv2.dilate(dense.view(np.uint8), reach).view(bool))
+
+
+class RunningDigits:
+    """Finds the fractions of a second on a fixed camera's clock, which flow takes for motion.
+
+    They change sharply and in place, at the end of a steady line of text.
+    """
+
+    def __init__(self, shape: tuple[int, int], options: OverlayOptions) -> None:
+        self._options = options
+        self._ticks: deque[list[Box]] = deque(maxlen=options.digit_frames)
+        self._clocks: deque[list[Box]] = deque(maxlen=options.digit_frames)
+        self.mask: Mask = np.zeros(shape, bool)
+
+    def update(self, earlier: Pixels, later: Pixels) -> None:
+        """Take two successive grey images."""
+        options = self._options
+        changed = cv2.absdiff(earlier, later) > options.digit_change
+        ticks = [box for box in self._patches(changed) if self._ends_text(box, later, changed)]
+        self._ticks.append(ticks)
+        self._clocks.append([box for box in ticks if self._repeats(box) >= options.digit_ticks])
+        self.mask = np.zeros(later.shape, bool)
+        for left, top, width, height in {box for boxes in self._clocks for box in boxes}:
+            # The seconds, which change too, lie to the left.
+            self.mask[
+                window((left - 4 * height, top, width + 5 * height, height), options.spill)
+            ] = True
+
+    def _patches(self, changed: Mask) -> Iterator[Box]:
+        """Those of a few digits' size, with room for more on their left."""
+        lowest, highest = self._options.digit_heights
+        joined = cv2.morphologyEx(changed.view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 7)))
+        outlines, _ = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        for left, top, width, height in map(cv2.boundingRect, outlines):
+            if lowest <= height <= highest and width <= 6 * height and left >= 2 * height:
+                yield left, top, width, height
+
+    def _ends_text(self, box: Box, grey: Pixels, changed: Mask) -> bool:
+        (left, top, _, height), options = box, self._options
+
+        def density(row: int) -> float:
+            """Of steady, upright strokes, in the rows from this one on."""
+            area = window((left - 4 * height, row, 4 * height, height))
+            levels = grey[area].astype(np.int16)
+            strokes = np.abs(levels[:, 2:] - levels[:, :-2]) > options.stroke_contrast
+            return np.count_nonzero(strokes & ~changed[area][:, 1:-1]) / (strokes.size or 1)
+
+        line, beside = density(top), (top - height - 1, top + height + 1)
+        return line >= options.text_density and all(2 * density(row) <= line for row in beside)
+
+    def _repeats(self, box: Box) -> int:
+        """In how many recent frames a tick had the same rows, and ended within a digit of it."""
+        left, top, width, height = box
+        return sum(
+            any(
+                abs(y - top) <= 1 and abs(h - height) <= 2 and abs(x + w - left - width) <= height
+                for x, y, w, h in ticks
+            )
+            for ticks in self._ticks
+        )

@@ -9,7 +9,7 @@ from vseg._core.motion import BackgroundMotion, BackgroundTracker, Comparison, c
 from vseg.arrays import Mask
 from vseg.frames import WorkingImage
 from vseg.motion.config import MotionConfig
-from vseg.motion.overlays import Bars, Captions
+from vseg.motion.overlays import Bars, Captions, RunningDigits
 from vseg.motion.restoration import Restorer
 from vseg.motion.shots import ShotDetector
 from vseg.motion.steps import Link, Step
@@ -60,14 +60,15 @@ class TransitionMeter:
         self._ignored, self._config = ignored, config
         self._shots = ShotDetector(config.shots)
         self._captions = Captions(ignored.shape, config.overlays)
+        self._digits = RunningDigits(ignored.shape, config.overlays)
         self._shot: tuple[Restorer, BackgroundTracker] | None = None
         self._recent_change = 0.0
         self._repeats = 0
 
     @property
     def ignored(self) -> Mask:
-        """The pixels that were to be ignored, and the captions that are known by now."""
-        return self._ignored | self._captions.mask
+        """The pixels that were to be ignored, and the captions and clocks that are known by now."""
+        return self._ignored | self._captions.mask | self._digits.mask
 
     def measure(self, step: Step) -> Transition | None:
         """The transition into this step's frame; None if the frame starts a shot."""
@@ -87,6 +88,8 @@ class TransitionMeter:
         onward, back = compare(earlier.lab, later.lab, link.forward, link.backward, background)
         if background.speed > config.camera.flow_error:
             self._captions.update(earlier.grey, later.grey, back)
+        else:
+            self._digits.update(earlier.grey, later.grey)
         repeats = self._is_repeat(back.change)
         return Transition(link, earlier, later, background, onward, back, _paths(tracker), repeats)
 

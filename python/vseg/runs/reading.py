@@ -111,6 +111,9 @@ class Run:
             bgr=record.bgr and not isinstance(input, str | os.PathLike),
             stills=record.stills,
         )
+        if not source.clip.has_times and source.fps != record.fps:
+            # A bare stream, whose stated rate 0.2.0 did not read. The run's times stay as they are.
+            source = open_source(input, first=record.first, last=record.last, fps=record.fps)
         if record.input is not None and not self.is_from(source):
             raise self._changed(source)
         return source
@@ -119,7 +122,7 @@ class Run:
         """Whether the run was made from these frames of these files, wherever they are now."""
         record = self._record
         same_range = (source.first, source.last) == (record.first, record.last)
-        same_rate = record.own_times or source.clip.has_times or source.fps == record.fps
+        same_rate = source.clip.has_times or source.fps == record.fps
         return same_range and same_rate and fingerprint_files(source) == record.fingerprint
 
     def frames(self, input: Input | None = None, *, start: int = 0) -> Iterator[Frame]:

@@ -70,7 +70,7 @@ def _write_cuts(source: Source, cuts: Sequence[_Cut]) -> None:
                 running.popleft()[1].close()
             for cut, video in running:
                 video.write(frame.image, frame.time)
-                if frame.index == cut.peak.index:
+                if frame.time >= cut.peak.time - TIME_SLACK and not _thumbnail(cut).exists():
                     write_thumbnail(_thumbnail(cut), frame.image, cut.peak)
         while running:
             running.popleft()[1].close()
