@@ -11,8 +11,10 @@ from bench import datasets
 from bench.report import print_table
 from bench.runs import Runs, run_tables, segment_whole
 from vseg.arrays import Mask, Pixels
+from vseg.exporting.selection import Selection
 from vseg.io import open_source, read_mask
-from vseg.rendering.covers import Reach, combined, covers
+from vseg.rendering.covers import Reach, combined
+from vseg.rendering.hiding import covers_to_hide
 from vseg.rendering.obscuring import MARGIN_SHARE
 
 PASTED = (
@@ -50,7 +52,9 @@ def blur(runs: Runs) -> None:
         masks = sorted((clip / "masks").glob("*.png"))
         run = runs.get(clip.name, vseg.propagate, clip / "video.mp4", {0: masks[0]})
         counts, doubts = [], []
-        found = covers(run, run.fps, None, Reach(None, None, MARGIN_SHARE))
+        found = covers_to_hide(
+            Selection(run, None, False, 0, None, iter), Reach(None, None, MARGIN_SHARE)
+        )
         for frame, own, truth in zip(run, found, map(read_mask, masks), strict=True):
             true, opaque = truth == 1, combined(own, truth.shape) >= 1
             counts.append(

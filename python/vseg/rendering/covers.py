@@ -1,13 +1,14 @@
 """Where an object may be, which is more than where its mask is.
 
 A mask misses thin parts, and now and then the whole object. Its cover adds the masks of the
-frames nearby, moved to where the object is now, and a margin.
+frames nearby, moved to where the object is now, and a margin. Where it is lost, guesses stand in.
 """
 
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from statistics import median
 from typing import TypeAlias
 
@@ -15,15 +16,18 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Field, Mask
+from vseg.rendering.ends import Guess, RunSighting
 from vseg.results import VideoObject
-from vseg.runs import SavedFrame
+from vseg.runs import Run
 from vseg.windows import window
 
 Window: TypeAlias = tuple[slice, slice]
+Piece: TypeAlias = tuple[Mask, tuple[int, int]]
+"""A mask within its box, and the place of its top left corner."""
 
-LONGEST_GAP = 1.0  # Seconds for which a lost object is covered, if it comes back.
 NEARBY_FRAMES = 3  # Either way, also beyond the ends of an object's life.
 EXTRA_SIZE = 0.15  # Of the frame's shorter side. A small mask is relatively less exact.
+USUAL_FRAMES = 25  # Either way: those that say what area is usual for an object.
 SHRUNKEN = 0.5  # Of its usual area nearby. A smaller mask has probably lost a part.
 LOW_CONFIDENCE = 0.3
 
@@ -39,6 +43,27 @@ class Reach:
     share: float
     """Of the root of the object's area."""
 
+    def cover(
+        self, id: int, pieces: Sequence[Piece], shape: tuple[int, ...], spread: float = 0
+    ) -> "Cover | None":
+        """Over the pieces, and `spread` pixels more than usual. None if they are out of view."""
+        size = math.sqrt(max(np.count_nonzero(mask) for mask, _ in pieces))
+        usual = self.share * (size + EXTRA_SIZE * min(shape))
+        margin = usual if self.margin is None else self.margin
+        feather = margin / 2 if self.feather is None else self.feather
+        border = min(math.ceil(margin + spread + feather) + 1, max(shape))
+        corners = np.array([corner for _, corner in pieces])
+        ends = corners + [mask.shape[::-1] for mask, _ in pieces]
+        (left, top), (right, bottom) = corners.min(axis=0) - border, ends.max(axis=0) + border
+        union = np.zeros((bottom - top, right - left), bool)
+        for mask, (x, y) in pieces:
+            union[window((x - left, y - top, mask.shape[1], mask.shape[0]))] |= mask
+        in_frame = union[window((-left, -top, shape[1], shape[0]))]
+        if not in_frame.any():
+            return None
+        place = window((left, top, right - left, bottom - top))
+        return Cover(id, place, grown(in_frame, margin + spread, feather), size)
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Cover:
@@ -48,48 +73,36 @@ class Cover:
     window: Window
     opacity: Field
     """Within the window: 1 on the masks and their margin, then falling to 0."""
-    in_doubt: bool
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class _Sighting:
-    index: int
-    object: VideoObject
-    mask: Mask
-    """Within the object's box."""
+    size: float
+    """The root of the area of its largest mask."""
+    in_doubt: bool = False
 
 
 def covers(
-    frames: Iterable[SavedFrame], fps: float, ids: frozenset[int] | None, reach: Reach
+    run: Run, ids: frozenset[int] | None, reach: Reach, guesses: Iterable[Guess]
 ) -> Iterator[list[Cover]]:
     """The covers of the objects `ids`, or of all, for each frame."""
-    span = max(math.ceil(LONGEST_GAP * fps), NEARBY_FRAMES)
-    tracks: defaultdict[int, deque[_Sighting]] = defaultdict(deque)
-    waiting: deque[int] = deque()
-
-    def release() -> list[Cover]:
-        index = waiting.popleft()
-        for id, track in list(tracks.items()):
-            while track and track[0].index < index - span:
-                track.popleft()
-            if not track:
-                del tracks[id]
-        found = (_cover(track, index, span, shape, reach) for track in tracks.values())
-        return [cover for cover in found if cover]
-
-    for frame in frames:
-        labels = frame.labels
-        shape = labels.shape
-        for obj in frame.objects:
-            if ids is None or obj.id in ids:
-                tracks[obj.id].append(
-                    _Sighting(frame.index, obj, labels[window(obj.box)] == obj.id)
-                )
-        waiting.append(frame.index)
-        if len(waiting) > span:
-            yield release()
-    while waiting:
-        yield release()
+    shape, masks = run[0].labels.shape, _Masks(run)
+    guessed: defaultdict[int, list[Guess]] = defaultdict(list)
+    for guess in guesses:
+        guessed[guess.position].append(guess)
+    for position, tracks in enumerate(_tracks_around(run, ids)):
+        masks.drop_unused()
+        found = []
+        for id, track in tracks.items():
+            pieces = [
+                masks.piece(each, np.multiply(each.object.motion, position - each.position))
+                for each in track
+                if abs(position - each.position) <= NEARBY_FRAMES
+            ]
+            if pieces and (cover := reach.cover(id, pieces, shape)):
+                found.append(replace(cover, in_doubt=_in_doubt(track, position, shape)))
+        for guess in guessed.pop(position, ()):
+            obj = guess.likeness.object
+            piece = masks.piece(guess.likeness, np.subtract(guess.centroid, obj.centroid))
+            if cover := reach.cover(obj.id, [piece], shape, guess.spread):
+                found.append(replace(cover, in_doubt=guess.in_doubt))
+        yield found
 
 
 def combined(found: Iterable[Cover], shape: tuple[int, ...]) -> Field:
@@ -106,69 +119,53 @@ def grown(mask: Mask, margin: float, feather: float) -> Field:
     return np.asarray(np.clip((margin + feather + 1 - distance) / (feather + 1), 0, 1), np.float32)
 
 
-def _cover(
-    track: Sequence[_Sighting], index: int, span: int, shape: tuple[int, ...], reach: Reach
-) -> Cover | None:
-    placed = list(_placed_masks(track, index, span))
-    if not placed:
-        return None
-    size = math.sqrt(max(sighting.object.area for sighting, _ in placed))
-    margin = (
-        reach.share * (size + EXTRA_SIZE * min(shape)) if reach.margin is None else reach.margin
-    )
-    feather = margin / 2 if reach.feather is None else reach.feather
-    border = min(math.ceil(margin + feather) + 1, max(shape))
-    corners = np.array([corner for _, corner in placed])
-    ends = corners + [sighting.mask.shape[::-1] for sighting, _ in placed]
-    (left, top), (right, bottom) = corners.min(axis=0) - border, ends.max(axis=0) + border
-    union = np.zeros((bottom - top, right - left), bool)
-    for sighting, (x, y) in placed:
-        union[window((x - left, y - top, *sighting.object.box[2:]))] |= sighting.mask
-    in_frame = union[window((-left, -top, shape[1], shape[0]))]
-    if not in_frame.any():
-        return None
-    place = window((left, top, right - left, bottom - top))
-    opacity = grown(in_frame, margin, feather)
-    return Cover(track[0].object.id, place, opacity, _in_doubt(track, index, shape))
+class _Masks:
+    """Reads the masks of sightings, and keeps those that are in use."""
+
+    def __init__(self, run: Run) -> None:
+        self._labels = lru_cache(2 * NEARBY_FRAMES + 1)(lambda position: run[position].labels)
+        self._used: dict[RunSighting, Mask] = {}
+        self._earlier: dict[RunSighting, Mask] = {}
+
+    def piece(self, sighting: RunSighting, shift: Iterable[float]) -> Piece:
+        obj, mask = sighting.object, self._earlier.get(sighting)
+        if mask is None:
+            mask = self._labels(sighting.position)[window(obj.box)] == obj.id
+        self._used[sighting] = mask
+        x, y = (round(a + b) for a, b in zip(obj.box, shift, strict=False))
+        return mask, (x, y)
+
+    def drop_unused(self) -> None:
+        """Those that were not asked for since the last call."""
+        self._earlier, self._used = self._used, {}
 
 
-def _placed_masks(
-    track: Sequence[_Sighting], index: int, span: int
-) -> Iterator[tuple[_Sighting, tuple[int, int]]]:
-    """The sightings that speak for this frame, each with the place of its top left corner."""
-
-    def moved(sighting: _Sighting, shift: Iterable[float]) -> tuple[_Sighting, tuple[int, int]]:
-        x, y = (round(a + b) for a, b in zip(sighting.object.box, shift, strict=False))
-        return sighting, (x, y)
-
-    for each in track:
-        if abs(index - each.index) <= NEARBY_FRAMES:
-            yield moved(each, np.multiply(each.object.motion, index - each.index))
-    before, after = _neighbours(track, index)
-    if before and after and 1 < after.index - before.index <= span + 1:
-        way = np.subtract(after.object.centroid, before.object.centroid)
-        for each in (before, after):
-            yield moved(each, way * (index - each.index) / (after.index - before.index))
-
-
-def _neighbours(
-    track: Sequence[_Sighting], index: int
-) -> tuple[_Sighting | None, _Sighting | None]:
-    """The last sighting up to this frame, and the first from it on."""
-    before = next((each for each in reversed(track) if each.index <= index), None)
-    return before, next((each for each in track if each.index >= index), None)
+def _tracks_around(run: Run, ids: frozenset[int] | None) -> Iterator[dict[int, deque[RunSighting]]]:
+    """For each frame, the sightings within `USUAL_FRAMES` of it, by id."""
+    tracks: defaultdict[int, deque[RunSighting]] = defaultdict(deque)
+    for position in range(-USUAL_FRAMES, len(run)):
+        if (ahead := position + USUAL_FRAMES) < len(run):
+            frame = run[ahead]
+            for obj in frame.objects:
+                if ids is None or obj.id in ids:
+                    tracks[obj.id].append(RunSighting(ahead, frame.time, obj))
+        for id, track in list(tracks.items()):
+            if track[0].position < position - USUAL_FRAMES:
+                track.popleft()
+            if not track:
+                del tracks[id]
+        if position >= 0:
+            yield tracks
 
 
-def _in_doubt(track: Sequence[_Sighting], index: int, shape: tuple[int, ...]) -> bool:
+def _in_doubt(track: Sequence[RunSighting], position: int, shape: tuple[int, ...]) -> bool:
     """An object that is cut off by the frame's edge has a reason to shrink or vanish."""
-    before, after = _neighbours(track, index)
-    nearest = [each.object for each in (before, after) if each]
-    if all(_at_edge(obj, shape) for obj in nearest):
+    nearest = min(track, key=lambda each: abs(each.position - position))
+    if _at_edge(nearest.object, shape):
         return False
-    if before is not after:
-        return True
     usual = median(each.object.area for each in track)
-    return nearest[0].area < SHRUNKEN * usual or nearest[0].confidence < LOW_CONFIDENCE
+    is_weak = nearest.object.area < SHRUNKEN * usual or nearest.object.confidence < LOW_CONFIDENCE
+    return is_weak or nearest.position != position
 
 
 def _at_edge(obj: VideoObject, shape: tuple[int, ...]) -> bool:

@@ -1,6 +1,7 @@
 """`vseg.render`: choose an effect, and write its frames."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -15,6 +16,7 @@ from vseg.io.manifest import claimed_file
 from vseg.io.video_writer import FinishedVideoWriter
 from vseg.rendering import compositing, obscuring, removal
 from vseg.rendering.options import Backdrop, Effect, RenderJob
+from vseg.rendering.spooled_frames import SpooledFrames
 from vseg.rendering.trails import trails
 from vseg.runs import Run
 from vseg.runs.footage import open_footage_run
@@ -29,6 +31,7 @@ VIDEO_EFFECTS: dict[str, Effect] = {
     "trails": trails,
 }
 EFFECTS = (*VIDEO_EFFECTS, "plate")
+TWO_PASS_EFFECTS = ("blur", "pixelate", "remove")
 APPLIES_TO = {
     "ids": tuple(VIDEO_EFFECTS),
     "margin": ("blur", "pixelate", "remove", "background", "matte", "plate"),
@@ -77,6 +80,9 @@ def render(
         overwrite: Replace a file that vseg wrote.
         watch: Wraps each pass over the frames, for a progress bar such as `tqdm`.
 
+    Raises:
+        VsegError: Among other causes, "blur" or "pixelate" would hide nothing.
+
     Example:
         >>> vseg.render("run", "blur", "blurred.mp4", ids=[2]).doubtful_frames
         [41, 42]
@@ -84,23 +90,28 @@ def render(
     given = {"ids": ids, "margin": margin, "feather": feather, "background": background}
     _check_options(effect, given | {"invert": invert or None})
     run = open_footage_run(run)
-    if isinstance(input, Iterator) and effect == "remove":
-        raise VsegError("remove reads the frames twice; give them as a list, not as an iterator")
-    selection = Selection(run, None if ids is None else frozenset(ids), False, 0, input, watch)
-    job = RenderJob(
-        selection=selection, margin=margin, feather=feather, invert=invert, background=background
-    )
-    path, source = output_path(dest), run.source(input)
-    inputs = [*source.files, *run.files()]
-    if isinstance(background, str | PathLike):
-        inputs.append(Path(background))
-    with claimed_file(path, overwrite=overwrite, inputs=inputs), serial_opencv():
-        if effect in VIDEO_EFFECTS:
-            with FinishedVideoWriter(path, run.fps, source=source) as video:
-                for frame, image in VIDEO_EFFECTS[effect](job):
-                    video.write(image, frame.time)
-        else:
-            _write_plate(job, path)
+    with ExitStack() as resources:
+        if isinstance(input, Iterator) and effect in TWO_PASS_EFFECTS and not invert:
+            input = resources.enter_context(closing(SpooledFrames(input)))
+        selection = Selection(run, None if ids is None else frozenset(ids), False, 0, input, watch)
+        job = RenderJob(
+            selection=selection,
+            margin=margin,
+            feather=feather,
+            invert=invert,
+            background=background,
+        )
+        path, source = output_path(dest), run.source(input)
+        inputs = [*source.files, *run.files()]
+        if isinstance(background, str | PathLike):
+            inputs.append(Path(background))
+        with claimed_file(path, overwrite=overwrite, inputs=inputs), serial_opencv():
+            if effect in VIDEO_EFFECTS:
+                with FinishedVideoWriter(path, run.fps, source=source) as video:
+                    for frame, image in VIDEO_EFFECTS[effect](job):
+                        video.write(image, frame.time)
+            else:
+                _write_plate(job, path)
     return Rendering(path, job.doubtful_frames)
 
 

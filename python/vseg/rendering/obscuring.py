@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import TypeAlias
 
 import cv2
@@ -10,7 +11,8 @@ import numpy as np
 
 from vseg.arrays import Pixels
 from vseg.rendering.compositing import blended, objects_alone
-from vseg.rendering.covers import Reach, Window, covers
+from vseg.rendering.covers import Reach, Window
+from vseg.rendering.hiding import NO_ID, covers_to_hide
 from vseg.rendering.options import RenderJob
 from vseg.runs import SavedFrame
 
@@ -36,21 +38,27 @@ def _obscure_objects(job: RenderJob, obscure: Filter) -> Iterator[tuple[SavedFra
     cells: defaultdict[int, int] = defaultdict(lambda: LEAST_CELL)
     for obj in (obj for frame in run for obj in frame.objects):
         cells[obj.id] = max(cells[obj.id], round(math.sqrt(obj.area) / CELLS_ACROSS))
-    all_covers = covers(run, run.fps, selection.ids, Reach(job.margin, job.feather, MARGIN_SHARE))
-    for (frame, image), found in zip(selection.frames_with_images(), all_covers, strict=True):
-        for cover in found:
-            hidden = obscure(image, cover.window, cells[cover.id])
-            image[cover.window] = blended(image[cover.window], hidden, cover.opacity)
-        if any(cover.in_doubt for cover in found):
-            job.doubtful_frames.append(frame.index)
-        yield frame, image
+    with closing(covers_to_hide(selection, Reach(job.margin, job.feather, MARGIN_SHARE))) as hidden:
+        for found, (frame, image) in zip(hidden, selection.frames_with_images(), strict=True):
+            cells[NO_ID] = _background_cell(image)
+            for cover in found:
+                cell = max(cells[cover.id], round(cover.size / CELLS_ACROSS))
+                coarse = obscure(image, cover.window, cell)
+                image[cover.window] = blended(image[cover.window], coarse, cover.opacity)
+            if any(cover.in_doubt for cover in found):
+                job.doubtful_frames.append(frame.index)
+            yield frame, image
 
 
 def _obscure_background(job: RenderJob, obscure: Filter) -> Iterator[tuple[SavedFrame, Pixels]]:
     for frame, image in job.selection.frames_with_images():
         colours, opacity = objects_alone(job, frame, image)
-        cell = max(LEAST_CELL, min(opacity.shape) // BACKGROUND_CELLS_ACROSS)
+        cell = _background_cell(image)
         yield frame, blended(obscure(image, np.s_[0:, 0:], cell), colours, opacity)
+
+
+def _background_cell(image: Pixels) -> int:
+    return max(LEAST_CELL, min(image.shape[:2]) // BACKGROUND_CELLS_ACROSS)
 
 
 def _blocks(image: Pixels, window: Window, cell: int) -> Pixels:

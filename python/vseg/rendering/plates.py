@@ -57,6 +57,9 @@ class Plates:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._spool.close()
 
     def add(self, image: Pixels, clear: Mask, time: float, step: Homography | None) -> None:

@@ -11,6 +11,7 @@ from vseg.arrays import Field, Mask, Pixels
 from vseg.motion.camera import camera_motion
 from vseg.rendering.compositing import blended
 from vseg.rendering.covers import Cover, Reach, Window, combined, covers, grown
+from vseg.rendering.ends import bridge, gaps, loose_ends
 from vseg.rendering.filling import inpainted
 from vseg.rendering.ground import ground_behind
 from vseg.rendering.options import RenderJob
@@ -55,7 +56,9 @@ def empty_scene(job: RenderJob) -> Pixels:
 def _covers(job: RenderJob) -> Iterator[list[Cover]]:
     """Of every object, since one that stays is no ground either."""
     run = job.selection.run
-    return covers(run, run.fps, None, Reach(job.margin, job.feather, MARGIN_SHARE))
+    times = [frame.time for frame in run]
+    guesses = (guess for gap in gaps(loose_ends(run, None)) for guess in bridge(*gap, times))
+    return covers(run, None, Reach(job.margin, job.feather, MARGIN_SHARE), guesses)
 
 
 def _collect(job: RenderJob, plates: Plates) -> tuple[int, ...]:
