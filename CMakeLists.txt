@@ -44,11 +44,11 @@ endif()
 file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${binding_sources})
 target_link_libraries(_core PRIVATE vseg_core)
-# pybind11's code is slow to optimise, and the few loops of the bindings only copy.
+# pybind11's code is slow to optimise. Below -O2, though, GCC frees an image pixel by pixel.
 if(VSEG_SANITIZE)
   target_compile_options(_core PRIVATE -O0)
 elseif(NOT MSVC)
-  target_compile_options(_core PRIVATE -O1 -ftree-vectorize)
+  target_compile_options(_core PRIVATE -O2)
 endif()
 
 # Each folder compiles as one unit, so that its files share the work on the templates of Eigen and
