@@ -39,13 +39,7 @@ std::unique_ptr<HeldMoment> hold_moment(const Bytes& image, const Bytes& lab,
 void bind_moment(py::module_ module) {
   py::class_<HeldMoment>(module, "Moment")
       .def(py::init(&hold_moment), "image"_a, "lab"_a, "before"_a, "after"_a)
-      .def("camera_shift", &Moment::camera_shift, "point"_a)
-      .def(
-          "median_velocity",
-          [](const HeldMoment& moment, const std::vector<Point>& points) {
-            return moment.movement(points).velocity;
-          },
-          "points"_a);
+      .def("camera_shift", &Moment::camera_shift, "point"_a);
 }
 
 template <class Class>
@@ -55,6 +49,7 @@ void bind_shape_and_movement(Class& bound) {
   def_value(bound, "area", &Shape::area);
   def_value(bound, "centre", &Shape::centre);
   def_value(bound, "spread", &Shape::spread);
+  def_value(bound, "shift", &Movement::shift);
   def_value(bound, "velocity", &Movement::velocity);
 }
 
@@ -91,16 +86,6 @@ void bind_sighting(py::module_ module) {
       .def_readonly("cropped", &Sighting::cropped)
       .def_property_readonly(
           "box", [](const Sighting& seen) { return rounded_box(seen.low, seen.high - seen.low); });
-  module.def(
-      "palette_of",
-      [](const Bytes& lab, const Array<bool>& mask) {
-        const ColourView colours = view_of<3>(lab, "lab");
-        const ByteView inside = mask_view(mask, "mask");
-        require_same_size(colours, inside);
-        const Window window = Window::of({0, 0, inside.width, inside.height});
-        return palette_of(colours, inside, window, {inside, window});
-      },
-      "lab"_a, "mask"_a);
 }
 
 void bind_extent(py::module_ module) {
@@ -145,13 +130,11 @@ void bind_track(py::module_ module) {
       .def_readonly("label", &Track::label)
       .def_readonly("extent", &Track::extent)
       .def_readonly("last", &Track::last)
-      .def_readwrite("frames", &Track::frames)
-      .def_readwrite("unseen", &Track::unseen)
-      .def_readwrite("confirmed", &Track::confirmed)
+      .def_readonly("frames", &Track::frames)
+      .def_readonly("unseen", &Track::unseen)
       .def_readwrite("outline", &Track::outline)
-      .def("learn", &Track::learn, "seen"_a, "in_contact"_a)
-      .def("start_afresh", &Track::start_afresh, "seen"_a.none(false))
-      .def("extend_to", &Track::extend_to, "seen"_a.none(false))
+      .def("learn", &Track::learn, "seen"_a, "placed"_a)
+      .def("reshape", &Track::reshape, "seen"_a.none(false))
       .def(
           "cut",
           [](Track& own, const HeldMoment& moment, const Odds& prior, const Odds& appearance) {
@@ -163,10 +146,10 @@ void bind_track(py::module_ module) {
           "moment"_a, "prior"_a, "appearance"_a)
       .def(
           "learn_from_outline",
-          [](Track& own, const HeldMoment& moment, bool in_contact) {
-            outlined(own).learn_from_outline(moment, in_contact);
+          [](Track& own, const HeldMoment& moment, bool placed) {
+            outlined(own).learn_from_outline(moment, placed);
           },
-          "moment"_a, "in_contact"_a, Unlocked());
+          "moment"_a, "placed"_a, Unlocked());
   module.def(
       "redetect", [](const HeldMoment& moment, const Tracks& tracks) { redetect(moment, tracks); },
       "moment"_a, "tracks"_a, Unlocked());
@@ -174,6 +157,7 @@ void bind_track(py::module_ module) {
 
 void bind_contest(py::module_ module) {
   OptionsClass<ContestOptions>(module, "ContestOptions")
+      .field("stray_chance", &ContestOptions::stray_chance)
       .field("colour_weight", &ContestOptions::colour_weight)
       .field("velocity_weight", &ContestOptions::velocity_weight)
       .field("edge_slope", &ContestOptions::edge_slope)

@@ -7,8 +7,7 @@ constexpr double kRecolouring = 0.15;  // of the way to a mask's palette, in one
 
 }  // namespace
 
-void Track::learn(const std::shared_ptr<Sighting>& seen, bool in_contact) {
-  const bool placed = in_contact && confirmed;
+void Track::learn(const std::shared_ptr<Sighting>& seen, bool placed) {
   extent.observe(seen.get(), placed);
   unseen = seen ? 0 : unseen + 1;
   if (!seen) return;
@@ -18,19 +17,13 @@ void Track::learn(const std::shared_ptr<Sighting>& seen, bool in_contact) {
   palette = mix(palette, seen->palette, rate);
 }
 
-void Track::learn_from_outline(const Moment& moment, bool in_contact) {
-  learn(outline->sighting(moment), in_contact);
+void Track::learn_from_outline(const Moment& moment, bool placed) {
+  learn(outline->sighting(moment), placed);
   outline->learn(moment, extent);
 }
 
-void Track::start_afresh(const std::shared_ptr<Sighting>& seen) {
-  extent = Extent(*seen), palette = seen->palette, last = seen;
-}
-
-void Track::extend_to(const std::shared_ptr<Sighting>& seen) {
-  const double area = std::max(seen->area, extent.area);
-  static_cast<Shape&>(extent) = *seen;
-  extent.area = area, last = seen;
+void Track::reshape(const std::shared_ptr<Sighting>& seen) {
+  static_cast<Shape&>(extent) = *seen, last = seen;
 }
 
 void redetect(const Moment& moment, const Tracks& tracks) {

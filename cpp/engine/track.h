@@ -1,4 +1,4 @@
-// All that the engine knows of one object.
+// What the core knows of one object: where it is and what it looks like.
 #pragma once
 
 #include <memory>
@@ -11,24 +11,20 @@ struct Track {
   Track(int label, const std::shared_ptr<Sighting>& seen)
       : label(label), extent(*seen), palette(seen->palette), last(seen) {}
 
-  // `seen` may be null. It is `in_contact` if it shares a blob or a box with another.
-  void learn(const std::shared_ptr<Sighting>& seen, bool in_contact);
+  // `seen` may be null. If a contest has `placed` it among others, the mask may be partly theirs.
+  void learn(const std::shared_ptr<Sighting>& seen, bool placed);
   // The same from what its outline has cut out, which learns too.
-  void learn_from_outline(const Moment& moment, bool in_contact);
-  // Drops the running means, which hold a part that has just left.
-  void start_afresh(const std::shared_ptr<Sighting>& seen);
-  // Takes in a part that has joined it. `seen` shows the two together.
-  void extend_to(const std::shared_ptr<Sighting>& seen);
+  void learn_from_outline(const Moment& moment, bool placed);
+  // Takes the shape of `seen` at once, as when a part has left it or joined it.
+  void reshape(const std::shared_ptr<Sighting>& seen);
 
   int label;  // what its pixels are painted with
   Extent extent;
   Palette palette;
   std::shared_ptr<Sighting> last;
-  int frames = 1;  // in which it was seen
+  int frames = 0;  // in which it was seen
   int unseen = 0;  // frames since the last of those
-  // It is known to be an object, and so keeps its claims while it is hidden.
-  bool confirmed = false;
-  // With one, it cuts itself out. Without, it has the pixels that its source proposes.
+  // With one, it cuts itself out. Without, it has the pixels that it wins of the proposals.
   std::shared_ptr<Outline> outline;
 };
 

@@ -11,3 +11,7 @@ class DamagedInputError(VsegError):
 
 class DamageWarning(UserWarning):
     """A stretch of a video is damaged. It was patched up, and the reading went on."""
+
+
+class CountWarning(UserWarning):
+    """Fewer objects than `count` were found in the frames that it names."""

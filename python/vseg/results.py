@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from threading import Event
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -133,9 +134,18 @@ class Results(Iterator[Frame]):
     command: str
     options: Mapping[str, Any]
     """The options in force, as JSON values."""
+    _stop: Event | None = None
+    """If it is set, no more is read: the frames that wait are delivered, and Ctrl-C is raised."""
 
     def __next__(self) -> Frame:
         return next(self.frames)
+
+    def wind_down(self) -> bool:
+        """Read no further. Returns whether frames may wait, which iterating still delivers."""
+        may_wait = self._stop is not None and not self._stop.is_set()
+        if self._stop is not None:
+            self._stop.set()
+        return may_wait
 
     def close(self) -> None:
         """Stop early and release the input and the worker threads."""

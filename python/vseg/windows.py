@@ -1,10 +1,12 @@
 """Boxes, and confining work to the part of a frame that matters."""
 
 import math
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from vseg.arrays import Field, Mask
 
@@ -41,3 +43,18 @@ def gap(first: Box, second: Box) -> float:
     across = max(first[0] - second[0] - second[2], second[0] - first[0] - first[2], 0)
     down = max(first[1] - second[1] - second[3], second[1] - first[1] - first[3], 0)
     return math.hypot(across, down)
+
+
+def gaps(first: Sequence[Box], second: Sequence[Box]) -> NDArray[np.float64]:
+    """The `gap` between each of the first boxes and each of the second."""
+    one, other = np.array(first)[:, None], np.array(second)
+    beyond = np.maximum(
+        one[..., :2] - other[:, :2] - other[:, 2:], other[:, :2] - one[..., :2] - one[..., 2:]
+    ).clip(0)
+    return np.asarray(np.hypot(beyond[..., 0], beyond[..., 1]), np.float64)
+
+
+def tightened(box: Box, mask: Mask) -> tuple[Box, Mask]:
+    """A mask that starts at the corner of `box`, cut down to the pixels that it has."""
+    left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
+    return (box[0] + left, box[1] + top, width, height), mask[window((left, top, width, height))]

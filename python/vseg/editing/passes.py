@@ -11,8 +11,8 @@ from vseg.editing.changes import find_object, with_mask
 from vseg.editing.journal import Pass
 from vseg.editing.saving import Change, EditedRun
 from vseg.editing.solving import Solver
-from vseg.engine.interval import merge
-from vseg.engine.options import PATIENCE
+from vseg.pipeline.interval import merge
+from vseg.pipeline.keyed import PATIENCE
 from vseg.results import Frame, VideoObject
 from vseg.windows import window
 

@@ -19,9 +19,9 @@ from vseg.editing.marks import (
     checked_points,
     draw_lines,
 )
-from vseg.engine.passes import Anchor, PassOptions, follow
 from vseg.errors import VsegError
 from vseg.io import read_mask
+from vseg.pipeline.passes import Anchor, PassOptions, follow
 from vseg.propagation import Boxes, Key, Scribbles
 from vseg.propagation.keys import read_keys
 from vseg.refinement import Network, outline_clicks

@@ -11,7 +11,9 @@ from vseg._core import engine
 from vseg._core.labelling import round_trip_error
 from vseg._core.motion import fit_background
 from vseg.arrays import Field, Flow, Labels, Mask, Pixels
+from vseg.engine.fields import middle
 from vseg.frames import WorkingImage
+from vseg.motion import Observation, Transition
 from vseg.workers import SERIAL, Workers
 
 
@@ -59,6 +61,22 @@ class Moment(engine.Moment):
 
     def __post_init__(self) -> None:
         super().__init__(self.image, self.small.lab, self.before, self.after)
+
+    @classmethod
+    def observed(cls, observation: Observation) -> Self:
+        """At the working size. No object cuts itself out of it, so none reads a neighbour."""
+        image, into, out = observation.step.image, observation.before, observation.after
+
+        def neighbour(transition: Transition, *, forward: bool) -> Neighbour:
+            link, seen = transition.link, transition.onward if forward else transition.back
+            flows = (link.forward, link.backward) if forward else (link.backward, link.forward)
+            background = transition.background.flow(forward=forward)
+            noise = float(middle(seen.speed[::8, ::8].ravel()))
+            return Neighbour(image.rgb, *flows, background, noise, transition.repeats)
+
+        before = None if into is None else neighbour(into, forward=False)
+        after = None if out is None else neighbour(out, forward=True)
+        return cls(image.rgb, image, before, after)
 
     @property
     def neighbours(self) -> list[Neighbour]:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from vseg.arrays import Labels
-from vseg.engine.keyed import KeyFrameFollower
 from vseg.frames import Preset
 from vseg.models.interface import Follower, Moment
+from vseg.pipeline.config import Config
+from vseg.pipeline.keyed import KeyFrameFollower
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,4 +14,4 @@ class Combined:
     """Appearance, motion and a match with the key frame, in a window around each object."""
 
     def start(self, moment: Moment, labels: Labels, preset: Preset) -> Follower:
-        return KeyFrameFollower(moment, labels, preset)
+        return KeyFrameFollower(moment, labels, preset, Config())

@@ -9,11 +9,12 @@ import numpy as np
 from vseg._core.engine import expected_overlap
 from vseg.arrays import Field, Labels
 from vseg.engine import label_objects
-from vseg.engine.keyed import AppearanceStrategy, KeyFrameFollower
 from vseg.frames import Preset
 from vseg.models.checks import check_number
 from vseg.models.features import MEDIAN_SIDE
 from vseg.models.interface import Estimate, Follower, Moment, Neighbour
+from vseg.pipeline.config import Config
+from vseg.pipeline.keyed import AppearanceStrategy, KeyFrameFollower
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,5 +63,5 @@ def follower(
 ) -> Follower:
     """Without a `decision` the model is the engine's sense of looks, beside its other cues."""
     if decision is None:
-        return KeyFrameFollower(moment, labels, preset, appearance)
+        return KeyFrameFollower(moment, labels, preset, Config(), appearance)
     return PlainFollower(appearance, decision, labels)

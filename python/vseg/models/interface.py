@@ -4,8 +4,8 @@ from typing import Protocol, runtime_checkable
 
 from vseg.arrays import Labels
 from vseg.engine.moment import Estimate, Moment, Neighbour
-from vseg.engine.passes import Follower
 from vseg.frames import Preset
+from vseg.pipeline.passes import Follower
 
 __all__ = ["Estimate", "Follower", "Moment", "Neighbour", "PropagationModel"]
 

@@ -43,7 +43,7 @@ class Step:
     frame: SourceFrame
     image: WorkingImage
     link: Link | None
-    """From the previous frame; None on the first."""
+    """From the previous frame; None on the first, and after a pause."""
 
 
 class StepQueue:
@@ -58,10 +58,10 @@ class StepQueue:
     def __len__(self) -> int:
         return len(self._waiting)
 
-    def push(self, frame: SourceFrame, image: WorkingImage) -> None:
+    def push(self, frame: SourceFrame, image: WorkingImage, *, linked: bool = True) -> None:
         previous, self._previous = self._previous, image
         link = None
-        if previous is not None:
+        if previous is not None and linked:
             link = self._workers.submit(Link.between, previous, image, self._stride)
         self._waiting.append((frame, image, link))
 
@@ -76,8 +76,8 @@ def flow_steps(
     """Steps for all frames, computed a little ahead. Frames before bad input are delivered."""
     queue, failure = StepQueue(preset, workers), None
     try:
-        for frame, image in reduced(workers, frames, preset, from_file=from_file):
-            queue.push(frame, image)
+        for frame in read_ahead(workers, frames, from_file=from_file):
+            queue.push(frame, to_working_size(frame.image, preset))
             if len(queue) > frames_ahead(workers):
                 yield queue.pop()
     except VsegError as error:
@@ -93,20 +93,11 @@ def frames_ahead(workers: Workers) -> int:
     return most if workers.threads > 1 else 0
 
 
-def reduced(
-    workers: Workers, frames: Iterable[SourceFrame], preset: Preset, *, from_file: bool
-) -> Iterator[tuple[SourceFrame, WorkingImage]]:
-    """Each frame with its working image.
-
-    The workers read those that come `from_file`. A caller's own iterable may belong to its thread.
-    """
-
-    def pairs(frames: Iterable[SourceFrame]) -> Iterator[tuple[SourceFrame, WorkingImage]]:
-        return ((frame, to_working_size(frame.image, preset)) for frame in frames)
-
+def read_ahead(
+    workers: Workers, frames: Iterable[SourceFrame], *, from_file: bool
+) -> Iterator[SourceFrame]:
+    """The workers read frames that come `from_file`. A caller's iterable may need its thread."""
     if is_file(frames) and isinstance(frames.clip, Video):
         # A video decodes in order. That sets the pace, so a worker does nothing in between.
-        return pairs(frames.decoded_ahead(workers.prefetched))
-    if from_file:
-        return workers.prefetched(pairs(workers.prefetched(iter(frames))))
-    return pairs(frames)
+        return frames.decoded_ahead(workers.prefetched)
+    return workers.prefetched(iter(frames)) if from_file else iter(frames)

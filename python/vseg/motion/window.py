@@ -56,10 +56,14 @@ class Observation:
     after: Transition | None
     """Out of this frame; None at the end of a shot."""
     motion: MotionOdds
-    bars: Mask
-    """Black bars around the picture."""
+    excluded: Mask
+    """What the user has asked to ignore, and black bars around the picture."""
     time_lapse: bool
     """The camera stands, and things move too far between frames for flow to link them."""
+
+    @property
+    def index(self) -> int:
+        return self.step.frame.index
 
     @property
     def advancing(self) -> bool:
@@ -85,6 +89,7 @@ class EvidenceWindow:
     ) -> None:
         self._lookahead, self._config = lookahead, config
         self._cue_options = config.cues.replace(sensitivity=sensitivity)
+        self._ignored = ignored
         self._meter = TransitionMeter(ignored, config)
         self._slow_meter = SlowMotionMeter(ignored, config)
         self._slow_cues: Cues | None = None
@@ -175,9 +180,8 @@ class EvidenceWindow:
         self._dynamic.append(0.0 if is_whip else motion.dynamic)
         motion = replace(motion, dynamic=dynamic)
         time_lapse = len(self._unlinked) > 2 and fmean(self._unlinked) > scene.time_lapse_unlinked
-        return Observation(
-            entry.step, entry.before, entry.after, motion, bars.outside(bars.picture), time_lapse
-        )
+        excluded = self._ignored | bars.outside(bars.picture)
+        return Observation(entry.step, entry.before, entry.after, motion, excluded, time_lapse)
 
 
 def _blinks(last: Transition | None, now: Transition) -> bool:

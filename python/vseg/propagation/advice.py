@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
 from vseg.arrays import Labels
-from vseg.engine.options import PATIENCE
+from vseg.pipeline.keyed import PATIENCE
 from vseg.propagation.report import Result
 from vseg.results import VideoObject
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from vseg.engine.passes import PassOptions
 from vseg.errors import VsegError
 from vseg.frames import PresetName, preset_named
 from vseg.models import PropagationModel, model_named
+from vseg.pipeline.passes import PassOptions
 from vseg.propagation.names import Names
 from vseg.refinement import RefineOptions
 from vseg.threads import thread_count

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Generator, Mapping
 from typing import Any
 
-from vseg.engine.interval import solve_interval
 from vseg.errors import VsegError
 from vseg.frames.store import FrameStore
 from vseg.io import Input, Position, Source, open_source
+from vseg.pipeline.interval import solve_interval
 from vseg.propagation.keys import KeyFrame, read_keys
 from vseg.propagation.marks import Key
 from vseg.propagation.names import read_names, with_names

@@ -7,8 +7,8 @@ from heapq import merge
 from itertools import chain
 
 from vseg.arrays import Labels
-from vseg.engine.passes import PassOptions, follow
 from vseg.frames.store import FrameStore
+from vseg.pipeline.passes import PassOptions, follow
 from vseg.progress import tracked
 from vseg.propagation.keys import KeyFrame
 from vseg.refinement import Network

@@ -11,12 +11,12 @@ import numpy as np
 
 from vseg._core.motion import ShotOptions
 from vseg.arrays import Labels
-from vseg.engine.interval import solve_interval
 from vseg.engine.moment import Moment
-from vseg.engine.passes import PassOptions
 from vseg.frames.store import FrameStore
 from vseg.io import SourceFrame
 from vseg.motion import ShotDetector, flow_steps
+from vseg.pipeline.interval import solve_interval
+from vseg.pipeline.passes import PassOptions
 from vseg.progress import tracked
 from vseg.refinement.tracks import Masklet
 from vseg.results import Frame

@@ -10,13 +10,13 @@ import numpy as np
 
 from vseg.arrays import Labels, Mask
 from vseg.engine import ObjectState, finish_frame
-from vseg.engine.passes import PassOptions
 from vseg.errors import DamagedInputError
 from vseg.frames import preset_named
 from vseg.frames.spool import PackedLabels, Spool
 from vseg.frames.store import FrameStore
 from vseg.io import Source, SourceFrame, read_mask
 from vseg.io.palette import VOID_ID
+from vseg.pipeline.passes import PassOptions
 from vseg.refinement import Network
 from vseg.refinement.anchors import find_shots, solve_between
 from vseg.refinement.discovery import Findings, MoverSearch

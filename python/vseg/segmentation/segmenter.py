@@ -4,11 +4,11 @@ import math
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from numbers import Real
+from threading import Event
 from typing import Any, Self, Unpack
 
 from vseg.arrays import Pixels
 from vseg.errors import DamagedInputError, VsegError
-from vseg.frames import WorkingImage, to_working_size
 from vseg.frames.store import FrameStore
 from vseg.io import (
     DEFAULT_FPS,
@@ -23,16 +23,15 @@ from vseg.io import (
 from vseg.io.clip import numbered_stem
 from vseg.io.detections import ClipDetections, as_detections, open_detections
 from vseg.io.source import is_file
-from vseg.motion.steps import frames_ahead, reduced
+from vseg.motion.steps import frames_ahead, read_ahead
+from vseg.pipeline.config import Config
+from vseg.pipeline.forward import Pipeline
 from vseg.progress import tracked
 from vseg.refinement import load_network
 from vseg.results import Frame, Results
-from vseg.segmentation.discovery.drafts import Draft
-from vseg.segmentation.feed import Feed
-from vseg.segmentation.idling import Idle
+from vseg.segmentation.assembly import Assembly
 from vseg.segmentation.options import SegmentKeywords, SegmentOptions
 from vseg.segmentation.refined import refined_frames
-from vseg.segmentation.stream import Stream
 from vseg.threads import thread_count
 from vseg.workers import Workers
 
@@ -44,6 +43,7 @@ def segment(
     last: Position | None = None,
     fps: float | None = None,
     bgr: bool = False,
+    config: Config | None = None,
     **options: Unpack[SegmentKeywords],
 ) -> Results:
     """Find the objects that move in a video, from a fixed or a moving camera.
@@ -54,6 +54,7 @@ def segment(
         last: The last frame to read, included; None reads to the end.
         fps: Frames a second, for arrays and folders. The default is 25.
         bgr: The arrays are in OpenCV's order of channels.
+        config: The tuned numbers, for experiments. Its fields may change in any release.
         **options: The fields of `vseg.segmentation.SegmentOptions`.
 
     Returns:
@@ -70,49 +71,62 @@ def segment(
     chosen = SegmentOptions(**options)
     source = open_source(input, first=first, last=last, fps=fps, bgr=bgr)
     detections = None if chosen.detections is None else open_detections(chosen.detections, source)
-    frames = _frames(source, detections, Stream(chosen, source.fps, source.fit_mask), chosen)
+    assembly, stop = Assembly(chosen, config or Config(), source.fps, source.fit_mask), Event()
+    frames = _frames(source, detections, assembly, stop)
     if chosen.refine is not None:
         frames = refined_frames(frames, source, load_network(chosen, chosen.threads), chosen)
-    return Results(frames, source, "segment", chosen.as_json())
+    return Results(frames, source, "segment", chosen.as_json(), stop if chosen.whole_shot else None)
 
 
 def _frames(
-    source: Source, detections: ClipDetections | None, stream: Stream, options: SegmentOptions
+    source: Source, detections: ClipDetections | None, assembly: Assembly, stop: Event
 ) -> Generator[Frame, None, None]:
-    with closing(stream), Workers(thread_count(options.threads)) as workers:
-        feed = Feed(stream, options, workers, ahead=frames_ahead(workers))
-        from_file = is_file(source)
+    options, from_file, detected = assembly.options, is_file(source), detections is not None
+    with closing(assembly), Workers(thread_count(options.threads)) as workers:
+        ahead = frames_ahead(workers)
         if not options.whole_shot:
-            images = reduced(workers, source, options.flow, from_file=from_file)
-            yield from map(stream.frame_of, _forward(feed, images, detections))
+            pipeline = assembly.pipeline(assembly.output, workers, detected=detected, ahead=ahead)
+            frames = read_ahead(workers, source, from_file=from_file)
+            yield from _stepped(pipeline, frames, detections, assembly, stop)
             return
-        from vseg.segmentation.hindsight.whole_shot import WholeShot  # It loads SciPy.
+        from vseg.pipeline.whole_shot import WholeShot  # It loads SciPy.
 
-        with FrameStore(source, source.first) as store:
-            frames = source if from_file else store.onward(source.first, keep=True)
-            images = reduced(workers, frames, options.flow, from_file=from_file)
-            images = tracked(images, "finding", source.length_hint)
-            whole_shot = WholeShot(
-                store, workers, stream.ids, options.count, stream.frame_of, detected=stream.detected
+        with (
+            FrameStore(source, source.first) as store,
+            WholeShot(store, assembly.output, assembly.config, workers, options.count) as shots,
+        ):
+            pipeline = assembly.pipeline(shots, workers, detected=detected, ahead=ahead)
+            kept = source if from_file else store.onward(source.first, keep=True)
+            frames = tracked(
+                read_ahead(workers, kept, from_file=from_file), "finding", source.length_hint
             )
-            yield from whole_shot.decide(_forward(feed, images, detections))
+            try:
+                yield from _stepped(pipeline, frames, detections, assembly, stop)
+            except (Exception, KeyboardInterrupt):
+                yield from shots.rest()
+                raise
 
 
-def _forward(
-    feed: Feed,
-    images: Iterable[tuple[SourceFrame, WorkingImage]],
+def _stepped(
+    pipeline: Pipeline,
+    frames: Iterable[SourceFrame],
     detections: ClipDetections | None,
-) -> Iterator[Draft | Idle]:
+    assembly: Assembly,
+    stop: Event,
+) -> Iterator[Frame]:
     index = 0
     try:
-        for frame, image in images:
+        for frame in frames:
+            if stop.is_set():
+                raise KeyboardInterrupt
             index, (height, width) = frame.index, frame.image.shape[:2]
+            assembly.check_size(frame.image)
             boxes = None if detections is None else detections.at(index, (height, width))
-            yield from feed.push(frame, image, boxes)
+            yield from pipeline.step(frame, boxes)
     except DamagedInputError:
-        yield from feed.finish()
+        yield from pipeline.step(None)
         raise
-    yield from feed.finish()
+    yield from pipeline.step(None)
     if detections is not None:
         detections.check_end(index)
 
@@ -143,8 +157,9 @@ class Segmenter:
         check_fps(fps)
         self._fps, self._bgr = fps, bgr
         self._workers = Workers(thread_count(self.options.threads))
-        self._stream = Stream(self.options, fps)
-        self._feed = Feed(self._stream, self.options, self._workers)
+        self._assembly = Assembly(self.options, Config(), fps)
+        self._pipeline: Pipeline | None = None
+        self._detected = False
         self._closed = False
         self._shape: tuple[int, ...] | None = None
         self._count = 0
@@ -169,11 +184,11 @@ class Segmenter:
         if time is not None and not (isinstance(time, Real) and math.isfinite(time)):
             raise VsegError(f"time must be a number of seconds, not {time!r}")
         index, pixels = self._count, copy_frame(image, f"frame {self._count}", bgr=self._bgr)
-        self._stream.check_size(pixels)
+        self._assembly.check_size(pixels)
         boxes = as_detections(detections, (pixels.shape[0], pixels.shape[1]))
         if index == 0:
-            self._stream.detected = detections is not None
-        elif detections is not None and not self._stream.detected:
+            self._detected = detections is not None
+        elif detections is not None and not self._detected:
             raise VsegError("give detections from the first frame on; an empty list will do")
         self._shape = self._shape or pixels.shape
         if pixels.shape != self._shape:
@@ -185,8 +200,10 @@ class Segmenter:
         frame = SourceFrame(index, seconds, numbered_stem(index), pixels)
         self._count += 1
         try:
-            small = to_working_size(pixels, self.options.flow)
-            return list(map(self._stream.frame_of, self._feed.push(frame, small, boxes)))
+            self._pipeline = self._pipeline or self._assembly.pipeline(
+                self._assembly.output, self._workers, detected=self._detected
+            )
+            return list(self._pipeline.step(frame, boxes))
         except BaseException:
             self.close()  # The stages have stopped half way through a frame.
             raise
@@ -194,13 +211,13 @@ class Segmenter:
     def finish(self) -> list[Frame]:
         """End the stream, and return the frames that are still held."""
         with self:
-            return [] if self._closed else list(map(self._stream.frame_of, self._feed.finish()))
+            return list(self._pipeline.step(None)) if self._pipeline and not self._closed else []
 
     def close(self) -> None:
         """End the stream, drop the frames that are still held, and release the threads."""
         self._closed = True
         self._workers.close()
-        self._stream.close()
+        self._assembly.close()
 
     def __enter__(self) -> Self:
         return self

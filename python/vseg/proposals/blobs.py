@@ -1,0 +1,36 @@
+"""The foreground's blobs, divided where their outline or their motion shows two objects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vseg._core.labelling import connected_components, measure_regions
+from vseg.proposals.context import FrameContext
+from vseg.proposals.figures import FigureOptions, upright_figures
+from vseg.proposals.slipping import SlipOptions, slipping_parts
+from vseg.tracking.proposal import Proposal
+from vseg.tracking.tracker import Prediction
+from vseg.windows import tightened, window
+
+
+@dataclass(frozen=True, slots=True)
+class BlobProposer:
+    figures: FigureOptions
+    slips: SlipOptions
+
+    def __call__(
+        self, context: FrameContext, predicted: Prediction, earlier: Sequence[Proposal]
+    ) -> list[Proposal]:
+        moment, free, parts = context.moment, context.foreground.copy(), []
+        for proposal in earlier:
+            free[window(proposal.box, margin=1)] = False
+        if (into := context.observation.before) is not None:
+            for mask in slipping_parts(predicted.carried * free, into.paths, self.slips):
+                free &= ~mask
+                parts.append(tightened((0, 0, mask.shape[1], mask.shape[0]), mask))
+        blobs = connected_components(free)
+        for blob, region in measure_regions(blobs).items():
+            parts += upright_figures(region.box, blobs[window(region.box)] == blob, self.figures)
+        proposals = (Proposal.of(moment, box, np.ascontiguousarray(mask)) for box, mask in parts)
+        return sorted(proposals, key=lambda each: -each.seen.area)

@@ -1,0 +1,65 @@
+"""When a track is confirmed as an object, and when it ends."""
+
+from collections import deque
+
+from vseg.tracking.link_odds import link_odds
+from vseg.tracking.options import TrackerConfig
+from vseg.tracking.proposal import Kind
+from vseg.tracking.track import Track
+
+MOST_LOST = 64
+"""Objects that are remembered out of view."""
+
+
+class LifeCycle:
+    """A track is tentative, then confirmed, and at last lost, until a new one continues it."""
+
+    def __init__(self, config: TrackerConfig, delay: int, count: int | None) -> None:
+        """Frames are reported `delay` frames late. There are at most `count` objects."""
+        self._options, self._link, self._count = config.life_cycle, config.link, count
+        self._proving_frames = min(self._options.proving_frames, max(delay, 2))
+        self.lost: deque[Track] = deque(maxlen=max(MOST_LOST, count or 0))
+
+    def advance(self, tracks: list[Track], frame: int, *, time_lapse: bool) -> None:
+        """Confirm the tracks that have proved themselves, and remove those that have ended."""
+        for track in [each for each in tracks if self._has_ended(each)]:
+            tracks.remove(track)
+            if heirs := [each for each in tracks if each.part_of and each.body is track]:
+                max(heirs, key=lambda each: each.extent.area).absorb(track)
+            elif track.confirmed:
+                self.lost.append(track)
+        tentative = (each for each in tracks if not (each.confirmed or each.unseen or each.part_of))
+        for track in sorted(tentative, key=lambda each: -each.extent.area):
+            self._confirm(track, tracks, self._is_proven(track, frame, time_lapse))
+
+    def _has_ended(self, track: Track) -> bool:
+        is_cut_out = track.crowded or track.outline is not None
+        absent = max(track.unseen, track.misses, track.extent.frames_lost * is_cut_out)
+        has_left = track.unseen and track.last.cropped and track.outline is None
+        return absent > (self._options.patience if track.confirmed and not has_left else 1)
+
+    def _is_proven(self, track: Track, frame: int, time_lapse: bool) -> bool:
+        options, has_lasted = self._options, track.frames >= min(self._proving_frames, frame + 1)
+        if track.kind is Kind.WHOLE:
+            return not track.misses and 2 * track.frames >= min(self._proving_frames, frame + 1)
+        if track.kind is Kind.SPECK:
+            least = 2 * options.least_travel + max(track.last.box[2:])
+            goes = abs(track.way) > max(least, options.straightness * track.steps)
+            return goes and track.frames >= options.proving_frames
+        has_moved = has_lasted and track.travel >= options.least_travel
+        return (has_moved or time_lapse) and track.extent.area >= options.least_area
+
+    def _confirm(self, track: Track, tracks: list[Track], is_proven: bool) -> None:
+        """What continues a lost object need not move: it may have rested while it was hidden."""
+        if not is_proven and track.frames != self._options.proving_frames:
+            return
+        objects = [*self.lost, *(each for each in tracks if each.confirmed)]
+        must = is_proven and len(objects) == self._count
+        odds = link_odds([each.end for each in objects], [track.start], self._link, gated=not must)
+        if odds.size and odds.max() > (-float("inf") if must else 0):
+            earlier = objects[odds.argmax()]
+            track.continues = earlier.origin
+            track.travel = max(track.travel, earlier.travel)
+            track.active_frames += earlier.active_frames
+            (self.lost if earlier in self.lost else tracks).remove(earlier)
+        track.confirmed = track.continues is not None or (is_proven and not must)

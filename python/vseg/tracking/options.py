@@ -1,0 +1,91 @@
+"""The tracker's tuned numbers.
+
+Lengths are working pixels, and an object's radius is the side of a square of its area.
+`python -m bench.ablations` measures what each rule is worth.
+"""
+
+from dataclasses import dataclass, field
+
+from vseg._core.engine import ContestOptions
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LinkOptions:
+    """The terms of the log-odds that what is seen now continues what was seen before."""
+
+    ending: float = 3.5
+    """Against one object ending and another starting."""
+    colour_weight: float = 14.0
+    usual_similarity: float = 0.72
+    """Of colours that say nothing either way."""
+    size_weight: float = 4.0
+    least_spread: float = 3.0
+    drift: float = 0.5
+    """An object may be off its course by so many pixels, and by this share of its way..."""
+    gate: float = 4.0
+    """...and never by more than this many times that."""
+    longest_gap: int = 60
+    """Frames for which an object may be hidden."""
+    return_similarity: float = 0.9
+    """Of the colours of what has left the picture and what comes in at the same place."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AssociationOptions:
+    flow_weight: float = 8.0
+    """Log-odds for a proposal into which the flow carries all of a track."""
+    least_support: float = 0.1
+    """The share of a track, or of a proposal, that the two must have in common for a claim."""
+    least_similarity: float = 0.4
+    """Of the colours of a track and a proposal that it takes over by overlap alone."""
+    limb_area: float = 0.2
+    limb_reach: float = 0.3
+    """A piece with less than this share of a body, within so many radii of it, is a limb."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GroupingOptions:
+    """Each frame adds to the log-odds that two neighbouring tracks are two objects."""
+
+    one: float = -1.5
+    two: float = 6.0
+    most: float = 20.0
+    """They are joined below the first, and parted above the second. The third is certainty."""
+    apart: float = 0.4
+    apart_odds: float = 2.0
+    """For a gap of so many radii."""
+    flow_error: float = 0.3
+    speed_share: float = 0.2
+    sway: float = 0.015
+    """Parts differ in velocity by so many pixels, shares of the speed and radii, in all."""
+    abreast_odds: float = 1.0
+    upright: float = 0.42
+    """For figures side by side, whose areas are under this share of their heights squared."""
+    single_odds: float = -2.0
+    single: float = 0.33
+    """For two that share a figure as slender as this, in which there is no room for both."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LifeCycleOptions:
+    proving_frames: int = 6
+    """A track is an object once it has been seen for this long, look-ahead permitting..."""
+    least_travel: float = 3.0
+    """...and has got this far from its place, which swaying leaves do not..."""
+    least_area: float = 30.0
+    """...and has this size. A speck has none, and must go twice as far, plus its length..."""
+    straightness: float = 0.7
+    """...with at least this share of its steps adding up."""
+    sure_score: float = 0.5
+    """A proposal with less continues a track, but starts none."""
+    patience: int = 15
+    """Frames for which a hidden object is expected on its course."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TrackerConfig:
+    link: LinkOptions = LinkOptions()
+    association: AssociationOptions = AssociationOptions()
+    grouping: GroupingOptions = GroupingOptions()
+    life_cycle: LifeCycleOptions = LifeCycleOptions()
+    contest: ContestOptions = field(default_factory=ContestOptions)

@@ -1,0 +1,124 @@
+"""All that is known of one object, or of something that may prove to be one."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from vseg._core import engine
+from vseg._core.engine import Sighting
+from vseg.tracking.camera_pose import CameraPose
+from vseg.tracking.link_odds import Endpoint
+from vseg.tracking.proposal import Kind, Proposal
+
+SETTLING_FRAMES = 12
+"""After so many, the size, velocity and colours with which a track began are known."""
+ACTIVE_SHARE = 0.4
+"""Of its pixels that must clearly move for a track to count as active."""
+
+
+class Stirring(NamedTuple):
+    """The means of the evidence of motion over a track's pixels."""
+
+    speed: float
+    """Against the background. It is large if the object turns in place, too."""
+    activity: float
+    """The share of them that clearly move in the frames around."""
+    travel: float
+    """How far they get in those frames."""
+
+
+class Track(engine.Track):
+    def __init__(self, label: int, proposal: Proposal, start: Endpoint) -> None:
+        super().__init__(label, proposal.seen)
+        self.start = self.end = start
+        """When it was first seen, and last seen well."""
+        self.kind = proposal.kind
+        """Of the proposal that it last had."""
+        self.home: Proposal | None = proposal
+        """The proposal that holds most of it in this frame..."""
+        self.crowded = False
+        """...and whether it has had to contest its pixels."""
+        self.confirmed = False
+        """It has proved to be an object."""
+        self.part_of: Track | None = None
+        """The track under which its pixels are reported, for now or for good."""
+        self.is_misshapen = False
+        """Its extent holds a part that has just left it, so the next mask is to replace it."""
+        self.continues: Track | None = None
+        """The first track of the lost object that it has turned out to be."""
+        self.id: int | None = None
+        """Given when it is first reported."""
+        self.votes: Counter[str] = Counter()
+        """How often it was proposed with each class."""
+        self.misses = 0
+        """A detector's looks since one found it."""
+        self.speed, self.active_frames = 0.0, 0
+        self.way, self.steps = 0j, 0.0
+        """Its displacement against the background, and the length of the path there."""
+        self.travel = 0.0
+        """The most that its pixels have got in a few frames, or half of `way`: a sway goes back."""
+
+    @property
+    def body(self) -> Track:
+        """The object that it belongs to, which is mostly itself."""
+        return self if self.part_of is None else self.part_of.body
+
+    @property
+    def origin(self) -> Track:
+        """The first track of its object, which keeps the id and the votes."""
+        return self.continues or self
+
+    @property
+    def is_named(self) -> bool:
+        """Whether this frame's proposer has said where it is."""
+        return self.home is not None and self.home.label == self.label
+
+    def observe(self, seen: Sighting | None, frame: int, camera: CameraPose) -> None:
+        """Learn from the pixels that it has won, if any."""
+        home = self.home
+        self.kind = home.kind if home else self.kind
+        if seen and home and self.kind is Kind.WHOLE:
+            self.reshape(seen := home.seen)
+            self.misses = self.misses + 1 if home.missed else self.misses * (home.score == 0)
+            for each in {self, self.origin}:
+                each.votes.update([home.name] if home.name else [])
+        elif seen and self.kind is Kind.SPECK and self.frames:
+            way = complex(*seen.centre) - camera.to_image(self.end.place)
+            step = way / (frame - self.end.frame)
+            self.way, self.steps = self.way + way, self.steps + abs(way)
+            seen.shift = seen.velocity = self.extent.velocity = np.array([step.real, step.imag])
+            self.reshape(seen)
+        elif seen and self.is_misshapen:
+            self.reshape(seen)
+        self.is_misshapen = False
+        self.learn(seen, self.crowded and self.confirmed and self.kind is Kind.BLOB)
+
+    def mark_endpoints(self, frame: int, camera: CameraPose) -> None:
+        if not (self.unseen or self.misses or (self.crowded and self.extent.frames_lost)):
+            self.end = Endpoint.of(frame, camera, self.extent, self.palette, self.last.cropped)
+            if frame - self.start.frame <= SETTLING_FRAMES:
+                _, _, _, velocity, area, _, palette = self.end
+                self.start = self.start._replace(velocity=velocity, area=area, palette=palette)
+
+    def note(self, stirring: Stirring) -> None:
+        self.speed = stirring.speed
+        self.active_frames += stirring.activity > ACTIVE_SHARE
+        if stirring.activity > ACTIVE_SHARE / 4:
+            self.way += complex(*self.last.velocity)
+        self.travel = max(self.travel, stirring.travel, abs(self.way) / 2)
+
+    def absorb(self, part: Track) -> None:
+        """Take over the past of a track that has been a part of the same object all along."""
+        self.part_of = None if self.body is part or self.part_of is None else self.body
+        part.part_of = self
+        if part.confirmed and (not self.confirmed or (part.origin.id and not self.origin.id)):
+            self.confirmed, self.continues = True, part.origin
+        self.id, self.active_frames = (
+            self.id or part.id,
+            max(self.active_frames, part.active_frames),
+        )
+        self.start = min(self.start, part.start, key=lambda each: each.frame)
+        self.travel = max(self.travel, part.travel)
