@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from io import FileIO
@@ -71,7 +71,8 @@ def save(results: Iterable[Frame], out: str | os.PathLike[str], *, overwrite: bo
             folders.remove([journal_path(folder)])
             record.write(folder)
             folders.remove(stale)
-        _RunWriter(folder, record, source).write(chain([first], frames))
+        wind_down = results.wind_down if isinstance(results, Results) else bool
+        _RunWriter(folder, record, source, wind_down).write(chain([first], frames))
         return open_run(folder)
 
 
@@ -118,8 +119,13 @@ class _RunWriter:
     So a run that is killed, or cannot write its record, still opens with the frames that are whole.
     """
 
-    def __init__(self, folder: Path, record: Record, source: Source | None) -> None:
+    def __init__(
+        self, folder: Path, record: Record, source: Source | None, wind_down: Callable[[], bool]
+    ) -> None:
+        """At Ctrl-C, `wind_down` says whether frames wait that are still worth writing."""
         self._folder, self._record, self._source = folder, record, source
+        self._wind_down = wind_down
+        self._interrupt: KeyboardInterrupt | None = None
         self._table_path = partial_path(folder / OBJECTS_FILE)
         self._table_size = 0  # Bytes that belong to whole frames.
         self._shape: tuple[int, ...] | None = None
@@ -130,6 +136,8 @@ class _RunWriter:
             if (stop := self._write_frames(frames)) is not None:
                 raise stop
             self._finish(error=None)
+            if self._interrupt is not None:
+                raise self._interrupt
         except BaseException as error:
             if os.getpid() == process and not self._record.complete:
                 with suppress(VsegError):  # On a full disk the journal stays.
@@ -159,7 +167,9 @@ class _RunWriter:
                         self._write_frame(frame, table, journal)
                         overlay.write(draw_overlay(frame), frame.time)
                 except KeyboardInterrupt as error:
-                    return error
+                    if not self._wind_down():
+                        return error
+                    self._interrupt = error
 
     def _write_frame(self, frame: Frame, table: FileIO, journal: FileIO) -> None:
         if not is_file_name(frame.stem):
