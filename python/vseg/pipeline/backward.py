@@ -17,6 +17,7 @@ from vseg.engine.moment import Moment
 from vseg.pipeline.stored_frames import Replay
 from vseg.proposals.labelled import labelled_regions
 from vseg.tracking.labelling import cut_outlines, share_proposals
+from vseg.tracking.link_odds import Endpoint
 from vseg.tracking.options import TrackerConfig
 from vseg.tracking.proposal import Proposal
 from vseg.tracking.track import Track
@@ -49,9 +50,18 @@ class BackwardPass:
     """Takes a shot's frames from last to first."""
 
     def __init__(
-        self, options: BackwardOptions, tracking: TrackerConfig, outline: OutlineOptions
+        self,
+        starts: Mapping[int, Endpoint],
+        options: BackwardOptions,
+        tracking: TrackerConfig,
+        outline: OutlineOptions,
     ) -> None:
         self._options, self._contest, self._outline = options, tracking.contest, outline
+        """`starts` says where the forward pass first saw each object."""
+        self._emergences = {
+            number: each.frame for number, each in starts.items() if not each.cropped
+        }
+        """When each object came from nowhere. Before that, it may have been at rest there."""
         self._tracker = Tracker(tracking, closed=True)
         self._objects: Mask | None = None
         self._confidence: dict[int, float] = {}
@@ -62,10 +72,11 @@ class BackwardPass:
         replay: Replay,
         known: Labels,
         states: Mapping[int, ObjectState],
-        emerging: Collection[int],
         workers: Workers,
     ) -> tuple[Labels, dict[int, ObjectState]]:
-        """The forward pass found the `known` objects, of which the `emerging` have just come."""
+        """The forward pass found the `known` objects."""
+        lead = replay.stored.number - self._options.lead
+        emerging = {each for each in states if self._emergences.get(each, lead - 1) >= lead}
         tracker, moment = self._tracker, replay.moment(self._objects, workers)
         self._camera_speed = max(replay.camera_speed, 0.9 * self._camera_speed)
         predicted = tracker.predict(moment)

@@ -18,7 +18,7 @@ from vseg.pipeline.counting import Headcount
 from vseg.pipeline.reporting import TrackedFrame
 from vseg.results import Frame
 from vseg.threads import serial_opencv
-from vseg.tracking.track import Track
+from vseg.tracking.track import Identity
 from vseg.windows import window
 
 
@@ -28,8 +28,7 @@ class WorkingResult:
 
     small: Pixels
     labels: Labels
-    tracks: Mapping[int, Track]
-    """Each object's id and class are kept with one of its tracks."""
+    identities: Mapping[int, Identity]
     states: Mapping[int, ObjectState]
     spots: Mapping[int, Spot]
     shot: object
@@ -60,9 +59,14 @@ class Output:
             yield self.finished(tracked, None)
             return
         step = tracked.context.observation.step
-        origins = {label: each.origin for label, each in tracked.tracks.items()}
+        identities = {label: each.identity for label, each in tracked.tracks.items()}
         result = WorkingResult(
-            step.image.rgb, tracked.labels, origins, tracked.states, tracked.spots, tracked.tracker
+            step.image.rgb,
+            tracked.labels,
+            identities,
+            tracked.states,
+            tracked.spots,
+            tracked.tracker,
         )
         yield self.finished(step.frame, result)
 
@@ -81,9 +85,9 @@ class Output:
             self._headcount.end_shot()
             self._new_ids = _object_ids()
         self._last = result
-        ids = {label: self._id_of(result.tracks[label]) for label in sorted(result.states)}
+        ids = {label: self._id_of(result.identities[label]) for label in sorted(result.states)}
         states = {
-            ids[label]: _named(state, result.tracks[label])
+            ids[label]: _named(state, result.identities[label])
             for label, state in result.states.items()
         }
         labels = without_shadows(relabelled(result.labels, ids), result.small, self._shadows)
@@ -100,19 +104,19 @@ class Output:
                 finished = _without_small(finished, options.min_area)
             return finished if options.name is None else options.name(finished)
 
-    def _id_of(self, track: Track) -> int:
-        track.id = track.id or next(self._new_ids)
-        return track.id
+    def _id_of(self, identity: Identity) -> int:
+        identity.id = identity.id or next(self._new_ids)
+        return identity.id
 
 
 def _object_ids() -> Iterator[int]:
     return (id for id in counter(1) if id != VOID_ID)
 
 
-def _named(state: ObjectState, track: Track) -> ObjectState:
+def _named(state: ObjectState, identity: Identity) -> ObjectState:
     """With the class that the object was given most often, and the share of those votes."""
-    for name, most in track.votes.most_common(1):
-        return replace(state, name=name, score=most / track.votes.total())
+    for name, most in identity.votes.most_common(1):
+        return replace(state, name=name, score=most / identity.votes.total())
     return state
 
 

@@ -11,6 +11,7 @@ from vseg.engine.finishing import LEAST_SPEED, ObjectState, object_states
 from vseg.engine.spots import Spot
 from vseg.proposals.context import FrameContext
 from vseg.tracking.camera_pose import CameraPose
+from vseg.tracking.link_odds import Endpoint
 from vseg.tracking.proposal import Kind
 from vseg.tracking.track import Track
 from vseg.tracking.tracker import Tracker
@@ -30,7 +31,10 @@ class TrackedFrame:
     tracks: dict[int, Track]
     states: dict[int, ObjectState]
     spots: dict[int, Spot]
-    """These three are by label. Specks have a spot."""
+    sightings: dict[int, Endpoint]
+    """These four are by label. Specks have a spot."""
+    clear: set[int]
+    """The labels that touch no other, and of which most shows."""
 
     @property
     def ends_shot(self) -> bool:
@@ -50,14 +54,25 @@ class ReportDelay:
         tracks = {each.label: each for each in tracker.tracks if not each.unseen}
         specks = (each for each in tracks.values() if each.kind is Kind.SPECK and not each.crowded)
         spots = {each.label: by_box[each.home.box] for each in specks if each.home}
-        speeds = {
-            label: ObjectState(motion=(v.real, v.imag), moving=abs(v) > LEAST_SPEED)
-            for label in spots
-            for v in [tracks[label].end.velocity]
+        sightings = {
+            label: Endpoint.of(
+                tracker.frame, tracker.camera, each.last, each.last.palette, each.last.cropped
+            )
+            for label, each in tracks.items()
         }
+        clear = {label for label, each in tracks.items() if each.is_clear}
         self._held.append(
             TrackedFrame(
-                context, tracker, tracker.frame, tracker.camera, labels, tracks, speeds, spots
+                context,
+                tracker,
+                tracker.frame,
+                tracker.camera,
+                labels,
+                tracks,
+                {},
+                spots,
+                sightings,
+                clear,
             )
         )
         while len(self._held) > (0 if context.moment.after is None else self._delay):
@@ -71,6 +86,12 @@ class ReportDelay:
         states = object_states(frame.context.moment, labels, confidence, were_moving=self._moving)
         self._moving = {label for label, state in states.items() if state.moving}
         spots = {label: spot for label, spot in frame.spots.items() if label in states}
-        states |= {label: frame.states[label] for label in spots}  # The flow does not see specks.
+        for label in spots:  # The flow does not see specks.
+            step = frame.sightings[label].velocity
+            states[label] = ObjectState((step.real, step.imag), abs(step) > LEAST_SPEED)
         tracks = {each.label: each for each in bodies.values()}
-        return replace(frame, labels=labels, tracks=tracks, states=states, spots=spots)
+        sightings = {each.label: frame.sightings[label] for label, each in bodies.items()}
+        sightings |= {label: frame.sightings[label] for label in tracks.keys() & bodies.keys()}
+        return replace(
+            frame, labels=labels, tracks=tracks, states=states, spots=spots, sightings=sightings
+        )

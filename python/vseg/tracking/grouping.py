@@ -38,9 +38,9 @@ class Grouping:
             # Two that come together from afar have been apart for as long as both have lived.
             prior = min(options.apart_odds * (min(small.frames, large.frames) - 1), options.most)
             pair = frozenset((small, large))
-            odds, were_two = self._odds.get(pair, (prior, prior >= options.most))
+            odds, were_two = self._odds.get(pair, (prior, prior >= options.two))
             odds = min(odds + _evidence(small, large, radii, odds, options), options.most)
-            self._odds[pair] = odds, were_two or odds >= options.most
+            self._odds[pair] = odds, were_two or radii > options.far
             if odds <= options.one:
                 verdicts.append(Verdict(small, large, were_two))
             for part, body in ((small, large), (large, small)):
@@ -71,13 +71,17 @@ def _evidence(
         return 0 if may_join_outside else options.apart_odds * radii / options.apart
     speed = abs(large.end.velocity)
     sway = options.flow_error + options.speed_share * speed + options.sway * large.extent.radius
-    by_motion = min(abs(small.end.velocity - large.end.velocity) / sway - 1, 1)
+    by_motion = min(abs(small.end.velocity - large.end.velocity) / sway - 1, options.by_motion)
+    differs = abs(small.end.velocity - large.end.velocity) > 1.5 * sway
     is_limb = 5 * small.extent.area < large.extent.area and 2 * one.box[3] < other.box[3]
     if is_limb and so_far < options.two:
         return min(by_motion, 0) - 0.5
     shared = small.home if small.home is large.home else None
-    if shared and _bulk(shared.seen) < options.single:
-        return by_motion + options.single_odds * (by_motion < 0.5)
+    if shared and (
+        _bulk(shared.seen) < options.single
+        or shared.seen.area < options.room * max(small.lone_area, large.lone_area)
+    ):
+        return by_motion + options.single_odds * (not differs)
     if max(_bulk(one), _bulk(other)) < options.upright and _are_level(one, other):
         return max(by_motion, 0) + options.abreast_odds * (shared is None)
     # Two that rest side by side have no fate in common.

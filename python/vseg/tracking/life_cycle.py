@@ -58,8 +58,10 @@ class LifeCycle:
         odds = link_odds([each.end for each in objects], [track.start], self._link, gated=not must)
         if odds.size and odds.max() > (-float("inf") if must else 0):
             earlier = objects[odds.argmax()]
-            track.continues = earlier.origin
+            earlier.identity.votes += track.identity.votes
+            track.confirmed, track.identity = True, earlier.identity
             track.travel = max(track.travel, earlier.travel)
             track.active_frames += earlier.active_frames
             (self.lost if earlier in self.lost else tracks).remove(earlier)
-        track.confirmed = track.continues is not None or (is_proven and not must)
+        else:
+            track.confirmed = is_proven and not must

@@ -52,6 +52,7 @@ def link_odds(
     options: LinkOptions,
     *,
     gated: bool = True,
+    overlap: int = 0,
 ) -> Odds:
     """For each end and start: the log-odds that they are one object, against that they are two.
 
@@ -61,7 +62,7 @@ def link_odds(
         return np.zeros((len(ends), len(starts)))
     end, start = _stacked(ends, (-1, 1)), _stacked(starts, (1, -1))
     frames, way = start.frame - end.frame, start.zoom * (start.place - end.place)
-    elapsed = frames.clip(1)
+    elapsed = abs(frames).clip(1)
     near = np.maximum(np.sqrt((end.area + start.area) / 8), options.least_spread)
     speed = (abs(end.velocity) + abs(start.velocity)) / 2
     spread = near + elapsed * (options.drift * speed + near / 25)
@@ -70,7 +71,7 @@ def link_odds(
     growth = np.log(end.area / start.area) ** 2 / (1 + elapsed / 30)
     odds: Odds = options.ending + by_place - options.size_weight * np.log1p(growth)
 
-    possible = frames > 0
+    possible = frames > -overlap
     if gated:
         # Most who come in where another went out are someone else, and all who come in elsewhere.
         has_left = end.cropped & (frames > 2)

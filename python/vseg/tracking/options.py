@@ -26,6 +26,8 @@ class LinkOptions:
     """...and never by more than this many times that."""
     longest_gap: int = 60
     """Frames for which an object may be hidden."""
+    overlap: int = 8
+    continuity: float = 1.2
     return_similarity: float = 0.9
     """Of the colours of what has left the picture and what comes in at the same place."""
 
@@ -61,6 +63,9 @@ class GroupingOptions:
     abreast_odds: float = 1.0
     upright: float = 0.42
     """For figures side by side, whose areas are under this share of their heights squared."""
+    far: float = 0.8
+    by_motion: float = 0
+    room: float = 1.1
     single_odds: float = -2.0
     single: float = 0.33
     """For two that share a figure as slender as this, in which there is no room for both."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,18 @@ SETTLING_FRAMES = 12
 """After so many, the size, velocity and colours with which a track began are known."""
 ACTIVE_SHARE = 0.4
 """Of its pixels that must clearly move for a track to count as active."""
+CLEAR_SHARE = 0.6
+"""Of its usual area."""
+
+
+@dataclass(slots=True, eq=False)
+class Identity:
+    """What the tracks of one object share."""
+
+    id: int | None = None
+    """Given when it is first reported."""
+    votes: Counter[str] = field(default_factory=Counter)
+    """How often it was proposed with each class."""
 
 
 class Stirring(NamedTuple):
@@ -47,12 +60,8 @@ class Track(engine.Track):
         """The track under which its pixels are reported, for now or for good."""
         self.is_misshapen = False
         """Its extent holds a part that has just left it, so the next mask is to replace it."""
-        self.continues: Track | None = None
-        """The first track of the lost object that it has turned out to be."""
-        self.id: int | None = None
-        """Given when it is first reported."""
-        self.votes: Counter[str] = Counter()
-        """How often it was proposed with each class."""
+        self.identity = Identity()
+        self.lone_area = 0.0
         self.misses = 0
         """A detector's looks since one found it."""
         self.speed, self.active_frames = 0.0, 0
@@ -67,9 +76,10 @@ class Track(engine.Track):
         return self if self.part_of is None else self.part_of.body
 
     @property
-    def origin(self) -> Track:
-        """The first track of its object, which keeps the id and the votes."""
-        return self.continues or self
+    def is_clear(self) -> bool:
+        """Whether most of it shows in this frame, and it touches no other."""
+        is_whole = self.last.cropped or self.extent.visible > CLEAR_SHARE
+        return is_whole and not (self.crowded or self.misses)
 
     @property
     def is_named(self) -> bool:
@@ -83,8 +93,7 @@ class Track(engine.Track):
         if seen and home and self.kind is Kind.WHOLE:
             self.reshape(seen := home.seen)
             self.misses = self.misses + 1 if home.missed else self.misses * (home.score == 0)
-            for each in {self, self.origin}:
-                each.votes.update([home.name] if home.name else [])
+            self.identity.votes.update([home.name] if home.name else [])
         elif seen and self.kind is Kind.SPECK and self.frames:
             way = complex(*seen.centre) - camera.to_image(self.end.place)
             step = way / (frame - self.end.frame)
@@ -99,6 +108,9 @@ class Track(engine.Track):
     def mark_endpoints(self, frame: int, camera: CameraPose) -> None:
         if not (self.unseen or self.misses or (self.crowded and self.extent.frames_lost)):
             self.end = Endpoint.of(frame, camera, self.extent, self.palette, self.last.cropped)
+            self.lone_area = (
+                self.lone_area if self.crowded else max(self.extent.area, 0.97 * self.lone_area)
+            )
             if frame - self.start.frame <= SETTLING_FRAMES:
                 _, _, _, velocity, area, _, palette = self.end
                 self.start = self.start._replace(velocity=velocity, area=area, palette=palette)
@@ -114,11 +126,8 @@ class Track(engine.Track):
         """Take over the past of a track that has been a part of the same object all along."""
         self.part_of = None if self.body is part or self.part_of is None else self.body
         part.part_of = self
-        if part.confirmed and (not self.confirmed or (part.origin.id and not self.origin.id)):
-            self.confirmed, self.continues = True, part.origin
-        self.id, self.active_frames = (
-            self.id or part.id,
-            max(self.active_frames, part.active_frames),
-        )
+        if part.confirmed and not (self.confirmed and self.identity.id):
+            self.confirmed, self.identity = True, part.identity
+        self.active_frames = max(self.active_frames, part.active_frames)
         self.start = min(self.start, part.start, key=lambda each: each.frame)
         self.travel = max(self.travel, part.travel)
