@@ -1,6 +1,7 @@
 """What each cue and scene rule is worth: the change in score when it is off.
 
 python -m bench.ablations [DATA ...] [--rules NAME ...] [--frames N] [--lookahead N] [--propagate]
+                          [--root FOLDER]
 
 DATA is davis2016, cdnet2014, or a group or GROUP/CLIP of the scenes. A NAME is a rule
 or a stage: pixels, footage (which needs clips with those troubles) or objects (which needs
@@ -10,117 +11,103 @@ rules are the cues of their outlines; the DATA composed then follows one of two 
 
 import argparse
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from dataclasses import is_dataclass, replace
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import vseg
 from bench import datasets
 from bench.report import print_table
-from bench.scenes import Scene, scenes
+from bench.scene_scores import score
+from bench.scenes import DEFAULT_ROOT, Scene, add_root_option, scenes
 from vseg.arrays import Labels, Pixels
-from vseg.engine.options import CONTEST, OUTLINE, REMNANT
 from vseg.evaluation import cdnet_f, jaccard
 from vseg.io import open_source
+from vseg.pipeline.config import Config
 from vseg.propagation import Key
-from vseg.segmentation import scenery, specks
-from vseg.segmentation.tuning import (
-    BLOBS,
-    DISCOVERY,
-    FOREGROUND,
-    HINDSIGHT,
-    LINKS,
-    MOTION,
-    PLATE,
-    SHADOWS,
-    SLIVERS,
-)
 
-NEVER = 1e6
+NEVER = 10**6
 """A threshold that nothing reaches."""
 
-Switches: TypeAlias = dict[str, tuple[object, dict[str, float]]]
-"""For each rule: a stage's options, and the values that switch the rule off."""
+Switches: TypeAlias = dict[str, dict[str, float]]
+"""For each rule, the values that switch it off, by their paths in `Config`."""
 
 PIXELS: Switches = {
-    "mover discount": (MOTION.camera, {"mover_discount": 0}),
-    "blank wall": (MOTION.camera, {"flat_votes": 0}),
-    "standing camera": (MOTION.camera, {"still_share": NEVER}),
-    "parallax": (MOTION.camera, {"parallax_ratio": NEVER}),
-    "mild parallax": (MOTION.camera, {"mild_parallax": 0}),
-    "advancing camera": (MOTION.camera, {"advance_speed": NEVER}),
-    "flow spill": (MOTION.cues, {"nearby_share": 0}),
-    "steadiness": (MOTION.cues, {"steadiness_weight": 0}),
-    "pooling": (MOTION.cues, {"fade": 0}),
-    "colour gain": (MOTION.odds, {"gain_weight": 0}),
-    "flow consistency": (MOTION.odds, {"consistency_weight": 0}),
-    "barrier": (MOTION.odds, {"barrier_weight": 0}),
-    "slow movers": (MOTION.odds, {"slow_travel": NEVER}),
-    "restless edge": (MOTION.odds, {"restless_weight": 0}),
-    "dynamic background": (MOTION.odds, {"dynamic_consistency": NEVER}),
-    "colour rarity": (MOTION.odds, {"rarity_weight": 0}),
-    "plate": (PLATE, {"travel_speed": -1}),
-    "low contrast": (PLATE, {"full_contrast": 1 / NEVER}),
-    "relighting": (PLATE, {"relit_ratio": NEVER}),
-    "shadows": (PLATE, {"shadow_depth": 0}),
-    "smoke": (PLATE, {"haze_edge": 1 / NEVER}),
-    "ghost outline": (PLATE, {"ghost_contrast": NEVER}),
-    "stillness waiver": (PLATE, {"stillness_waiver": 0}),
-    "local colour": (FOREGROUND, {"local_weight": 0}),
-    "global colour": (FOREGROUND, {"global_weight": 0}),
-    "camouflage": (FOREGROUND, {"camouflage_odds": -NEVER}),
-    "plate over colour": (FOREGROUND, {"plate_discount": 0}),
-    "cautious learning": (FOREGROUND, {"learning_period": 1}),
-    "ground shadows": (SHADOWS, {"highest": 0}),
-    "blank blobs": (scenery.OPTIONS, {"least_edge": 0}),
-    "lane marks": (scenery.OPTIONS, {"aim": 0}),
+    "mover discount": {"motion.camera.mover_discount": 0},
+    "blank wall": {"motion.camera.flat_votes": 0},
+    "standing camera": {"motion.camera.still_share": NEVER},
+    "parallax": {"motion.camera.parallax_ratio": NEVER},
+    "mild parallax": {"motion.camera.mild_parallax": 0},
+    "advancing camera": {"motion.camera.advance_speed": NEVER},
+    "flow spill": {"motion.cues.nearby_share": 0},
+    "steadiness": {"motion.cues.steadiness_weight": 0},
+    "pooling": {"motion.cues.fade": 0},
+    "colour gain": {"motion.odds.gain_weight": 0},
+    "flow consistency": {"motion.odds.consistency_weight": 0},
+    "barrier": {"motion.odds.barrier_weight": 0},
+    "slow movers": {"motion.odds.slow_travel": NEVER},
+    "restless edge": {"motion.odds.restless_weight": 0},
+    "dynamic background": {"motion.odds.dynamic_consistency": NEVER},
+    "colour rarity": {"motion.odds.rarity_weight": 0},
+    "plate": {"foreground.plate.travel_speed": -1},
+    "low contrast": {"foreground.plate.full_contrast": 1 / NEVER},
+    "relighting": {"foreground.plate.relit_ratio": NEVER},
+    "shadows": {"foreground.plate.shadow_depth": 0},
+    "smoke": {"foreground.plate.haze_edge": 1 / NEVER},
+    "ghost outline": {"foreground.plate.ghost_contrast": NEVER},
+    "stillness waiver": {"foreground.plate.stillness_waiver": 0},
+    "local colour": {"foreground.cut.local_weight": 0},
+    "global colour": {"foreground.cut.global_weight": 0},
+    "camouflage": {"foreground.cut.camouflage_odds": -NEVER},
+    "plate over colour": {"foreground.cut.plate_discount": 0},
+    "cautious learning": {"foreground.cut.learning_period": 1},
+    "ground shadows": {"shadows.highest": 0},
+    "blank blobs": {"foreground.scenery.least_edge": 0},
+    "lane marks": {"foreground.scenery.aim": 0},
 }
 FOOTAGE: Switches = {
-    "denoising": (MOTION.restoration, {"blur_per_noise": 0}),
-    "precipitation": (MOTION.restoration, {"speck_cover": NEVER}),
-    "flicker bands": (MOTION.restoration, {"band_share": 0}),
-    "black bars": (MOTION.overlays, {"black": -1}),
-    "captions": (MOTION.overlays, {"stroke_contrast": 255}),
-    "dissolves": (MOTION.shots, {"dissolve_share": NEVER}),
-    "time-lapse": (MOTION.scene, {"time_lapse_unlinked": NEVER}),
-    "slow motion": (MOTION.slow_motion, {"plain_speed": 0}),
-    "specks": (specks.SPOTS, {"deviations": NEVER}),
+    "denoising": {"motion.restoration.blur_per_noise": 0},
+    "precipitation": {"motion.restoration.speck_cover": NEVER},
+    "flicker bands": {"motion.restoration.band_share": 0},
+    "black bars": {"motion.overlays.black": -1},
+    "captions": {"motion.overlays.stroke_contrast": 255},
+    "dissolves": {"motion.shots.dissolve_share": NEVER},
+    "time-lapse": {"motion.scene.time_lapse_unlinked": NEVER},
+    "slow motion": {"motion.slow_motion.plain_speed": 0},
+    "specks": {"foreground.spots.deviations": NEVER},
 }
 OBJECTS: Switches = {
-    "contest colour": (CONTEST, {"colour_weight": 0}),
-    "contest velocity": (CONTEST, {"velocity_weight": 0}),
-    "contest shape": (CONTEST, {"edge_slope": 0}),
-    "contest growth": (CONTEST, {"growth_weight": 0}),
-    "group scale": (CONTEST, {"rescaling": 0}),
-    "occluder": (BLOBS, {"occluder": 0}),
-    "motion groups": (MOTION, {"most_groups": 1}),
-    "remnants": (REMNANT, {"area": 0}),
-    "abreast": (DISCOVERY, {"abreast_frames": NEVER}),
-    "turning body": (DISCOVERY, {"joint": 0}),
-    "link colour": (LINKS, {"colour_weight": 0}),
-    "slivers": (SLIVERS, {"stirring": 0}),
-    "far movers": (SLIVERS, {"lasting": NEVER}),
-    "parts": (HINDSIGHT, {"attached": NEVER}),
-    "outlines": (HINDSIGHT, {"camera_speed": NEVER, "large": NEVER}),
-    "following back": (HINDSIGHT, {"lead": -1}),
+    "contest colour": {"tracker.contest.colour_weight": 0},
+    "contest velocity": {"tracker.contest.velocity_weight": 0},
+    "contest shape": {"tracker.contest.edge_slope": 0},
+    "link colour": {"tracker.link.colour_weight": 0},
+    "figures": {"figures.least_height": NEVER},
+    "slipping": {"slips.least_tracks": NEVER},
+    "abreast": {"tracker.grouping.upright": 0},
+    "single figure": {"tracker.grouping.single": 0},
+    "limbs": {"tracker.association.limb_area": 0},
+    "outlines": {"backward.camera_speed": NEVER, "backward.large": NEVER},
+    "following back": {"backward.lead": -1},
+    "scale": {"scale.most_zoom": 1},
 }
 CUES_OF_OUTLINES: Switches = {
-    "key looks": (OUTLINE.appearance, {"key_weight": 0}),
-    "lasting looks": (OUTLINE.appearance, {"lasting_weight": 0}),
-    "recent looks": (OUTLINE.appearance, {"recent_weight": 0}),
-    "key match": (OUTLINE.reference, {"half_error": 1 / NEVER}),
-    "speed": (OUTLINE.motion, {"speed_weight": 0}),
-    "unexplained change": (OUTLINE.motion, {"unexplained_weight": 0}),
-    "uncovered background": (OUTLINE.motion, {"uncovered": 0}),
-    "gain over the camera": (OUTLINE.motion, {"gain_weight": 0}),
-    "gain over surroundings": (OUTLINE.motion, {"layer_weight": 0}),
-    "other movers": (OUTLINE.motion, {"sway_tolerance": NEVER}),
-    "earlier masks": (OUTLINE, {"usual_weight": 0}),
-    "round trip": (OUTLINE, {"half_round_trip": NEVER}),
-    "doubt": (OUTLINE, {"doubt": NEVER}),
-    "consensus": (OUTLINE, {"consensus": 0}),
+    "key looks": {"outline.appearance.key_weight": 0},
+    "lasting looks": {"outline.appearance.lasting_weight": 0},
+    "recent looks": {"outline.appearance.recent_weight": 0},
+    "key match": {"outline.reference.half_error": 1 / NEVER},
+    "speed": {"outline.motion.speed_weight": 0},
+    "unexplained change": {"outline.motion.unexplained_weight": 0},
+    "uncovered background": {"outline.motion.uncovered": 0},
+    "gain over the camera": {"outline.motion.gain_weight": 0},
+    "gain over surroundings": {"outline.motion.layer_weight": 0},
+    "other movers": {"outline.motion.sway_tolerance": NEVER},
+    "earlier masks": {"outline.usual_weight": 0},
+    "round trip": {"outline.half_round_trip": NEVER},
+    "doubt": {"outline.doubt": NEVER},
+    "consensus": {"outline.consensus": 0},
 }
 STAGES = {"pixels": PIXELS, "footage": FOOTAGE, "objects": OBJECTS}
 SWITCHES = PIXELS | FOOTAGE | OBJECTS | CUES_OF_OUTLINES
@@ -134,20 +121,21 @@ class Case(NamedTuple):
     """What `propagate` starts from."""
 
 
-@contextmanager
-def without(rule: str) -> Iterator[None]:
-    options, values = SWITCHES[rule]
-    before = {name: getattr(options, name) for name in values}
-    try:
-        for name, value in values.items():
-            object.__setattr__(options, name, value)  # They are frozen.
-        yield
-    finally:
-        for name, value in before.items():
-            object.__setattr__(options, name, value)
+def without(rule: str) -> Config:
+    config = Config()
+    for path, value in SWITCHES[rule].items():
+        config = changed(config, path, value)
+    return config
 
 
-def clips(data: str, *, keyed: bool = False) -> Iterator[Case]:
+def changed(options: Any, path: str, value: object) -> Any:
+    """A copy of a dataclass, or of one of the core's structs, with `value` at a dotted `path`."""
+    name, _, rest = path.partition(".")
+    field = {name: changed(getattr(options, name), rest, value) if rest else value}
+    return replace(options, **field) if is_dataclass(options) else options.replace(**field)
+
+
+def clips(data: str, *, keyed: bool = False, root: Path = DEFAULT_ROOT) -> Iterator[Case]:
     """Scored by J on DAVIS, F on CDnet, and a scene's first measure, or id_J if `keyed`."""
     group, _, only = data.partition("/")
     if group == "davis2016":
@@ -164,7 +152,7 @@ def clips(data: str, *, keyed: bool = False) -> Iterator[Case]:
             if only in ("", clip.name):
                 yield Case(clip.name, clip.frames, partial(_pooled_f, clip.truths))
     else:
-        for scene in scenes(data):
+        for scene in scenes(data, root):
             images = (frame.image for frame in open_source(scene.video))
             if keyed:
                 yield Case(scene.name, images, partial(_followed_j, scene), scene.key("mask"))
@@ -185,7 +173,7 @@ def _first_measure(scene: Scene, frames: list[vseg.Frame]) -> float:
 
 
 def _followed_j(scene: Scene, frames: list[vseg.Frame]) -> float:
-    return scene.score(frames, prompted=True)["id_J"]
+    return score(scene.folder, (frame.labels for frame in frames), prompted=True)["id_J"]
 
 
 def worth(
@@ -196,11 +184,8 @@ def worth(
     run = partial(vseg.segment, images, lookahead=lookahead, threads=1)
     if case.key is not None:
         run = partial(vseg.propagate, images, {0: case.key}, threads=1)
-    row = [case.score(list(run()))]
-    for rule in rules:
-        with without(rule):
-            row.append(case.score(list(run())) - row[0])
-    return row
+    usual = case.score(list(run()))
+    return [usual, *(case.score(list(run(config=without(rule)))) - usual for rule in rules)]
 
 
 def main() -> None:
@@ -213,13 +198,14 @@ def main() -> None:
     parser.add_argument(
         "--propagate", action="store_true", help="On davis2016, subjects or instances."
     )
+    add_root_option(parser)
     given = parser.parse_args()
     names = given.rules or (CUES_OF_OUTLINES if given.propagate else STAGES)
     rules = [rule for name in names for rule in STAGES.get(name, [name])]
     groups = [
         {
             case.name: worth(case, rules, given.frames, given.lookahead)
-            for case in clips(data, keyed=given.propagate)
+            for case in clips(data, keyed=given.propagate, root=given.root)
         }
         for data in given.data
     ]

@@ -17,7 +17,8 @@ import numpy as np
 import vseg
 from bench.datasets import DAVIS_12, DAVIS_14, Clip, davis
 from bench.report import print_table
-from bench.scenes import Scene, read_truth, scenes
+from bench.scene_scores import read_truth
+from bench.scenes import Scene, scenes
 from vseg.arrays import Labels, Pixels
 from vseg.evaluation import jaccard
 from vseg.recognition import UNKNOWN, Model, Namer

@@ -1,22 +1,18 @@
-"""Whether `segment` gives an object that comes back its old id, and look-alikes a new one.
+"""Whether `segment` gives an object that returns where it left its old id, and others a new one.
 
 Usage: python -m bench.returns
 """
 
-import time
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
-from unittest import mock
 
 import cv2
 import numpy as np
 
 import vseg
-from bench.datasets import Clip, Lazy, cdnet, data_folder, davis
+from bench.datasets import Clip, Lazy, davis
 from bench.report import print_table
 from vseg.arrays import Mask, Pixels
-from vseg.segmentation.discovery import returns
 
 GUESTS = ("bear", "blackswan", "breakdance", "car-roundabout", "cows", "dog", "goat", "parkour")
 GUESTS += ("soapbox", "surf")
@@ -58,41 +54,20 @@ def visitor_ids(clip: Lazy[tuple[Pixels, Mask]]) -> Iterator[int]:
             yield int(np.bincount(frame.labels[clip[frame.index][1]], minlength=1).argmax())
 
 
-def guests() -> None:
+def main() -> None:
     clips, (host,) = davis(GUESTS), davis(["drift-chicane"])
     rows = []
     for guest, stranger in pairwise([*clips, clips[0]]):
         first, again, other, last = visitor_ids(visits(guest, stranger, host.frames[0]))
-        outcomes = (0 != again == first, 0 != last in (first, again), other not in (first, again))
+        outcomes = (
+            0 != again == first,
+            last not in (0, first, again),
+            other not in (0, first, again),
+        )
         rows.append([guest.name, *map(int, outcomes)])
-    header = ["Guest", "Old id, same side", "Old id, other side", "New id for a stranger"]
+    header = ["Guest", "Old id, same side", "New id, other side", "New id for a stranger"]
     print_table(header, rows, digits=2, mean=True)
 
 
-def crowds() -> None:
-    """Ids that appearance alone hands on, and the share of the CPU time that deciding takes."""
-    inputs = {"highway": cdnet(["highway"])[0].folder, "vtest": data_folder() / "clips/vtest.avi"}
-    recognised, rows = returns._recognised, []
-    tally: dict[str, float] = defaultdict(float)
-
-    def watched(*arguments: object) -> object:
-        start = time.process_time()
-        mover = recognised(*arguments)
-        tally["seconds"] += time.process_time() - start
-        tally["asked"] += 1
-        tally["given"] += mover is not None
-        return mover
-
-    for name, input in inputs.items():
-        tally.clear()
-        start = time.process_time()
-        with mock.patch.object(returns, "_recognised", watched):
-            frames = sum(1 for _ in vseg.segment(input, threads=1))
-        share = 100 * tally["seconds"] / (time.process_time() - start)
-        rows.append([name, frames, int(tally["asked"]), int(tally["given"]), share])
-    print_table(["Clip", "Frames", "Newcomers", "Given an old id", "Time %"], rows)
-
-
 if __name__ == "__main__":
-    guests()
-    crowds()
+    main()

@@ -1,7 +1,8 @@
-"""Accuracy on the real clips of `scenes/`, with the defaults of vseg's commands.
+"""Accuracy on the real clips of `scenes/` or another root, with the defaults of vseg's commands.
 
 python -m bench.scenes subjects people/TUD-Campus
 python -m bench.scenes instances --prompt box --set refine=sam2
+python -m bench.scenes assorted faint --root validation
 """
 
 import argparse
@@ -30,7 +31,10 @@ MEASURES = {
     "animals": ("IDF1", "ids", "true"),
     "fixed": ("F",),
     "restless": ("F",),
+    "assorted": ("J",),
+    "faint": ("F",),
 }
+DEFAULT_ROOT = Path("scenes")
 PROMPTS = ("mask", "box", "click")
 SEGMENT_COMMAND_DEFAULTS: dict[str, Any] = {"lookahead": "all"}
 """Where `vseg segment` differs from `vseg.segment`."""
@@ -105,12 +109,26 @@ class Scene:
         return self.score(self.run(**options), prompted=bool(options.get("prompt")))
 
 
-def scenes(name: str) -> list[Scene]:
-    """The clips of `GROUP`, or the one clip `GROUP/CLIP`."""
-    videos = sorted((data_folder() / "scenes" / name).rglob("video.mp4"))
-    if not videos or name.split("/")[0] not in MEASURES:
-        raise SystemExit(f"{name} names no clip with truth; the groups are {', '.join(MEASURES)}")
+def scenes(name: str, root: Path = DEFAULT_ROOT) -> list[Scene]:
+    """The clips of `GROUP`, or the one clip `GROUP/CLIP`. A relative `root` is in the data."""
+    folder = root if root.is_absolute() else data_folder() / root
+    groups = [group for group in MEASURES if (folder / group).is_dir()]
+    videos = sorted((folder / name).rglob("video.mp4"))
+    if not videos or name.split("/")[0] not in groups:
+        raise SystemExit(
+            f"{name} names no clip with truth in {folder}, which has {', '.join(groups) or 'none'}"
+        )
     return [Scene(video.parent) for video in videos]
+
+
+def add_root_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--root",
+        type=lambda text: Path(text).absolute() if Path(text).is_dir() else Path(text),
+        default=DEFAULT_ROOT,
+        metavar="FOLDER",
+        help="Holds the groups: any folder, or one of the data's, as validation. Default: scenes.",
+    )
 
 
 def mean(scores: list[Scores]) -> Scores:
@@ -136,6 +154,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("groups", nargs="+", metavar="GROUP[/CLIP]", help=", ".join(MEASURES))
+    add_root_option(parser)
     parser.add_argument("--prompt", choices=PROMPTS, help="Run propagate from this, in frame 0.")
     parser.add_argument("--detections", action="store_true", help="Only clips that have them.")
     parser.add_argument("--count", action="store_true", help="Give the true number of objects.")
@@ -153,7 +172,7 @@ def main() -> None:
     results: dict[str, dict[str, Scores]] = {}
     for group in given.groups:
         clips = results[group] = {}
-        for scene in scenes(group):
+        for scene in scenes(group, given.root):
             if scene.detections or not given.detections:
                 print(f"{scene.name} ...", file=sys.stderr)
                 clips[scene.name] = scene.measure(**(options | dict(given.set)))

@@ -13,5 +13,7 @@ from vseg.pipeline.keyed import KeyFrameFollower
 class Combined:
     """Appearance, motion and a match with the key frame, in a window around each object."""
 
-    def start(self, moment: Moment, labels: Labels, preset: Preset) -> Follower:
-        return KeyFrameFollower(moment, labels, preset, Config())
+    def start(
+        self, moment: Moment, labels: Labels, preset: Preset, config: Config | None = None
+    ) -> Follower:
+        return KeyFrameFollower(moment, labels, preset, config or Config())

@@ -60,8 +60,9 @@ def follower(
     moment: Moment,
     labels: Labels,
     preset: Preset,
+    config: Config | None,
 ) -> Follower:
     """Without a `decision` the model is the engine's sense of looks, beside its other cues."""
     if decision is None:
-        return KeyFrameFollower(moment, labels, preset, Config(), appearance)
+        return KeyFrameFollower(moment, labels, preset, config or Config(), appearance)
     return PlainFollower(appearance, decision, labels)

@@ -11,6 +11,7 @@ from vseg.models.decision import Decision, follower
 from vseg.models.densities import Density, Gaussian, Independent, Kernel, Mixture, factors
 from vseg.models.features import Features, stacked
 from vseg.models.interface import Follower, Moment
+from vseg.pipeline.config import Config
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +27,10 @@ class Objects:
         check_kind("density", self.density, Gaussian, Mixture, Kernel, Independent)
         check_kind("decision", self.decision or Decision(), Decision)
 
-    def start(self, moment: Moment, labels: Labels, preset: Preset) -> Follower:
-        return follower(_Densities(self, moment), self.decision, moment, labels, preset)
+    def start(
+        self, moment: Moment, labels: Labels, preset: Preset, config: Config | None = None
+    ) -> Follower:
+        return follower(_Densities(self, moment), self.decision, moment, labels, preset, config)
 
 
 class _Densities:

@@ -12,6 +12,7 @@ from vseg.models.checks import check_choice, check_kind, check_number
 from vseg.models.decision import Decision, follower
 from vseg.models.features import Colour, Features, stacked
 from vseg.models.interface import Follower, Moment
+from vseg.pipeline.config import Config
 
 RegionPrediction = Literal["copy", "affine", "kalman"]
 ObjectPrediction = Literal["copy", "affine", "kalman", "interacting"]
@@ -77,9 +78,11 @@ class Regions(_RegionSettings):
         self._check()
         check_choice("prediction", self.prediction, get_args(RegionPrediction))
 
-    def start(self, moment: Moment, labels: Labels, preset: Preset) -> Follower:
+    def start(
+        self, moment: Moment, labels: Labels, preset: Preset, config: Config | None = None
+    ) -> Follower:
         evidence = RegionEvidence(self._core(self.prediction, by_object=False), self.colour, moment)
-        return follower(evidence, self.decision, moment, labels, preset)
+        return follower(evidence, self.decision, moment, labels, preset, config)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,8 +98,12 @@ class Hierarchy(_RegionSettings):
         self._check()
         check_choice("prediction", self.prediction, get_args(ObjectPrediction))
 
-    def start(self, moment: Moment, labels: Labels, preset: Preset) -> Follower:
+    def start(
+        self, moment: Moment, labels: Labels, preset: Preset, config: Config | None = None
+    ) -> Follower:
         first_free_id = int(labels.max()) + 1 if self.innovate else 0
         core = self._core(self.prediction, by_object=True, first_free_id=first_free_id)
         decision = self.decision or (Decision() if self.innovate else None)
-        return follower(RegionEvidence(core, self.colour, moment), decision, moment, labels, preset)
+        return follower(
+            RegionEvidence(core, self.colour, moment), decision, moment, labels, preset, config
+        )

@@ -1,15 +1,19 @@
 """The options of `propagate`."""
 
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias, get_args
 
 from vseg.errors import VsegError
 from vseg.frames import PresetName, preset_named
-from vseg.models import PropagationModel, model_named
+from vseg.models import Combined, Hierarchy, Objects, PropagationModel, Regions, model_named
+from vseg.pipeline.config import Config
 from vseg.pipeline.passes import PassOptions
 from vseg.propagation.names import Names
 from vseg.refinement import RefineOptions
 from vseg.threads import thread_count
+
+BuiltIn: TypeAlias = Combined | Objects | Regions | Hierarchy
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,10 +38,13 @@ class PropagateOptions(RefineOptions):
     def chosen_model(self) -> PropagationModel:
         return model_named(self.model) if isinstance(self.model, str) else self.model
 
-    @property
-    def passes(self) -> PassOptions:
-        preset = preset_named(self.preset)
-        return PassOptions(start=self.chosen_model.start, preset=preset, threads=self.threads)
+    def passes(self, config: Config) -> PassOptions:
+        model, preset = self.chosen_model, preset_named(self.preset)
+        start = model.start
+        # A user's model, even a subclass of one of these, need not take a config.
+        if isinstance(model, BuiltIn) and type(model) in get_args(BuiltIn):
+            start = partial(model.start, config=config)
+        return PassOptions(start=start, config=config, preset=preset, threads=self.threads)
 
     def as_json(self) -> dict[str, Any]:
         model = self.model if isinstance(self.model, str) else repr(self.model)

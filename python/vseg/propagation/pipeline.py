@@ -6,7 +6,9 @@ from typing import Any
 from vseg.errors import VsegError
 from vseg.frames.store import FrameStore
 from vseg.io import Input, Position, Source, open_source
+from vseg.pipeline.config import Config
 from vseg.pipeline.interval import solve_interval
+from vseg.pipeline.passes import PassOptions
 from vseg.propagation.keys import KeyFrame, read_keys
 from vseg.propagation.marks import Key
 from vseg.propagation.names import read_names, with_names
@@ -24,6 +26,7 @@ def propagate(
     last: Position | None = None,
     fps: float | None = None,
     bgr: bool = False,
+    config: Config | None = None,
     **options: Any,
 ) -> Results:
     """Follow the objects marked in key frames through all frames, whether they move or not.
@@ -36,6 +39,7 @@ def propagate(
         last: The last frame to read, included; None reads to the end.
         fps: Frames a second, for arrays and folders. The default is 25.
         bgr: The arrays are in OpenCV's order of channels.
+        config: The tuned numbers, for experiments. Its fields may change in any release.
         **options: See `PropagateOptions`.
 
     Returns:
@@ -56,12 +60,12 @@ def propagate(
     names = read_names(settings.names, {id for key in key_frames.values() for id in key.ids})
     network = None if settings.refine is None else load_network(settings, settings.threads)
     recorded = {**settings.as_json(), "key_frames": list(key_frames)}
-    frames = _frames(source, key_frames, network, settings)
+    frames = _frames(source, key_frames, network, settings.passes(config or Config()))
     return Results(with_names(frames, names) if names else frames, source, "propagate", recorded)
 
 
 def _frames(
-    source: Source, keys: Mapping[int, KeyFrame], network: Network | None, options: PropagateOptions
+    source: Source, keys: Mapping[int, KeyFrame], network: Network | None, options: PassOptions
 ) -> Generator[Frame, None, None]:
     with FrameStore(source, source.first) as store:
         height, width = store[source.first].image.shape[:2]
@@ -71,9 +75,9 @@ def _frames(
             _check_reached(store, keys, last, source.name)
         if network is None:
             anchors = {index: key.labels for index, key in keys.items()}
-            yield from solve_interval(store, anchors, options.passes, first=source.first)
+            yield from solve_interval(store, anchors, options, first=source.first)
         else:
-            yield from refined_frames(store, keys, network, options.passes)
+            yield from refined_frames(store, keys, network, options)
 
 
 def _check_reached(store: FrameStore, keys: Collection[int], last: int, name: str) -> None:
