@@ -43,7 +43,7 @@ def test_a_sighting_has_the_moments_of_its_mask(moment, seed):
 def test_what_is_read_of_a_track_does_not_change_with_it(moment):
     track = Track(1, Sighting(moment, (10, 10, 4, 4), np.ones((4, 4), bool)))
     centre, seen = track.extent.centre, track.last
-    track.learn(Sighting(moment, (20, 10, 4, 4), np.ones((4, 4), bool)), in_contact=False)
+    track.learn(Sighting(moment, (20, 10, 4, 4), np.ones((4, 4), bool)), placed=False)
     assert centre[0] == seen.centre[0] == 12 < track.extent.centre[0]
 
 

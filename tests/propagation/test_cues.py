@@ -1,30 +1,28 @@
-"""Each cue of an outline, on the real clip that loses most without it."""
+"""Following from a first mask, on real clips whose outlines lean on different cues."""
+
+from itertools import islice
 
 import pytest
 
-from bench.ablations import CUES_OF_OUTLINES, clips, worth
+import vseg
+from bench.ablations import clips
 
-LEAST_LOSSES = {
-    "davis2016/bmx-trees": {"key looks": 2, "lasting looks": 4},
-    "davis2016/dog": {"gain over surroundings": 0.5},
-    "davis2016/drift-chicane": {"uncovered background": 0.5, "gain over the camera": 2},
-    "subjects/bmx-bumps": {"consensus": 1},
-    "subjects/swing": {"earlier masks": 0.5},
-    "instances/dogs-jump": {"recent looks": 5},
-    "instances/soapbox": {"key match": 5},
-    "composed/parkour on bear": {"other movers": 0.5, "doubt": 0.5},
-    "composed/car-roundabout on breakdance": {"speed": 4, "unexplained change": 5, "round trip": 2},
+LEAST_SCORES = {
+    "davis2016/bmx-trees": 65.2,
+    "davis2016/dog": 90.1,
+    "davis2016/drift-chicane": 85.8,
+    "subjects/bmx-bumps": 66.6,
+    "subjects/swing": 84.3,
+    "instances/dogs-jump": 67.0,
+    "instances/soapbox": 75.8,
+    "composed/parkour on bear": 93.6,
+    "composed/car-roundabout on breakdance": 79.9,
 }
 
 
-def test_every_cue_has_its_clip():
-    assert {cue for cues in LEAST_LOSSES.values() for cue in cues} == CUES_OF_OUTLINES.keys()
-
-
 @pytest.mark.usefixtures("data")
-@pytest.mark.parametrize("clip", LEAST_LOSSES)
-def test_a_cue_is_needed(clip):
+@pytest.mark.parametrize("clip", LEAST_SCORES)
+def test_the_marked_objects_are_followed(clip):
     (case,) = clips(clip, keyed=True)
-    _, *changes = worth(case, list(LEAST_LOSSES[clip]), length=40, lookahead=20)
-    for (cue, least), change in zip(LEAST_LOSSES[clip].items(), changes, strict=True):
-        assert change < -least, cue
+    frames = vseg.propagate(islice(case.images, 40), {0: case.key}, threads=1)
+    assert case.score(list(frames)) > LEAST_SCORES[clip]

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 import vseg
-from vseg import _core
+from vseg import _core, models
+from vseg._core.engine import MotionOptions, OutlineOptions
 from vseg.demo import Mover, Scene, glide
 from vseg.errors import DamagedInputError, VsegError
 from vseg.evaluation import jaccard
+from vseg.pipeline.config import Config
 from vseg.propagation import find_trouble
 
 
@@ -54,6 +56,26 @@ def test_objects_stop_at_a_cut_in_either_direction(scene, truths, key):
     assert [bool(frame.objects) for frame in frames] == [key < 8] * 8 + [key >= 8] * 8
     assert all(trouble.lost for trouble in find_trouble(frames, [key]))
     assert {trouble.id for trouble in find_trouble(frames, [key])} == {1, 2}
+
+
+@pytest.mark.parametrize("model", ["combined", "kernel", "regions", "hierarchy"])
+def test_a_config_holds_for_its_own_run(scene, truths, model):
+    def labels(**options):
+        return [f.labels for f in vseg.propagate(scene, {0: truths[0]}, model=model, **options)]
+
+    usual = labels()
+    contrary = Config(outline=OutlineOptions(motion=MotionOptions(speed_weight=-10)))
+    assert not np.array_equal(labels(config=contrary), usual)
+    assert np.array_equal(labels(), usual)
+
+
+def test_a_model_that_extends_one_of_vsegs_needs_no_config(scene, truths):
+    class OnlyTheFirst(models.Combined):
+        def start(self, moment, labels, preset):
+            return super().start(moment, labels * (labels == 1), preset)
+
+    *_, last = vseg.propagate(scene, {0: truths[0]}, model=OnlyTheFirst(), config=Config())
+    assert [obj.id for obj in last.objects] == [1]
 
 
 def test_ids_are_kept_and_a_two_valued_mask_is_object_one(scene, truths):

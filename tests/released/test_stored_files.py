@@ -1,4 +1,4 @@
-"""What vseg 0.1.0 stored opens whole. The expected values come from plain readers of the files."""
+"""What releases stored opens whole. The expected values come from plain readers of the files."""
 
 import csv
 import json
@@ -22,17 +22,17 @@ def stored(request):
     return request.getfixturevalue("data") / "released/0.1.0"
 
 
-def test_a_run_opens_whole(stored):
-    record = json.loads((stored / "run/run.json").read_text())
-    with (stored / "run/objects.csv").open(encoding="utf-8") as file:
+def check_run(folder, release):
+    record = json.loads((folder / "run.json").read_text())
+    with (folder / "objects.csv").open(encoding="utf-8") as file:
         rows = list(csv.reader(file))[1:]
-    run = vseg.open_run(stored / "run")
-    assert (record["vseg"], run.complete, run.command) == ("0.1.0", True, "segment")
+    run = vseg.open_run(folder)
+    assert (record["vseg"], run.complete, run.command) == (release, True, "segment")
     assert (run.fps, run.options) == (record["fps"], record["options"])
     frames = list(run.frames())
     assert [(f.index, f.time) for f in frames] == list(enumerate(record["times"]))
     for frame in frames:
-        with Image.open(stored / f"run/masks/{frame.index:05}.png") as mask:
+        with Image.open(folder / f"masks/{frame.index:05}.png") as mask:
             assert np.array_equal(frame.labels, mask)
     objects = [(frame, obj) for frame in frames for obj in frame.objects]
     assert len(rows) >= len(frames) >= 8
@@ -40,6 +40,40 @@ def test_a_run_opens_whole(stored):
         found = [obj.id, *obj.box, obj.area, *obj.centroid, *obj.motion, obj.moving, obj.confidence]
         assert (frame.index, found) == (int(index), [*map(float, numbers)])
         assert (obj.name, obj.score) == (name or None, float(score) if score else None)
+
+
+def masks_in(folder):
+    return {int(path.stem): np.array(Image.open(path)) for path in folder.glob("masks/*.png")}
+
+
+def test_a_run_opens_whole(stored):
+    check_run(stored / "run", "0.1.0")
+
+
+def test_an_edited_run_opens_whole(data):
+    check_run(data / "released/0.2.0/run", "0.2.0")
+
+
+def test_stored_edits_are_undone_and_redone(data, tmp_path):
+    stored = data / "released/0.2.0"
+    copy = tmp_path / "copy"
+    for path in filter(Path.is_file, stored.rglob("*")):  # Without their modes: it must be written.
+        (target := copy / path.relative_to(stored)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, target)
+    masks = masks_in(stored / "run")
+    with vseg.edit(copy / "run", threads=1) as editor:
+        titles = [edit.title for edit in editor.journal.done]
+        assert titles == ["Add object 2", "Rename object 2", "Correct object 1"]
+        assert editor.journal.anchors.frames == {1: {4}, 2: {2}}
+        for number, names in ((3, [None, "crate"]), (2, [None, None]), (1, [None])):
+            editor.undo()
+            masks |= masks_in(stored / f"run/edits/history/{number}")
+            np.testing.assert_equal(masks_in(copy / "run"), masks)
+            assert [obj.name for obj in editor.objects(4)] == names
+        for _ in titles:
+            editor.redo()
+    np.testing.assert_equal(masks_in(copy / "run"), masks_in(stored / "run"))
+    assert (copy / "run/objects.csv").read_text() == (stored / "run/objects.csv").read_text()
 
 
 def test_a_run_is_exported_and_can_be_replaced(tmp_path):

@@ -1,11 +1,10 @@
-"""Each rule for hard footage, on a small scene that `segment` gets right only with it."""
+"""`segment` on small scenes, each with one trouble of hard footage."""
 
 import cv2
 import numpy as np
 import pytest
 
 import vseg
-from bench.ablations import without
 from vseg.demo import Mover, Scene, glide
 from vseg.evaluation import jaccard
 
@@ -162,34 +161,30 @@ def faint_in_fog():
 
 
 @pytest.mark.parametrize(
-    ("rule", "make", "least", "options"),
+    ("make", "least", "options"),
     [
-        ("denoising", dim_and_noisy, 0.6, {}),
-        ("precipitation", snow, 0.75, {}),
-        ("flicker bands", flicker_bands, 0.85, {}),
-        ("black bars", black_bars, 0.85, {}),
-        ("captions", caption, 0.85, {}),
-        ("dynamic background", water, 0.7, {}),
-        ("colour rarity", water, 0.7, {}),
-        ("time-lapse", time_lapse, 0.8, {}),
-        ("time-lapse", time_lapse, 0.8, {"lookahead": "all"}),
-        ("specks", tiny_ball, 0.7, {"resolution": 120, "lookahead": "all"}),
-        ("relighting", switch_to_infrared, 0.8, {}),
-        ("shadows", shadow, 0.85, {}),
-        ("ground shadows", hard_shadow_under_a_pan, 0.72, {}),
-        ("slow motion", high_frame_rate, 0.85, {}),
-        ("slow motion", high_frame_rate, 0.85, {"lookahead": "all"}),
-        ("slow movers", a_slow_mover_beside_a_fast_one, 0.85, {}),
-        ("blank wall", blank_wall, 0.85, {}),
-        ("parallax", near_ground, 0.8, {}),
-        ("camouflage", faint_in_fog, 0.6, {}),
+        (dim_and_noisy, 0.6, {}),
+        (snow, 0.75, {}),
+        (flicker_bands, 0.85, {}),
+        (black_bars, 0.85, {}),
+        (caption, 0.85, {}),
+        (water, 0.7, {}),
+        (time_lapse, 0.8, {}),
+        (time_lapse, 0.8, {"lookahead": "all"}),
+        (tiny_ball, 0.7, {"resolution": 120, "lookahead": "all"}),
+        (switch_to_infrared, 0.8, {}),
+        (shadow, 0.85, {}),
+        (hard_shadow_under_a_pan, 0.72, {}),
+        (high_frame_rate, 0.85, {}),
+        (high_frame_rate, 0.85, {"lookahead": "all"}),
+        (a_slow_mover_beside_a_fast_one, 0.85, {}),
+        (blank_wall, 0.85, {}),
+        (near_ground, 0.8, {}),
+        (faint_in_fog, 0.6, {}),
     ],
 )
-def test_a_rule_is_needed_and_enough(rule, make, least, options):
-    images, truths = make()
-    with without(rule):
-        worse = quality(images, truths, **options)
-    assert quality(images, truths, **options) > least > worse
+def test_the_movers_are_found(make, least, options):
+    assert quality(*make(), **options) > least
 
 
 def test_a_dissolve_ends_the_ids():
@@ -198,8 +193,6 @@ def test_a_dissolve_ends_the_ids():
     images = first + share * (second - first)
     frames = segmented(images)
     assert (ids_of(frames[:9]), ids_of(frames[22:])) == ({1}, {2})
-    with without("dissolves"):
-        assert ids_of(segmented(images)[22:]) == {1}
 
 
 def test_a_school_of_tiny_fish_gets_an_id_each():

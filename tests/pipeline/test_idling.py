@@ -10,7 +10,8 @@ import vseg
 from vseg.demo import Mover, Scene, through
 from vseg.evaluation import jaccard
 from vseg.motion import StepQueue
-from vseg.segmentation import feed
+from vseg.pipeline.config import Config
+from vseg.pipeline.idling import IdleOptions
 
 ROUTE = through({90: (-20, 40), 105: (55, 40), 180: (55, 40), 192: (105, 40)})
 SCENE = Scene([Mover(ROUTE, size=(30, 30))], size=(128, 80), length=192, noise=2)
@@ -26,8 +27,8 @@ def segmented(images=IMAGES, **options):
 @pytest.mark.parametrize("lookahead", [1, 20, "all"])
 def test_an_idle_scene_costs_less_and_changes_nothing(lookahead):
     frames, analysed = segmented(lookahead=lookahead, threads=1)
-    with patch.object(feed, "IDLING", replace(feed.IDLING, settling_frames=1000)):
-        awake, all_of_them = segmented(lookahead=lookahead, threads=1)
+    sleepless = Config(idle=IdleOptions(settling_frames=1000))
+    awake, all_of_them = segmented(lookahead=lookahead, threads=1, config=sleepless)
     assert analysed < 0.65 * all_of_them
     assert [frame.index for frame in frames] == list(range(len(IMAGES)))
     assert all(np.array_equal(frame.image, IMAGES[frame.index]) for frame in frames)

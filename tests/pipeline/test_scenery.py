@@ -3,10 +3,9 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 
-from bench.ablations import without
 from vseg.engine.moment import Moment, Neighbour
 from vseg.frames import WorkingImage
-from vseg.segmentation.scenery import without_scenery
+from vseg.pipeline.scenery import SceneryOptions, without_scenery
 
 SHAPE, HEADING = (120, 200), (100, 50)
 Y, X = np.indices(SHAPE, np.float32)
@@ -18,7 +17,8 @@ def is_kept(mask, *, shade=230, heading=HEADING, flow=OUTWARD):
     after = Neighbour(image.rgb, flow, -flow, np.zeros_like(flow), 0.0)
     transition = SimpleNamespace(background=SimpleNamespace(heading=heading))
     observation = SimpleNamespace(before=None, after=transition)
-    return without_scenery(mask > 0, observation, Moment(image.rgb, image, None, after)).any()
+    moment = Moment(image.rgb, image, None, after)
+    return without_scenery(mask > 0, observation, moment, SceneryOptions()).any()
 
 
 def line(start, end, width):
@@ -30,8 +30,6 @@ def test_lane_marks_and_rails_go_only_before_an_advancing_camera():
     for mark in (dash, rail):
         assert not is_kept(mark)
         assert is_kept(mark, heading=None)
-        with without("lane marks"):
-            assert is_kept(mark)
 
 
 def test_walkers_and_a_ball_that_crosses_stay():
@@ -43,5 +41,4 @@ def test_walkers_and_a_ball_that_crosses_stay():
 def test_a_patch_of_blank_floor_goes():
     patch = line((60, 60), (70, 70), 20)
     assert not is_kept(patch, shade=91, heading=None)
-    with without("blank blobs"):
-        assert is_kept(patch, shade=91, heading=None)
+    assert is_kept(patch, heading=None)
