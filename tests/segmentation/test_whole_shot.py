@@ -9,8 +9,8 @@ import vseg
 from vseg.demo import Mover, Scene, glide, through
 from vseg.errors import DamagedInputError
 from vseg.evaluation import davis2017, jaccard
+from vseg.pipeline.config import Config
 from vseg.progress import reporter
-from vseg.segmentation.hindsight import whole_shot
 
 SMALL = Scene(size=(200, 130), noise=1.5)
 CROSSING = replace(
@@ -21,6 +21,7 @@ CROSSING = replace(
     ],
     length=36,
 )
+SMALL_DISK = Config(disk_budget=2_000_000)
 
 
 def segmented(images, **options):
@@ -74,27 +75,23 @@ def test_a_brief_stir_is_no_object():
     assert ids(segmented(scene)) == [[1]] * 36
 
 
-def test_ids_last_through_a_shot_that_is_decided_in_stretches(monkeypatch):
-    monkeypatch.setattr(whole_shot, "DISK_BUDGET", 2_000_000)
-    monkeypatch.setattr(whole_shot, "SHORTEST_STRETCH", 8)
+def test_ids_last_through_a_shot_that_is_decided_in_stretches():
     passes = []
     token = reporter.set(lambda title, done, total: passes.append((title, done)))
     try:
-        frames = segmented(iter(CROSSING))
+        frames = segmented(iter(CROSSING), config=SMALL_DISK)
     finally:
         reporter.reset(token)
-    assert passes.count(("following back", 1)) > 2
+    assert passes.count(("following back", 1)) == 2
     assert ("finding", 36) in passes
     assert all(np.array_equal(f.image, image) for f, image in zip(frames, CROSSING, strict=True))
     assert worst_j(frames, CROSSING) > 0.8
 
 
-def test_stretches_do_not_depend_on_the_threads_and_drop_no_object(monkeypatch):
-    monkeypatch.setattr(whole_shot, "DISK_BUDGET", 2_000_000)
-    monkeypatch.setattr(whole_shot, "SHORTEST_STRETCH", 8)
+def test_stretches_do_not_depend_on_the_threads_and_drop_no_object():
     stops = Mover(through({0: (120, 40), 12: (182, 40)}), size=(36, 36))
     images = list(replace(CROSSING, movers=[stops, Mover(glide((30, 100), (3, 0)), size=(44, 44))]))
-    one, four = (segmented(iter(images), threads=threads) for threads in (1, 4))
+    one, four = (segmented(iter(images), threads=threads, config=SMALL_DISK) for threads in (1, 4))
     assert ids(one) == [[1, 2]] * len(images)
     np.testing.assert_array_equal([f.labels for f in one], [f.labels for f in four])
 

@@ -129,5 +129,5 @@ class Pipeline:
         self._reports = ReportDelay(self._tracker, self._delay)
         self._proposers: list[Proposer] = [BoxProposer(config.boxes)] if options.from_boxes else []
         if options.from_motion:
-            self._proposers.append(SpeckProposer(config.specks, least_area))
+            self._proposers.append(SpeckProposer(config.specks, life_cycle.least_area))
             self._proposers.append(BlobProposer(config.figures, config.slips))

@@ -30,7 +30,7 @@ class ScaleOptions:
     """Of patches that change. A mover makes two, and one or two tiny movers are just specks."""
     most_share: float = 0.01
     """Of the picture. More change is the camera's, the weather's or that of large objects."""
-    wanted_area: float = 40.0
+    wanted_area: float = 30.0
     """Working pixels in the largest of the usual patches."""
     most_zoom: float = 3.0
 
@@ -81,12 +81,12 @@ def _zoom(images: Sequence[Pixels], preset: Preset, options: ScaleOptions) -> fl
         return 1
     areas, cluttered = [], 0
     for region in measure_regions(connected_components(changed)).values():
-        # A body that comes or goes shows plain ground in one frame, and a swaying leaf in neither.
-        around = window(region.box, margin=1)
-        if min(np.ptp(first[around]), np.ptp(last[around])) < 0.5 * change[around].max():
+        # A small body lies on plain ground, and a swaying leaf among others.
+        around = window(region.box, margin=max(region.box[2:]))
+        if np.ptp(np.percentile(first[around], (25, 75))) < change[around].max() / 4:
             areas.append(region.area / PROBE_ZOOM**2)
         else:
             cluttered += region.area
-    if len(areas) < options.least_movers or cluttered > 0.75 * changed.sum():
+    if len(areas) < options.least_movers or cluttered > changed.sum() / 4:
         return 1
-    return min(max(math.sqrt(options.wanted_area / max(areas) / 2), 1), options.most_zoom)
+    return min(max(math.sqrt(options.wanted_area / max(areas)), 1), options.most_zoom)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from vseg._core.labelling import connected_components, measure_regions
 from vseg.proposals.context import FrameContext
 from vseg.proposals.figures import FigureOptions, upright_figures
@@ -22,15 +20,16 @@ class BlobProposer:
     def __call__(
         self, context: FrameContext, predicted: Prediction, earlier: Sequence[Proposal]
     ) -> list[Proposal]:
-        moment, free, parts = context.moment, context.foreground.copy(), []
+        moment, free, proposals = context.moment, context.foreground.copy(), []
         for proposal in earlier:
             free[window(proposal.box, margin=1)] = False
         if (into := context.observation.before) is not None:
-            for mask in slipping_parts(predicted.carried * free, into.paths, self.slips):
-                free &= ~mask
-                parts.append(tightened((0, 0, mask.shape[1], mask.shape[0]), mask))
+            for part in slipping_parts(predicted.carried * free, into.paths, self.slips):
+                free &= ~part
+                box, mask = tightened((0, 0, part.shape[1], part.shape[0]), part)
+                proposals.append(Proposal.of(moment, box, mask, slips=True))
         blobs = connected_components(free)
         for blob, region in measure_regions(blobs).items():
-            parts += upright_figures(region.box, blobs[window(region.box)] == blob, self.figures)
-        proposals = (Proposal.of(moment, box, np.ascontiguousarray(mask)) for box, mask in parts)
+            figures = upright_figures(region.box, blobs[window(region.box)] == blob, self.figures)
+            proposals += [Proposal.of(moment, box, mask) for box, mask in figures]
         return sorted(proposals, key=lambda each: -each.seen.area)

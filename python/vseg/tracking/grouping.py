@@ -66,6 +66,8 @@ def _evidence(
 ) -> float:
     """One frame's log-odds that they are two objects."""
     one, other = small.last, large.last
+    if any(each.home and each.home.slips and each.part_of for each in (small, large)):
+        return options.two
     if radii > options.apart:
         may_join_outside = one.cropped and other.cropped
         return 0 if may_join_outside else options.apart_odds * radii / options.apart

@@ -45,7 +45,8 @@ class LifeCycle:
         if track.kind is Kind.SPECK:
             least = 2 * options.least_travel + max(track.last.box[2:])
             goes = abs(track.way) > max(least, options.straightness * track.steps)
-            return goes and track.frames >= options.proving_frames
+            if goes and track.frames >= options.proving_frames:
+                return True
         has_moved = has_lasted and track.travel >= options.least_travel
         return (has_moved or time_lapse) and track.extent.area >= options.least_area
 

@@ -33,6 +33,8 @@ class Proposal:
     """Its class."""
     label: int | None = None
     """Of its track, if the proposer knows that."""
+    slips: bool = False
+    """It slides past the rest of its blob, and so is another object."""
     missed: bool = False
     """A detector has looked for it in vain, and it is offered only for its looks."""
 

@@ -101,6 +101,7 @@ class Track(engine.Track):
             seen.shift = seen.velocity = self.extent.velocity = np.array([step.real, step.imag])
             self.reshape(seen)
         elif seen and self.is_misshapen:
+            self.lone_area = seen.area
             self.reshape(seen)
         self.is_misshapen = False
         self.learn(seen, self.crowded and self.confirmed and self.kind is Kind.BLOB)
@@ -118,9 +119,10 @@ class Track(engine.Track):
     def note(self, stirring: Stirring) -> None:
         self.speed = stirring.speed
         self.active_frames += stirring.activity > ACTIVE_SHARE
-        if stirring.activity > ACTIVE_SHARE / 4:
+        if stirring.activity > ACTIVE_SHARE / 4 and self.kind is not Kind.SPECK:
             self.way += complex(*self.last.velocity)
-        self.travel = max(self.travel, stirring.travel, abs(self.way) / 2)
+            self.travel = max(self.travel, abs(self.way) / 2)
+        self.travel = max(self.travel, stirring.travel)
 
     def absorb(self, part: Track) -> None:
         """Take over the past of a track that has been a part of the same object all along."""

@@ -16,7 +16,7 @@ from vseg.tracking.grouping import Grouping, Verdict
 from vseg.tracking.life_cycle import LifeCycle
 from vseg.tracking.link_odds import Endpoint
 from vseg.tracking.options import TrackerConfig
-from vseg.tracking.proposal import Kind, Proposal
+from vseg.tracking.proposal import Proposal
 from vseg.tracking.track import Stirring, Track
 from vseg.windows import window
 
@@ -101,7 +101,7 @@ class Tracker:
                 seen = Sighting.of_label(moment, labels, track.label, box) if box else None
                 track.observe(seen, self.frame, self.camera)
             track.mark_endpoints(self.frame, self.camera)
-            if stirring and not track.unseen and track.kind is not Kind.SPECK:
+            if stirring and not track.unseen:
                 track.note(stirring[track.label])
         if labels.shape == moment.small.shape:
             self._labels = labels
