@@ -12,9 +12,9 @@ from vseg.errors import DamagedInputError
 from vseg.io import Source, SourceFrame
 from vseg.io.clip import Span
 from vseg.io.video_writer import FinishedVideoWriter
-from vseg.scanning.moments import Moment
 from vseg.scanning.options import EventOptions
 from vseg.scanning.pictures import write_contact_sheet, write_thumbnail
+from vseg.scanning.snapshots import Snapshot
 from vseg.scanning.timeline import Event
 
 SHEET_FILE, JOINED_FILE = "contact-sheet.jpg", "events.mp4"
@@ -26,11 +26,11 @@ class _Cut(NamedTuple):
     start: float
     end: float
     path: Path
-    peak: Moment
+    peak: Snapshot
 
 
 def write_clips(
-    folder: Path, source: Source, events: Mapping[Event, Moment], options: EventOptions
+    folder: Path, source: Source, events: Mapping[Event, Snapshot], options: EventOptions
 ) -> None:
     """Everything but the table.
 

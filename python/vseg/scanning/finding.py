@@ -16,9 +16,9 @@ from vseg.runs import Run, open_run
 from vseg.runs.footage import open_footage_run
 from vseg.runs.record import RECORD_FILE
 from vseg.scanning.clips import JOINED_FILE, SHEET_FILE, write_clips
-from vseg.scanning.moments import Lookout, Moment
 from vseg.scanning.options import EventKeywords, EventOptions
 from vseg.scanning.scan import scan
+from vseg.scanning.snapshots import ObjectFilter, Snapshot
 from vseg.scanning.timeline import Event, Timeline
 from vseg.threads import serial_opencv
 
@@ -70,12 +70,12 @@ def events(
             raise VsegError("first, last, fps, bgr and sensitivity apply to a video, not to a run")
         run = open_footage_run(footage)
         source = run.source(input) if wants_clips else None
-        moments, rate = _of_run(run, chosen, watch), run.fps
+        snapshots, rate = _of_run(run, chosen, watch), run.fps
     else:
         if input is not None:
             raise VsegError("input names the video of a run, and this is no run")
         source = open_source(footage, first=first, last=last, fps=fps, bgr=bgr)
-        moments, rate = scan(source, chosen, watch), source.fps
+        snapshots, rate = scan(source, chosen, watch), source.fps
 
     timeline = Timeline(chosen.gap, chosen.min_length, rate)
     stop: DamagedInputError | KeyboardInterrupt | None = None
@@ -87,9 +87,9 @@ def events(
             )
             folder = stack.enter_context(place)
         try:
-            with closing(moments):
-                for moment in moments:
-                    timeline.add(moment)
+            with closing(snapshots):
+                for snapshot in snapshots:
+                    timeline.add(snapshot)
         except DamagedInputError as error:
             kept = f"{error}; the events before it are in {out}"
             stop = error if out is None else DamagedInputError(kept)
@@ -114,8 +114,8 @@ def events(
     return list(found)
 
 
-def _of_run(run: Run, options: EventOptions, watch: Watcher) -> Generator[Moment, None, None]:
+def _of_run(run: Run, options: EventOptions, watch: Watcher) -> Generator[Snapshot, None, None]:
     shape = run[0].labels.shape
-    lookout = Lookout(options, shape, shape)
+    counted = ObjectFilter(options, shape, shape)
     for frame in watch(run):
-        yield lookout.moment(frame.index, frame.time, frame.objects)
+        yield counted.snapshot(frame.index, frame.time, frame.objects)

@@ -11,7 +11,7 @@ from PIL import Image
 from vseg.arrays import Pixels
 from vseg.io.clock import clock_time
 from vseg.runs.overlay import draw_tag, object_colour
-from vseg.scanning.moments import Moment
+from vseg.scanning.snapshots import Snapshot
 from vseg.scanning.timeline import Event
 
 THUMBNAIL_SIDE = 640  # Pixels, at most.
@@ -21,11 +21,11 @@ WHITE = (255, 255, 255)
 JPEG_QUALITY = 90
 
 
-def write_thumbnail(path: Path, image: Pixels, moment: Moment) -> None:
+def write_thumbnail(path: Path, image: Pixels, snapshot: Snapshot) -> None:
     """The frame, with a box around each object that moves."""
     canvas = _within(Image.fromarray(image), THUMBNAIL_SIDE)
-    scale = np.divide(canvas.shape[1::-1], moment.shape[1::-1])
-    for obj in moment.objects:
+    scale = np.divide(canvas.shape[1::-1], snapshot.shape[1::-1])
+    for obj in snapshot.objects:
         box = np.rint(np.tile(scale, 2) * obj.box).astype(int).tolist()
         cv2.rectangle(canvas, box, object_colour(obj.id), 2)
     Image.fromarray(canvas).save(path, quality=JPEG_QUALITY)

@@ -1,10 +1,9 @@
-"""Gather moments into events."""
+"""Gather snapshots into events."""
 
 from dataclasses import dataclass, field
 
 from vseg.io import Clock
-from vseg.results import VideoObject
-from vseg.scanning.moments import GLIMPSE_ID, Moment
+from vseg.scanning.snapshots import Snapshot
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,16 +26,16 @@ class Event:
 class _Burst:
     """An event while it lasts."""
 
-    first: Moment
-    peak: Moment
+    first: Snapshot
+    peak: Snapshot
     end: float = 0.0
     last_frame: int = 0
-    objects: set[tuple[int, int]] = field(default_factory=set)
+    objects: set[int] = field(default_factory=set)
     zones: set[str] = field(default_factory=set)
 
 
 class Timeline:
-    """Takes a moment for each frame that was looked at, in order."""
+    """Takes a snapshot for each frame that was looked at, in order."""
 
     def __init__(self, gap: float, min_length: float, fps: float) -> None:
         self._gap, self._min_length, self._period = gap, min_length, 1 / fps
@@ -44,23 +43,23 @@ class Timeline:
         self._bursts: list[_Burst] = []
         self._moving = False
 
-    def add(self, moment: Moment) -> None:
-        paused = self._clock.pauses_before(moment.time)
+    def add(self, snapshot: Snapshot) -> None:
+        paused = self._clock.pauses_before(snapshot.time)
         if self._moving and not paused:
-            self._bursts[-1].end, self._bursts[-1].last_frame = moment.time, moment.index - 1
-        self._moving = bool(moment.objects)
+            self._bursts[-1].end, self._bursts[-1].last_frame = snapshot.time, snapshot.index - 1
+        self._moving = bool(snapshot.objects)
         if not self._moving:
             return
-        if not self._bursts or moment.time - self._bursts[-1].end > self._gap:
-            self._bursts.append(_Burst(moment, moment))
+        if not self._bursts or snapshot.time - self._bursts[-1].end > self._gap:
+            self._bursts.append(_Burst(snapshot, snapshot))
         burst = self._bursts[-1]
-        burst.end, burst.last_frame = moment.time + self._period, moment.index
-        burst.peak = max(burst.peak, moment, key=_area)
-        burst.objects.update((moment.stretch, obj.id) for obj in _known(moment))
-        burst.zones |= moment.zones
+        burst.end, burst.last_frame = snapshot.time + self._period, snapshot.index
+        burst.peak = max(burst.peak, snapshot, key=_area)
+        burst.objects.update(obj.id for obj in snapshot.objects)
+        burst.zones |= snapshot.zones
 
-    def events(self) -> dict[Event, Moment]:
-        """Each with the moment at which most of it shows."""
+    def events(self) -> dict[Event, Snapshot]:
+        """Each with the snapshot at which most of it shows."""
         kept = (each for each in self._bursts if each.end - each.first.time >= self._min_length)
         return {_event(number, burst): burst.peak for number, burst in enumerate(kept, 1)}
 
@@ -68,13 +67,9 @@ class Timeline:
 def _event(number: int, burst: _Burst) -> Event:
     first, zones = burst.first, ";".join(sorted(burst.zones)) or None
     return Event(
-        number, first.time, burst.end, len(burst.objects) or 1, first.index, burst.last_frame, zones
+        number, first.time, burst.end, len(burst.objects), first.index, burst.last_frame, zones
     )
 
 
-def _known(moment: Moment) -> list[VideoObject]:
-    return [obj for obj in moment.objects if obj.id != GLIMPSE_ID]
-
-
-def _area(moment: Moment) -> tuple[int, int]:
-    return sum(obj.area for obj in _known(moment)), sum(obj.area for obj in moment.objects)
+def _area(snapshot: Snapshot) -> int:
+    return sum(obj.area for obj in snapshot.objects)

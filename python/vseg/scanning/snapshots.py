@@ -1,4 +1,4 @@
-"""The moments at which an object moves in a watched part of the picture."""
+"""What moves in the watched parts of a frame."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -7,17 +7,14 @@ from itertools import chain
 import numpy as np
 
 from vseg.arrays import Mask
-from vseg.io.palette import VOID_ID
 from vseg.measuring.shapes import read_zones
 from vseg.results import VideoObject
 from vseg.scanning.options import EventOptions
 from vseg.windows import window
 
-GLIMPSE_ID = VOID_ID  # Of a change in which the engine has found no object. No object has it.
-
 
 @dataclass(frozen=True, slots=True)
-class Moment:
+class Snapshot:
     """One frame, and what moves in it."""
 
     index: int
@@ -26,11 +23,9 @@ class Moment:
     shape: tuple[int, ...]
     """Of the picture that the objects lie in, which may be a reduced one."""
     zones: frozenset[str]
-    stretch: int
-    """Ids tell objects apart only within one stretch of a scan."""
 
 
-class Lookout:
+class ObjectFilter:
     """Picks the objects that count, in pictures of `shape`. Without zones, all is watched."""
 
     def __init__(
@@ -46,15 +41,13 @@ class Lookout:
     def watched(self) -> Mask | None:
         return np.logical_or.reduce(list(self._masks.values())) if self._masks else None
 
-    def moment(
-        self, index: int, time: float, objects: Iterable[VideoObject], stretch: int = 0
-    ) -> Moment:
+    def snapshot(self, index: int, time: float, objects: Iterable[VideoObject]) -> Snapshot:
         movers = (obj for obj in objects if obj.moving and obj.area >= (self.min_area or 0))
         touched = {obj: self._zones_of(obj) for obj in movers}
-        # The copies hold no mask, so that a moment is small enough to keep.
+        # The copies hold no mask, so that a snapshot is small enough to keep.
         seen = [replace(obj) for obj, zones in touched.items() if zones or not self._masks]
         zones = frozenset(chain.from_iterable(touched.values()))
-        return Moment(index, time, seen, self._shape, zones, stretch)
+        return Snapshot(index, time, seen, self._shape, zones)
 
     def _zones_of(self, obj: VideoObject) -> list[str]:
         masks = self._masks.items()
