@@ -2,8 +2,10 @@ import csv
 import json
 from dataclasses import replace
 from itertools import islice
+from unittest.mock import patch
 
 import av
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -15,7 +17,7 @@ from vseg.demo import Mover, Scene, through
 from vseg.engine import ObjectState, finish_frame
 from vseg.io import decoding, open_source
 from vseg.io.video_writer import FinishedVideoWriter
-from vseg.motion.activity import ActivityGate, GateOptions
+from vseg.motion import StepQueue
 from vseg.results import Results
 
 MOVERS = [
@@ -40,13 +42,28 @@ def spans(events):
     return np.array([(event.start, event.end) for event in events])
 
 
-def test_the_gate_passes_over_noise_and_light_but_not_a_small_slow_object():
-    mover = Mover(through({10: (60, 40), 30: (64, 40)}), size=(8, 8))
-    scene, gate = replace(SCENE, movers=[mover], length=30, noise=4), ActivityGate(GateOptions())
-    active = [
-        gate.is_active(np.uint8(image[..., 1] * (1 - n / 100))) for n, image in enumerate(scene)
-    ]
-    assert not any(active[:11]) and sum(active) >= 2
+def scanned(images, **options):
+    """The events, and the share of the frames for which flow was computed."""
+    with patch.object(StepQueue, "push", autospec=True, side_effect=StepQueue.push) as push:
+        return vseg.events(images, fps=8, threads=1, **options), push.call_count / len(images)
+
+
+def test_noise_light_and_a_ticking_clock_cost_little_and_hide_no_small_object():
+    mover = Mover(through({100: (30, 60), 115: (60, 60)}), size=(10, 10))
+    scene = replace(SCENE, movers=[mover], length=150, noise=4)
+    images = [np.uint8(image * (1 - index / 500)) for index, image in enumerate(scene)]
+    for index, image in enumerate(images):
+        cv2.putText(image, f"21:14:{10 + index // 8}", (4, 14), 0, 0.4, (255, 255, 255))
+    events, analysed = scanned(images)
+    assert spans(events) == pytest.approx(np.array([(12.5, 14.4)]), abs=0.4)
+    assert analysed < 0.4
+
+
+def test_what_moves_outside_the_zones_costs_little():
+    mover = Mover(through({0: (10, 20), 80: (120, 20)}), size=(20, 20))
+    images = list(replace(SCENE, movers=[mover], length=80))
+    events, analysed = scanned(images, zones=[(0, 55, 128, 96)])
+    assert not events and analysed < 0.3
 
 
 def test_a_video_gives_a_table_clips_and_pictures(cli, video, tmp_path):

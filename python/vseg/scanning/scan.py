@@ -1,6 +1,5 @@
 """Scan a video: the pipeline takes fewer and smaller frames, and sleeps through the idle ones."""
 
-import math
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -24,10 +23,10 @@ from vseg.scanning.snapshots import ObjectFilter, Snapshot
 from vseg.threads import thread_count
 from vseg.workers import Workers
 
-SCAN_RATE = 9.0  # Frames a second, at most. More would cost time, and place no event better.
+SCAN_RATE = 8  # Frames a second, up to twice this. With fewer, flow loses an object that runs.
 LOOKAHEAD = 8  # Scanned frames, in which an object that shows in three proves itself.
 PRESET = PRESETS["fast"]
-AREA = PRESET.working_area
+AREA = 480 * 270  # Pixels. Over twice the working size, so that specks are looked for.
 CONFIG = Config(idle=IdleOptions(lone_frames=4, settling_frames=2))
 
 
@@ -65,8 +64,8 @@ def scan(source: Source, options: EventOptions, watch: Watcher) -> Generator[Sna
     """A snapshot of each scanned frame."""
     with closing(iter(source)) as originals:
         input_shape = next(originals).image.shape
-    stride = math.ceil(source.fps / SCAN_RATE)  # Whole, since the tracker expects even steps.
-    rate = source.fps / stride if stride > 1 else SCAN_RATE  # A slow camera may speed up.
+    stride = max(int(source.fps / SCAN_RATE), 1)  # Whole, since the tracker expects even steps.
+    rate = source.fps / stride if stride > 1 else 2 * SCAN_RATE  # A slow camera may speed up.
     threads = thread_count(options.threads)
     previews = source.previews(rate=rate, area=AREA, threads=threads)
     with closing(previews), Workers(threads) as workers:
