@@ -9,6 +9,7 @@ from PIL import Image
 from pycocotools.coco import COCO
 
 import vseg
+from tests.io.videos import encode
 from vseg import VsegError
 from vseg.engine import finish_frame
 from vseg.errors import DamagedInputError
@@ -77,6 +78,24 @@ def test_the_frames_of_a_video_line_up_with_its_colmap_masks(perfect, scene, tmp
     images = vseg.export(run, "frames", tmp_path / "images", input=scene)
     assert names(vseg.export(run, "colmap", dest)) == [f"{name}.png" for name in names(images)]
     assert np.array_equal(pixels(images / "00004.png", "RGB"), scene.render(4)[0])
+
+
+def test_a_stride_keeps_each_image_with_its_name_and_labels(perfect, scene, cli, tmp_path):
+    run = vseg.save(perfect(encode(tmp_path / "in.mp4", list(scene))), tmp_path / "run")
+    whole = vseg.export(run, "yolo", tmp_path / "whole")
+    said = cli("export", run.path, "-f", "yolo", "-o", tmp_path / "some", "--stride", 3)[1]
+    frames = vseg.export(run, "frames", tmp_path / "frames", stride=3)
+    assert "3 frames" in said and names(frames) == ["00000.png", "00003.png", "00006.png"]
+    assert names(tmp_path / "some/images") == names(frames)
+    for path in (tmp_path / "some").glob("*/*"):
+        assert path.read_bytes() == (whole / path.parent.name / path.name).read_bytes()
+    assert (frames / "00003.png").read_bytes() == (whole / "images/00003.png").read_bytes()
+
+
+@pytest.mark.parametrize(("format", "stride"), [("yolo", 0), ("frames", 1.5), ("colmap", 2)])
+def test_a_stride_that_cannot_be_used_is_refused(run, dest, format, stride):
+    with pytest.raises(VsegError, match="stride"):
+        vseg.export(run, format, dest, stride=stride)
 
 
 def test_moving_only_drops_an_object_while_it_rests(run, scene, dest):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from PIL import Image
 
@@ -17,6 +17,11 @@ from vseg.io.manifest import claimed_file, staged_folder
 from vseg.io.png import write_png
 from vseg.runs import Run, open_run
 from vseg.threads import serial_opencv
+
+Format: TypeAlias = Literal[
+    "binary", "davis", "colmap", "rgba", "frames", "yolo", "coco", "mot", "prores"
+]
+FORMATS: tuple[Format, ...] = get_args(Format)
 
 
 class FolderFormat(NamedTuple):
@@ -40,19 +45,20 @@ FILE_FORMATS: dict[str, tuple[Callable[[Selection, Path], None], str]] = {
     "prores": (single_files.prores, "cutout.mov"),
 }
 """With the name that the file gets inside a folder."""
-FORMATS = (*FOLDER_FORMATS, *FILE_FORMATS)
 MARGIN_FORMATS = ("binary", "colmap")
+STRIDE_FORMATS = ("frames", "yolo")
 EXPORT_KIND = "export"
 
 
 def export(
     run: Run | str | PathLike[str],
-    format: str,
+    format: Format,
     dest: str | PathLike[str],
     *,
     ids: Iterable[int] | None = None,
     moving_only: bool = False,
     margin: int = 0,
+    stride: int = 1,
     input: Input | None = None,
     partial: bool = False,
     overwrite: bool = False,
@@ -68,6 +74,7 @@ def export(
         ids: The objects to keep; by default all.
         moving_only: Keep an object only in the frames in which it moves.
         margin: Pixels by which "binary" and "colmap" grow the objects.
+        stride: "frames" and "yolo" write the first frame, and then one in so many.
         input: The run's video or frames, if they have moved or were arrays. "rgba", "prores",
             "frames" and "yolo" read them.
         partial: Accept a run that stopped early, and export the frames that it has.
@@ -81,11 +88,13 @@ def export(
         raise VsegError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
     if margin and format not in MARGIN_FORMATS:
         raise VsegError(f"a margin applies to {' and '.join(MARGIN_FORMATS)}, not to {format}")
+    if stride != 1 and format not in STRIDE_FORMATS:
+        raise VsegError(f"a stride applies to {' and '.join(STRIDE_FORMATS)}, not to {format}")
     run = run if isinstance(run, Run) else open_run(run)
     if run.complete or not (partial and len(run)):
         run.check_complete(" or export the frames that it has with --partial" if len(run) else "")
     chosen = None if ids is None else frozenset(ids)
-    selection = Selection(run, chosen, moving_only, margin, input, watch)
+    selection = Selection(run, chosen, moving_only, margin, input, watch, stride)
     path = folders.output_path(dest)
     with serial_opencv():
         if format in FOLDER_FORMATS:

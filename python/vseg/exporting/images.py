@@ -21,7 +21,7 @@ def mask_names(selection: Selection) -> Iterator[str]:
 
 
 def frame_names(selection: Selection) -> Iterator[str]:
-    return map(image_name, selection.run)
+    return map(image_name, selection)
 
 
 def colmap_names(selection: Selection) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -30,10 +31,13 @@ class Selection:
     margin: int
     input: Input | None
     watch: Watcher
+    stride: int = 1
 
     def __post_init__(self) -> None:
         if not isinstance(self.margin, Integral) or self.margin < 0:
             raise VsegError(f"margin must be 0 or more whole pixels, not {self.margin!r}")
+        if not isinstance(self.stride, Integral) or self.stride < 1:
+            raise VsegError(f"stride must be a whole number of 1 or more, not {self.stride!r}")
         if self.ids is None:
             return
         present = {obj.id for frame in self.run for obj in frame.objects}
@@ -46,11 +50,19 @@ class Selection:
         """False for a run of arrays that were not given again."""
         return self.input is not None or self.run.input is not None
 
+    def __len__(self) -> int:
+        return len(range(0, len(self.run), self.stride))
+
+    def __iter__(self) -> Iterator[SavedFrame]:
+        return map(self.run.__getitem__, range(0, len(self.run), self.stride))
+
     def frames(self) -> Iterable[SavedFrame]:
-        return self.watch(self.run)
+        """A pass that the watcher sees."""
+        return self.watch(self)
 
     def frames_with_images(self) -> Iterator[tuple[SavedFrame, Pixels]]:
-        for saved, frame in zip(self.frames(), self.run.frames(self.input), strict=True):
+        originals = islice(self.run.frames(self.input), 0, None, self.stride)
+        for saved, frame in zip(self.frames(), originals, strict=True):
             yield saved, frame.image
 
     def frames_with_orientations(self) -> Iterator[tuple[SavedFrame, int]]:

@@ -15,7 +15,7 @@ VERTEX_OFFSET = 0.25
 
 
 def names(selection: Selection) -> Iterator[str]:
-    for frame in selection.run:
+    for frame in selection:
         yield f"labels/{frame.stem}.txt"
         if selection.has_input:
             yield f"images/{frame.stem}.png"

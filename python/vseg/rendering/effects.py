@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Literal, TypeAlias, get_args
 
 from PIL import Image
 
@@ -15,14 +16,16 @@ from vseg.io.folders import output_path
 from vseg.io.manifest import claimed_file
 from vseg.io.video_writer import FinishedVideoWriter
 from vseg.rendering import compositing, obscuring, removal
-from vseg.rendering.options import Backdrop, Effect, RenderJob
+from vseg.rendering.options import Backdrop, RenderJob, VideoEffect
 from vseg.rendering.spooled_frames import SpooledFrames
 from vseg.rendering.trails import trails
 from vseg.runs import Run
 from vseg.runs.footage import open_footage_run
 from vseg.threads import serial_opencv
 
-VIDEO_EFFECTS: dict[str, Effect] = {
+Effect: TypeAlias = Literal["blur", "pixelate", "remove", "background", "matte", "trails", "plate"]
+EFFECTS: tuple[Effect, ...] = get_args(Effect)
+VIDEO_EFFECTS: dict[str, VideoEffect] = {
     "blur": obscuring.blur,
     "pixelate": obscuring.pixelate,
     "remove": removal.remove,
@@ -30,7 +33,6 @@ VIDEO_EFFECTS: dict[str, Effect] = {
     "matte": compositing.matte,
     "trails": trails,
 }
-EFFECTS = (*VIDEO_EFFECTS, "plate")
 TWO_PASS_EFFECTS = ("blur", "pixelate", "remove")
 APPLIES_TO = {
     "ids": tuple(VIDEO_EFFECTS),
@@ -52,7 +54,7 @@ class Rendering:
 
 def render(
     run: Run | str | PathLike[str],
-    effect: str,
+    effect: Effect,
     dest: str | PathLike[str],
     *,
     ids: Iterable[int] | None = None,

@@ -35,5 +35,5 @@ class RenderJob:
                 raise VsegError(f"{name} must be 0 to {WIDEST} pixels, not {value!r}")
 
 
-Effect: TypeAlias = Callable[[RenderJob], Iterator[tuple[SavedFrame, Pixels]]]
+VideoEffect: TypeAlias = Callable[[RenderJob], Iterator[tuple[SavedFrame, Pixels]]]
 """Gives each frame of the run with its new picture."""

@@ -1,7 +1,7 @@
 """`vseg export`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -30,6 +30,9 @@ def command(
     margin: Annotated[
         int, typer.Option(help="Pixels by which binary and colmap grow the objects.")
     ] = 0,
+    stride: Annotated[
+        int, typer.Option(metavar="N", help="frames and yolo write one frame in N.")
+    ] = 1,
     input: options.MovedInput = None,
     partial: Annotated[
         bool, typer.Option("--partial", help="Accept a run that stopped early.")
@@ -39,21 +42,23 @@ def command(
     """Write a run in another tool's format."""
     from vseg.cli.progress import with_progress
     from vseg.cli.saving import counted
-    from vseg.exporting import export
+    from vseg.exporting import Format, export
     from vseg.runs import open_run
 
     chosen = parsing.parse_ids(ids)
     saved = open_run(run)
+    count = len(range(0, len(saved), max(stride, 1)))
     written = export(
         saved,
-        format,
+        cast(Format, format),
         output,
         ids=chosen,
         moving_only=moving_only,
         margin=margin,
+        stride=stride,
         input=input,
         partial=partial,
         overwrite=overwrite,
-        watch=lambda frames: with_progress(frames, len(saved), format),
+        watch=lambda frames: with_progress(frames, count, format),
     )
-    print(f"Wrote {counted(len(saved), 'frame')} as {format} to {written}")
+    print(f"Wrote {counted(count, 'frame')} as {format} to {written}")

@@ -3,7 +3,7 @@
 import sys
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -45,14 +45,14 @@ def command(
     """Write a finished video: blur or remove the objects, or change their background."""
     from vseg.cli.progress import with_progress
     from vseg.cli.saving import counted
-    from vseg.rendering import render
+    from vseg.rendering import Effect, render
     from vseg.runs import open_run
 
     chosen = parsing.parse_ids(ids)
     saved = open_run(run)
     result = render(
         saved,
-        effect,
+        cast(Effect, effect),
         output,
         ids=chosen,
         margin=margin,
