@@ -8,6 +8,7 @@ from typing import Any
 from vseg.batch.cluster import run_on_cluster
 from vseg.batch.jobs import Job, Outcome, run_job
 from vseg.batch.processes import run_in_processes
+from vseg.detectors import load_detector
 from vseg.io import check_fps
 from vseg.refinement import prepare
 from vseg.segmentation import SegmentOptions
@@ -46,5 +47,12 @@ def run_jobs(
     if scheduler:
         yield from run_on_cluster(jobs, work, scheduler)
     else:
-        prepare(chosen)  # A missing extra then fails once, and the weights are fetched once.
+        _prepare(chosen)
         yield from run_in_processes(jobs, work, workers)
+
+
+def _prepare(options: SegmentOptions) -> None:
+    """A missing extra or an unknown class then fails once, and the weights are fetched once."""
+    prepare(options)
+    if options.detect is not None:
+        load_detector(options.detect, options.detector, device="cpu")

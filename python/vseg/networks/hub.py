@@ -19,12 +19,13 @@ class Catalogue:
     """What the option takes, for messages."""
     revisions: Mapping[str, str]
     """The commit of each model that vseg names. Once cached, it is used without asking the hub."""
+    files: tuple[str, ...] = FILES
 
     def folder(self, name: str) -> Path:
-        """A folder that holds `FILES`: `name` itself, or the download of `name[@revision]`."""
+        """A folder that holds the `files`: `name` itself, or the download of `name[@revision]`."""
         if not Path(name).is_dir():
             return self._download(name)
-        for file in FILES:
+        for file in self.files:
             if not Path(name, file).is_file():
                 raise VsegError(f"{name}: a folder of weights must hold {file}")
         return Path(name)
@@ -35,11 +36,11 @@ class Catalogue:
         repository, _, given = name.partition("@")
         revision = given or self.revisions.get(repository)
         choices = f"{self.option} takes {self.choices}"
-        otherwise = f"or give {self.option} a folder with {' and '.join(FILES)}"
+        otherwise = f"or give {self.option} a folder with {', '.join(self.files)}"
         verbosity = logging.get_verbosity()
         logging.set_verbosity_error()  # Or each retry prints two lines.
         try:
-            for file in FILES:
+            for file in self.files:
                 folder = Path(hf_hub_download(repository, file, revision=revision)).parent
                 revision = folder.name  # The commit: a branch may move between two files.
         except errors.HFValidationError as error:

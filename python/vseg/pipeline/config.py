@@ -12,6 +12,7 @@ from vseg.pipeline.idling import IdleOptions
 from vseg.pipeline.scale import ScaleOptions
 from vseg.proposals.boxes import BoxOptions
 from vseg.proposals.figures import FigureOptions
+from vseg.proposals.looks import LookOptions
 from vseg.proposals.slipping import SlipOptions
 from vseg.proposals.specks import SpeckOptions
 from vseg.tracking.options import TrackerConfig
@@ -27,6 +28,7 @@ class Config:
     slips: SlipOptions = field(default_factory=SlipOptions)
     specks: SpeckOptions = field(default_factory=SpeckOptions)
     boxes: BoxOptions = field(default_factory=BoxOptions)
+    looks: LookOptions = field(default_factory=LookOptions)
     tracker: TrackerConfig = field(default_factory=TrackerConfig)
     outline: OutlineOptions = field(default_factory=OutlineOptions)
     backward: BackwardOptions = field(default_factory=BackwardOptions)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from vseg.arrays import Mask
+from vseg.detectors import Detector
 from vseg.engine.moment import Moment
 from vseg.frames import Preset
 from vseg.io import SourceFrame
@@ -19,6 +20,7 @@ from vseg.pipeline.scale import Reducer
 from vseg.proposals.blobs import BlobProposer
 from vseg.proposals.boxes import BoxProposer
 from vseg.proposals.context import Proposer
+from vseg.proposals.looks import LookSchedule
 from vseg.proposals.specks import SpeckProposer
 from vseg.results import Frame
 from vseg.threads import serial_opencv
@@ -47,8 +49,9 @@ class PipelineOptions:
     count: int | None = None
     ignored: Mask | None = None
     from_boxes: bool = False
-    from_motion: bool = True
-    """These two say where objects come from."""
+    """`step` is given boxes, and they are the objects."""
+    detector: Detector | None = None
+    """It is asked for them. With neither, the objects are what moves."""
     watch: Callable[[TrackedFrame], None] | None = None
     """It is shown every frame, so none is idle."""
 
@@ -127,7 +130,12 @@ class Pipeline:
         self._tracker = Tracker(tracking, delay=self._delay, count=options.count)
         self._foreground = ForegroundModel(image.shape, config.foreground)
         self._reports = ReportDelay(self._tracker, self._delay)
-        self._proposers: list[Proposer] = [BoxProposer(config.boxes)] if options.from_boxes else []
-        if options.from_motion:
+        self._proposers: list[Proposer] = []
+        if options.detector is not None:
+            looks = LookSchedule(options.detector, config.looks)
+            self._proposers.append(BoxProposer(config.boxes, looks))
+        elif options.from_boxes:
+            self._proposers.append(BoxProposer(config.boxes, lambda context, _: context.detections))
+        if not self._proposers or (options.detector and options.detector.wanted.movers):
             self._proposers.append(SpeckProposer(config.specks, life_cycle.least_area))
             self._proposers.append(BlobProposer(config.figures, config.slips))

@@ -15,10 +15,11 @@ from vseg.engine.moment import Moment
 from vseg.errors import VsegError
 from vseg.io import MaskReader, Source
 from vseg.io.masks import MaskInput
+from vseg.networks.extras import require_extra
 from vseg.propagation.box_masks import LEAST_SPAN, fill_boxes, span
 from vseg.propagation.marks import Boxes, Clicks, Key, Scribbles, by_id, coordinates, listed
 from vseg.propagation.stroke_masks import grow_strokes
-from vseg.refinement import Network, require_extra
+from vseg.refinement import Network
 from vseg.refinement.network import XY
 from vseg.refinement.prompting import mask_from_box, mask_from_clicks, mask_from_strokes
 from vseg.windows import Box, window
@@ -206,7 +207,7 @@ def read_keys(
     for index, key in keys.items():
         _check_index(index, source)
         if isinstance(key, Clicks) and not refined:
-            require_extra("a click, with --refine sam2,")
+            require_extra("sam", "a click, with --refine sam2,")
             raise VsegError("only the network makes an object of a click: add --refine sam2")
     reader = MaskReader()
     return {int(index): _read(keys[index], index, reader, source) for index in sorted(keys)}

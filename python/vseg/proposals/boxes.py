@@ -1,6 +1,6 @@
 """A detector's boxes, each with a mask, and the boxes that the flow carries between its looks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,8 +27,8 @@ Corners = NDArray[np.floating]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BoxOptions:
-    with_motion: bool = False
-    """What moves outside the boxes is an object too."""
+    least_score: float = 0.1
+    """A box with less is not even weak."""
     least_overlap: float = 0.3
     """The intersection over union at which a detection accounts for a track."""
     resemblance: float = 0.75
@@ -40,11 +40,13 @@ class BoxOptions:
 @dataclass(frozen=True, slots=True)
 class BoxProposer:
     options: BoxOptions
+    look: Callable[[FrameContext, Prediction], Detections | None]
+    """A frame's boxes; None if no detector sees it."""
 
     def __call__(
         self, context: FrameContext, predicted: Prediction, earlier: Sequence[Proposal]
     ) -> list[Proposal]:
-        detections = context.detections
+        detections = self.look(context, predicted)
         proposals = list(self._detected(context, detections)) if detections else []
         found = np.array([_corners(each.seen) for each in proposals]).reshape(-1, 4)
         undetected = [
@@ -53,7 +55,7 @@ class BoxProposer:
             if track.kind is Kind.WHOLE
             and _overlaps(_corners(track.extent), found).max(initial=0) < self.options.least_overlap
         ]
-        return [*proposals, *self._carried(context, undetected, missed=bool(detections))]
+        return [*proposals, *self._carried(context, undetected, missed=detections is not None)]
 
     def _detected(self, context: FrameContext, detections: Detections) -> Iterator[Proposal]:
         scale = size_of(context.moment.image) / size_of(context.observation.step.frame.image)
@@ -61,6 +63,8 @@ class BoxProposer:
         for number in np.argsort(-detections.scores, kind="stable"):
             name = detections.classes[number] or None if detections.classes else None
             corners, score = detections.boxes[number] * np.tile(scale, 2), detections.scores[number]
+            if score < self.options.least_score:
+                break
             if proposal := _in_box(context, corners, name=name, score=float(score)):
                 if _novel_share(proposal, surer) < self.options.novel:
                     proposal = replace(proposal, score=min(proposal.score, self.options.novel))

@@ -1,23 +1,16 @@
 """From options to a network. torch is first imported here."""
 
-from importlib.util import find_spec
-
-from vseg.errors import VsegError
+from vseg.networks.extras import require_extra
 from vseg.refinement.network import Network
 from vseg.refinement.options import RefineOptions
 from vseg.refinement.weights import weights_folder
 from vseg.threads import thread_count
 
 
-def require_extra(purpose: str) -> None:
-    if not all(map(find_spec, ("torch", "transformers"))):
-        raise VsegError(f"{purpose} needs the sam extra: pip install torch transformers")
-
-
 def prepare(options: RefineOptions) -> None:
     """Check and download once, before several processes load the network."""
     if options.refine is not None:
-        require_extra("--refine sam2")
+        require_extra("sam", "--refine sam2")
         weights_folder(options.weights)
 
 
@@ -27,7 +20,7 @@ def load_network(options: RefineOptions, threads: int | None = None) -> Network:
     Raises:
         VsegError: The extra, the device or the weights are missing.
     """
-    require_extra("--refine sam2")
+    require_extra("sam", "--refine sam2")
     from vseg.networks.runtime import device_named
     from vseg.refinement.sam2 import Sam2
 

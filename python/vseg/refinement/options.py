@@ -21,12 +21,16 @@ class RefineOptions:
 
     def __post_init__(self) -> None:
         if self.refine is None:
-            if self.weights is not None or self.device is not None:
+            if self.weights is not None or not (self.device is None or self.has_network):
                 raise VsegError("weights and device are the network's: add --refine sam2")
         elif self.refine not in get_args(NetworkName):
             raise VsegError(f"refine must be 'sam2', not {self.refine!r}")
         if not isinstance(self.weights, str | PathLike | None):
             raise VsegError(f"weights must be a name or a folder, not {self.weights!r}")
+
+    @property
+    def has_network(self) -> bool:
+        return self.refine is not None
 
     def network_json(self) -> dict[str, str | None]:
         """For `run.json`, with the model's full name."""

@@ -19,7 +19,7 @@ from transformers.models.sam2_video.modeling_sam2_video import get_1d_sine_pe
 
 from vseg.arrays import Field, Pixels
 from vseg.frames.working import resize
-from vseg.networks.runtime import inference, load_pretrained, quiet
+from vseg.networks.runtime import fastest_dtype, inference, load_pretrained, quiet
 from vseg.refinement.network import MaskPrediction, Prompt
 
 SIDE = 448
@@ -54,7 +54,7 @@ class Sam2:
 
     def __init__(self, folder: Path, device: torch.device, threads: int) -> None:
         self._device, self._threads = device, threads
-        self._dtype = torch.bfloat16 if _has_bfloat16(device) else torch.float32
+        self._dtype = fastest_dtype(device)
         with self._computing():
             self._model = model = load_model(folder, SIDE).to(device)
             # Whatever encodes a position keeps float32: bfloat16 would blur it by pixels.
@@ -196,13 +196,6 @@ def load_model(folder: Path, side: int) -> Any:
 
     kind = "SAM 2's video model, such as facebook/sam2.1-hiera-tiny"
     return load_pretrained(Sam2VideoModel, folder, kind, configure)
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware multiplies in it. Emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _matmul_attention(

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from vseg.arrays import Labels, Pixels
+from vseg.detectors import load_detector
 from vseg.errors import VsegError
 from vseg.io import read_mask
 from vseg.pipeline.config import Config
@@ -34,6 +35,11 @@ class Assembly:
             count=options.count, min_area=options.min_area, ignored=self._ignored, name=name
         )
         self.output = Output(trimming, config.shadows)
+        self._detector = None
+        if options.detect is not None:
+            self._detector = load_detector(
+                options.detect, options.detector, device=options.device, threads=options.threads
+            )
         self._debug = None
         if options.debug_video is not None:
             from vseg.pipeline.debug import DebugVideo  # FFmpeg is slow to load.
@@ -53,7 +59,7 @@ class Assembly:
             count=None if options.whole_shot else options.count,  # The whole shot meets it later.
             ignored=self._ignored,
             from_boxes=detected,
-            from_motion=not detected or self.config.boxes.with_motion,
+            detector=self._detector,
             watch=None if self._debug is None else self._debug.write,
         )
         return Pipeline(chosen, self.config, sink, workers, ahead)

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias, TypedDict, cast
 
 from numpy.typing import NDArray
 
+from vseg.detectors.options import ClassesInput, DetectorInput, Wanted, detector_name
 from vseg.errors import VsegError
 from vseg.frames import Preset, PresetName, preset_named
 from vseg.frames.working import SHORTEST_SIDE
@@ -30,6 +31,8 @@ class SegmentKeywords(TypedDict, total=False):
 
     lookahead: int | Literal["all"]
     count: int | None
+    detect: ClassesInput | None
+    detector: DetectorInput | None
     detections: DetectionInput | None
     sensitivity: float
     min_area: int | None
@@ -50,8 +53,13 @@ class SegmentOptions(RefineOptions):
     """Frames that are seen before a frame is decided. "all" is best, and 1 suits live use."""
     count: int | None = None
     """For an arena: the number of objects, which are the same throughout."""
+    detect: ClassesInput | None = None
+    """The classes that a detector is to find, such as "person,car". "all" is every class, and
+    "moving" also keeps what moves and has no name."""
+    detector: DetectorInput | None = None
+    """A name on the Hugging Face hub, a folder, or a function from an RGB image to boxes."""
     detections: DetectionInput | None = None
-    """A detector's boxes, which say what is one object and name its class."""
+    """Boxes that a detector has found already, which say what is one object and name its class."""
     sensitivity: float = 1.0
     """2 finds motion half as fast or as faint, and more false objects; 0.5 does the opposite."""
     min_area: int | None = None
@@ -71,6 +79,7 @@ class SegmentOptions(RefineOptions):
 
     def __post_init__(self) -> None:
         RefineOptions.__post_init__(self)
+        self._check_detector()
         if not self.whole_shot and not _is_within(self.lookahead, Integral, 1, MOST_LOOKAHEAD):
             raise VsegError(
                 f"lookahead must be 'all' or 1 to {MOST_LOOKAHEAD} frames, not {self.lookahead!r}"
@@ -92,6 +101,23 @@ class SegmentOptions(RefineOptions):
         preset_named(self.preset)
         thread_count(self.threads)
 
+    def _check_detector(self) -> None:
+        if self.detect is None:
+            if self.detector is not None:
+                raise VsegError("say what the detector is to find, as in --detect person")
+            return
+        object.__setattr__(self, "detect", str(Wanted.of(self.detect)))
+        if self.detections is not None:
+            raise VsegError("give --detect or --detections, not both")
+        if not (callable(self.detector) or isinstance(self.detector, str | PathLike | None)):
+            raise VsegError(
+                f"detector must be a name, a folder or a function, not {self.detector!r}"
+            )
+
+    @property
+    def has_network(self) -> bool:
+        return self.refine is not None or self.detect is not None
+
     @property
     def whole_shot(self) -> bool:
         return isinstance(self.lookahead, str) and self.lookahead == "all"
@@ -108,7 +134,8 @@ class SegmentOptions(RefineOptions):
     def as_json(self) -> dict[str, Any]:
         """The options as `run.json` records them."""
         values = {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
-        return values | self.network_json()
+        detector = None if self.detect is None else detector_name(self.detector)
+        return values | self.network_json() | {"detector": detector}
 
 
 def _is_within(value: Any, kind: type, least: float, most: float) -> bool:

@@ -186,6 +186,8 @@ class Segmenter:
         index, pixels = self._count, copy_frame(image, f"frame {self._count}", bgr=self._bgr)
         self._assembly.check_size(pixels)
         boxes = as_detections(detections, (pixels.shape[0], pixels.shape[1]))
+        if detections is not None and self.options.detect is not None:
+            raise VsegError("this segmenter runs its own detector, so it takes no detections")
         if index == 0:
             self._detected = detections is not None
         elif detections is not None and not self._detected:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vseg.cli import options, refining
+from vseg.cli import networks, options
 from vseg.cli.tables import print_table
 from vseg.errors import VsegError
 
@@ -23,14 +23,16 @@ def command(
     ] = None,
     lookahead: options.Lookahead = "all",
     count: options.Count = None,
+    detect: networks.Detect = None,
+    detector: networks.Detector = None,
     fps: options.Fps = None,
     sensitivity: options.Sensitivity = None,
     min_area: options.MinArea = None,
     resolution: options.Resolution = None,
     ignore: options.Ignore = None,
-    refine: refining.Refine = None,
-    weights: refining.Weights = None,
-    device: refining.Device = None,
+    refine: networks.Refine = None,
+    weights: networks.Weights = None,
+    device: networks.Device = None,
     preset: options.Preset = None,
     threads: Annotated[
         int | None,
@@ -48,13 +50,15 @@ def command(
     settings = options.given(
         lookahead=lookahead,
         count=count,
+        detect=detect,
+        detector=_for_workers(detector),
         fps=fps,
         sensitivity=sensitivity,
         min_area=min_area,
         resolution=resolution,
         ignore=ignore and ignore.absolute(),
         refine=refine,
-        weights=Path(weights).absolute() if weights and Path(weights).is_dir() else weights,
+        weights=_for_workers(weights),
         device=device,
         preset=preset,
     )
@@ -69,3 +73,8 @@ def command(
     )
     if failed := sum(outcome.status == "failed" for outcome in outcomes):
         raise VsegError(f"{failed} of {len(jobs)} clips failed")
+
+
+def _for_workers(model: str | None) -> Path | str | None:
+    """They may start in another folder."""
+    return Path(model).absolute() if model and Path(model).is_dir() else model

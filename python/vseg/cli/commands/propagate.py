@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vseg.cli import marking, options, refining
+from vseg.cli import marking, networks, options
 
 MOST_TROUBLES = 10
 
@@ -30,9 +30,9 @@ def command(
             "plain MAP rule.",
         ),
     ] = None,
-    refine: refining.Refine = None,
-    weights: refining.Weights = None,
-    device: refining.Device = None,
+    refine: networks.Refine = None,
+    weights: networks.Weights = None,
+    device: networks.Device = None,
     preset: options.Preset = None,
     first: options.First = 0,
     last: options.Last = None,

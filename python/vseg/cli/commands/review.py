@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from vseg.cli import options, refining
+from vseg.cli import networks, options
 from vseg.errors import VsegError
 
 
@@ -34,9 +34,9 @@ def command(
         int, typer.Option(min=0, max=65535, show_default=False, help="Default: a free one.")
     ] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in the default browser.")] = True,
-    refine: refining.Refine = None,
-    weights: refining.Weights = None,
-    device: refining.Device = None,
+    refine: networks.Refine = None,
+    weights: networks.Weights = None,
+    device: networks.Device = None,
     threads: options.Threads = None,
 ) -> None:
     """Check and correct a run in the browser. Edits are saved as they are made."""

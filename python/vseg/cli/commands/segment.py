@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from vseg.cli import options, refining
+from vseg.cli import networks, options
 
 Detections = Annotated[
     Path | None,
@@ -28,6 +28,8 @@ def command(
     last: options.Last = None,
     fps: options.Fps = None,
     count: options.Count = None,
+    detect: networks.Detect = None,
+    detector: networks.Detector = None,
     detections: Detections = None,
     sensitivity: options.Sensitivity = None,
     min_area: options.MinArea = None,
@@ -36,9 +38,9 @@ def command(
     names: options.Names = None,
     debug_video: DebugVideo = None,
     lookahead: options.Lookahead = "all",
-    refine: refining.Refine = None,
-    weights: refining.Weights = None,
-    device: refining.Device = None,
+    refine: networks.Refine = None,
+    weights: networks.Weights = None,
+    device: networks.Device = None,
     preset: options.Preset = None,
     threads: options.Threads = None,
 ) -> None:
@@ -49,6 +51,8 @@ def command(
     chosen = options.given(
         fps=fps,
         count=count,
+        detect=detect,
+        detector=detector,
         detections=detections,
         sensitivity=sensitivity,
         min_area=min_area,
