@@ -1,6 +1,5 @@
 """The tuned numbers of motion, in one tree."""
 
-import math
 from dataclasses import dataclass, field
 
 from vseg._core.motion import CameraOptions, CueOptions, OddsOptions, ShotOptions
@@ -16,8 +15,6 @@ class SceneOptions:
     """Working pixels a frame. Under a faster pan the flow fails on solid ground too."""
     time_lapse_unlinked: float = 0.3
     """Of `Comparison.unlinked`. Fast traffic gives 0.1, and a breakdancer 0.2."""
-    time_lapse_memory: float = math.inf
-    """Frames without a plain change, after which that is judged anew."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -98,20 +98,15 @@ class EvidenceWindow:
         self._entries: deque[_Entry] = deque()
         self._dynamic: deque[float] = deque(maxlen=config.scene.frames)
         self._unlinked: deque[float] = deque(maxlen=config.scene.frames)
-        self._unchanged = 0  # Frames since the last plain change.
         self._fresh = 0  # Entries whose sums ahead will do.
         self._behind: Cues | None = None
 
     def push(self, step: Step) -> list[Observation]:
         transition = self._meter.measure(step)
-        self._unchanged += 1
         if transition is not None and transition.back.unlinked is not None:
-            self._unchanged = 0
             last = self._newest[1] if self._newest else None
             may_be_lapse = transition.background.speed < 1 and not _blinks(last, transition)
             self._unlinked.append(transition.back.unlinked if may_be_lapse else 0.0)
-        elif self._unchanged > self._config.scene.time_lapse_memory:
-            self._unlinked.clear()
         self._complete_newest(transition)
         self._newest = step, transition
         self._heed_slow_motion(step, transition)

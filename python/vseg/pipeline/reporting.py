@@ -90,6 +90,9 @@ class ReportDelay:
             step = frame.sightings[label].velocity
             states[label] = ObjectState((step.real, step.imag), abs(step) > LEAST_SPEED)
         tracks = {each.label: each for each in bodies.values()}
+        for label in (label for label in states if tracks[label].outruns_flow):
+            step = tracks[label].leap
+            states[label] = replace(states[label], motion=(step.real, step.imag), moving=True)
         sightings = {each.label: frame.sightings[label] for label, each in bodies.items()}
         sightings |= {label: frame.sightings[label] for label in tracks.keys() & bodies.keys()}
         return replace(

@@ -21,13 +21,18 @@ from vseg.results import Frame
 from vseg.scanning.options import EventOptions
 from vseg.scanning.snapshots import ObjectFilter, Snapshot
 from vseg.threads import thread_count
+from vseg.tracking.options import LinkOptions, TrackerConfig
 from vseg.workers import Workers
 
 SCAN_RATE = 8  # Frames a second, up to twice this. With fewer, flow loses an object that runs.
 LOOKAHEAD = 8  # Scanned frames, in which an object that shows in three proves itself.
 PRESET = PRESETS["fast"]
 AREA = 480 * 270  # Pixels. Over twice the working size, so that specks are looked for.
-CONFIG = Config(idle=IdleOptions(lone_frames=4, settling_frames=2))
+CONFIG = Config(
+    idle=IdleOptions(lone_frames=4, settling_frames=2),
+    # Between scanned frames, what crosses the picture in under a second leaps 50 working pixels.
+    tracker=TrackerConfig(link=LinkOptions(least_spread=30)),
+)
 
 
 @dataclass(frozen=True)

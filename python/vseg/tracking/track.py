@@ -20,6 +20,8 @@ ACTIVE_SHARE = 0.4
 """Of its pixels that must clearly move for a track to count as active."""
 CLEAR_SHARE = 0.6
 """Of its usual area."""
+LEAP_CHANGE = 0.35
+"""Of its length, by which a leap may differ from the one before on a steady course."""
 
 
 @dataclass(slots=True, eq=False)
@@ -69,6 +71,8 @@ class Track(engine.Track):
         """Its displacement against the background, and the length of the path there."""
         self.travel = 0.0
         """The most that its pixels have got in a few frames, or half of `way`: a sway goes back."""
+        self.leap, self.outruns_flow = 0j, False
+        """Its last step if the flow missed it, and whether the one before was much the same."""
 
     @property
     def body(self) -> Track:
@@ -103,8 +107,21 @@ class Track(engine.Track):
         elif seen and self.is_misshapen:
             self.lone_area = seen.area
             self.reshape(seen)
+        elif seen and self.frames and not (self.unseen or self.crowded or seen.cropped):
+            self._note_leap(seen)
         self.is_misshapen = False
         self.learn(seen, self.crowded and self.confirmed and self.kind is Kind.BLOB)
+
+    def _note_leap(self, seen: Sighting) -> None:
+        """Flow loses what moves by about its own size, though the plate still shows it."""
+        missed = seen.centre - self.last.centre - seen.shift
+        step = complex(*(seen.velocity + missed))
+        leap = step if 4 * missed @ missed > seen.area else 0j
+        self.leap, self.outruns_flow = leap, abs(leap - self.leap) < LEAP_CHANGE * abs(leap)
+        if self.outruns_flow:
+            seen.shift, seen.velocity = seen.shift + missed, seen.velocity + missed
+            self.extent.velocity, self.travel = seen.velocity, max(self.travel, abs(leap))
+            self.reshape(seen)
 
     def mark_endpoints(self, frame: int, camera: CameraPose) -> None:
         if not (self.unseen or self.misses or (self.crowded and self.extent.frames_lost)):
