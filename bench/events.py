@@ -49,6 +49,8 @@ NOISE = 3.0  # Grey levels.
 LIGHT_SWING, LIGHT_PERIOD = 0.15, 40.0  # Share of the brightness, and seconds.
 IDLE_SIZE, IDLE_LENGTH = (1920, 1080), 300
 ROUNDS = 3
+CARD_FILES, CARD_LENGTH, CARD_SIZE = 200, 250, (640, 360)
+CARD_EVENT_PERIOD = 10  # One recording in so many has an event.
 
 
 def accuracy(runs: Runs) -> None:
@@ -76,15 +78,48 @@ def scan(runs: Runs) -> None:
         _compare(f"Reel {name}", {tool: partial(run, each) for tool, each in commands.items()})
 
 
+def card(runs: Runs) -> None:
+    """Ten short recordings, half of them empty, are linked into a folder many times."""
+    (folder := runs.folder / "card").mkdir(exist_ok=True)
+    kinds = [recordings(runs.folder, number) for number in range(len(REELS["B"]))]
+    paths = [folder / f"{number}.mp4" for number in range(CARD_FILES)]
+    for number, path in enumerate(paths):
+        turn, place = divmod(number, CARD_EVENT_PERIOD)
+        if not path.exists():
+            path.hardlink_to(kinds[(turn + place) % len(kinds)][place == 0])
+    truth, found = set(paths[::CARD_EVENT_PERIOD]), {}
+    cases = {
+        "Decoding": lambda: [decode(path, threads=1) for path in paths],
+        "vseg": lambda: found.update(vseg={Path(each.file) for each in vseg.events(folder)}),
+    }
+    if dvr_scan := os.environ.get("DVR_SCAN"):
+        cases["DVR-Scan"] = lambda: found.update(_dvr_files(dvr_scan, paths))
+    _compare(f"{CARD_FILES} recordings", cases, rounds=1)
+    rows = [[tool, len(truth), len(truth - own), len(own - truth)] for tool, own in found.items()]
+    print_table(["Recordings with events", "True", "Missed", "False"], rows)
+
+
+def recordings(folder: Path, number: int) -> tuple[Path, Path]:
+    """Of one of reel B's scenes: an empty one, and one in which it moves from 4 s on."""
+    paths = folder / f"empty-{number}.mp4", folder / f"event-{number}.mp4"
+    if not paths[1].exists():
+        clip = _clip(*REELS["B"][number], CARD_SIZE)
+        _film(paths[0], clip[:1] * CARD_LENGTH)
+        _film(paths[1], (clip[:1] * 4 * FPS + clip + clip[-1:] * CARD_LENGTH)[:CARD_LENGTH])
+    return paths
+
+
 def idle_video(folder: Path) -> Path:
     video = folder / "idle.mp4"
     _film(video, [_clip(*REELS["A"][0], IDLE_SIZE)[0]] * IDLE_LENGTH)
     return video
 
 
-def decode(video: Path) -> None:
+def decode(video: Path, threads: int = 0) -> None:
     with av.open(video) as file:
-        deque((frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)), maxlen=0)
+        file.streams.video[0].thread_count = threads
+        frames = file.decode(video=0)
+        deque((each.to_ndarray(format="rgb24", threads=threads) for each in frames), maxlen=0)
 
 
 def reel(name: str, folder: Path) -> tuple[Path, list[Span]]:
@@ -133,6 +168,11 @@ def _dvr_events(program: str, video: Path) -> list[Span]:
     return [(start + 1.5, end - 2) for start, end in zip(times[::2], times[1::2], strict=True)]
 
 
+def _dvr_files(program: str, paths: Sequence[Path]) -> dict[str, set[Path]]:
+    """One call for each, since it would take them all as one long video."""
+    return {"DVR-Scan": {path for path in paths if _dvr_events(program, path)}}
+
+
 def _scored(found: Sequence[Span], truth: Sequence[Span]) -> tuple[int, int, float]:
     """Each true event takes the found one that overlaps it most. The others are false."""
     errors, taken = [], set()
@@ -144,10 +184,10 @@ def _scored(found: Sequence[Span], truth: Sequence[Span]) -> tuple[int, int, flo
     return len(truth) - len(taken), len(found) - len(taken), max(errors, default=0.0)
 
 
-def _compare(title: str, cases: dict[str, Callable[[], object]]) -> None:
+def _compare(title: str, cases: dict[str, Callable[[], object]], rounds: int = ROUNDS) -> None:
     """The cases take turns. Ratios are to the first."""
-    rounds = [[_timed(case) for case in cases.values()] for _ in range(ROUNDS)]
-    times = np.median(rounds, axis=0)
+    taken = [[_timed(case) for case in cases.values()] for _ in range(rounds)]
+    times = np.median(taken, axis=0)
     rows = [[name, *own, *(own / times[0])] for name, own in zip(cases, times, strict=True)]
     print_table([title, "Wall s", "CPU s", "Wall ratio", "CPU ratio"], rows, digits=2)
 
@@ -159,4 +199,4 @@ def _timed(case: Callable[[], object]) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    run_tables(__doc__, {"accuracy": accuracy, "scan": scan})
+    run_tables(__doc__, {"accuracy": accuracy, "scan": scan, "card": card})

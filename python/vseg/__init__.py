@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from vseg.rendering import render
     from vseg.results import Frame, VideoObject
     from vseg.runs import Run, open_run, save
-    from vseg.scanning import events
+    from vseg.scanning import events, watch
     from vseg.segmentation import Segmenter, segment
     from vseg.trajectories.clustering import cluster
     from vseg.trajectories.tracks import Tracks
@@ -45,6 +45,7 @@ __all__ = [
     "save",
     "segment",
     "track",
+    "watch",
 ]
 
 # Names load on first use, so that `vseg --help` does not wait for NumPy and OpenCV.
@@ -58,7 +59,7 @@ _EXPORTS = {
     "rendering": ("render",),
     "results": ("Frame", "VideoObject"),
     "runs": ("Run", "open_run", "save"),
-    "scanning": ("events",),
+    "scanning": ("events", "watch"),
     "segmentation": ("Segmenter", "segment"),
     "trajectories.clustering": ("cluster",),
     "trajectories.tracks": ("Tracks",),

@@ -82,3 +82,13 @@ def test_a_missing_extra_says_what_to_install(cli, frame_folder, tmp_path, monke
     monkeypatch.setitem(sys.modules, "torch", None)
     status, _, err = cli(command, frame_folder, "--detect", "person", "-o", tmp_path / "out")
     assert status == 1 and "detect extra: pip install" in err
+
+
+def test_only_movers_of_the_wanted_classes_are_events(film, detector):
+    def things(index):
+        dog = [("dog", 4 * index, 60)] * (5 < index < 30)
+        return [("person", 10, 5), *dog, *[("car", 3 * index - 170, 50)] * (60 < index < 100)]
+
+    images = film(110, things)
+    (event,) = vseg.events(images, detect="car,person", detector=detector, gap=0.3)
+    assert (event.names, event.start) == ("car", pytest.approx(2.6, abs=0.4))

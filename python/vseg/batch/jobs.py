@@ -43,7 +43,7 @@ class Outcome:
 
 
 Work: TypeAlias = Callable[..., Outcome]
-"""`run_job` with its options: it takes a job, and `stopped` by name."""
+"""Such as `run_job` with its options: it takes a job, and `stopped` and `threads` by name."""
 
 
 def plan_jobs(inputs: Iterable[str | os.PathLike[str]], out: str | os.PathLike[str]) -> list[Job]:
@@ -61,6 +61,7 @@ def run_job(
     overwrite: bool,
     stopped: Callable[[], bool] = lambda: False,
     fps: float | None = None,
+    threads: int | None = None,
 ) -> Outcome:
     """Segment one clip, unless its run is already complete. Give up once `stopped()` is true."""
     start = time.perf_counter()
@@ -71,7 +72,9 @@ def run_job(
 
     try:
         takes_fps = fps is not None and not open_source(job.input).clip.has_times
-        results = segment(job.input, fps=fps if takes_fps else None, **options)
+        results = segment(
+            job.input, fps=fps if takes_fps else None, **{"threads": threads, **options}
+        )
         with reporting_to(check_stop), closing(results):
             earlier = None if overwrite else _finished_run(job, results)
             watched = replace(results, frames=_checked(results, check_stop))

@@ -1,11 +1,14 @@
 """Run jobs in processes on this machine. They talk through pipes, which no one else can reach."""
 
 import multiprocessing
+import pickle
 import signal
+import sys
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
+from types import ModuleType
 
 import cv2
 
@@ -52,7 +55,8 @@ class _Worker:
         context = multiprocessing.get_context("spawn")  # A fork would copy the caller's locks.
         self.pipe, far_end = context.Pipe()
         self._process = context.Process(target=_serve, args=(far_end, work), daemon=True)
-        self._process.start()
+        with _without_main(work):
+            self._process.start()
         far_end.close()
         self.job: Job | None = None
 
@@ -77,6 +81,18 @@ class _Worker:
     def join(self) -> None:
         self.pipe.close()
         self._process.join()
+
+
+@contextmanager
+def _without_main(work: Work) -> Iterator[None]:
+    """A spawned process runs the caller's script again, unless it is kept from seeing it."""
+    main = sys.modules["__main__"]
+    if b"__main__" not in pickle.dumps(work):
+        sys.modules["__main__"] = ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
 
 
 def _serve(pipe: Connection, work: Work) -> None:

@@ -1,12 +1,12 @@
 """Choose where a batch runs."""
 
 import os
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from functools import partial
 from typing import Any
 
 from vseg.batch.cluster import run_on_cluster
-from vseg.batch.jobs import Job, Outcome, run_job
+from vseg.batch.jobs import Job, Outcome, Work, run_job
 from vseg.batch.processes import run_in_processes
 from vseg.detectors import load_detector
 from vseg.io import check_fps
@@ -39,15 +39,27 @@ def run_jobs(
     """
     chosen = SegmentOptions(**options)
     check_fps(fps)
+    work = partial(run_job, options=options, overwrite=overwrite, fps=fps)
+    yield from share_out(jobs, work, scheduler, threads, prepare=partial(_prepare, chosen))
+
+
+def share_out(
+    jobs: Sequence[Job],
+    work: Work,
+    scheduler: str | None,
+    threads: int | None,
+    *,
+    prepare: Callable[[], object],
+) -> Generator[Outcome, None, None]:
+    """Do any work on each job. `prepare` comes first, if that is to be on this machine."""
     scheduler = scheduler or os.environ.get(SCHEDULER_VARIABLE)
     available = thread_count(threads)
     workers = max(1, min(available, len(jobs)))
-    options["threads"] = (threads or 1) if scheduler else available // workers
-    work = partial(run_job, options=options, overwrite=overwrite, fps=fps)
+    work = partial(work, threads=(threads or 1) if scheduler else available // workers)
     if scheduler:
         yield from run_on_cluster(jobs, work, scheduler)
     else:
-        _prepare(chosen)
+        prepare()
         yield from run_in_processes(jobs, work, workers)
 
 

@@ -15,6 +15,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import vseg
+from vseg.addresses import without_login
 from vseg.cli import commands
 from vseg.errors import VsegError
 from vseg.signals import terminations_as_interrupts
@@ -62,9 +63,13 @@ def main(args: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A file's name may not fit the encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        _check_none_empty(sys.argv[1:] if args is None else args)
+        words = list(sys.argv[1:] if args is None else args)
+        shown = [without_login(word) if "://" in word else word for word in words]
+        _check_none_empty(shown)
         with terminations_as_interrupts():
-            build_app()(args, prog_name="vseg")
+            typed = dict(zip(shown, words, strict=True))
+            # Click expands wildcards on Windows only in the arguments that it reads itself.
+            build_app()(args if shown == words else shown, prog_name="vseg", obj=typed)
     except (VsegError, OSError) as error:
         _fail(str(error))
     except MemoryError:

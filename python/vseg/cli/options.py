@@ -79,3 +79,8 @@ Preset = Annotated[
 def given(**options: Any) -> dict[str, Any]:
     """The options that the user set."""
     return {name: value for name, value in options.items() if value is not None}
+
+
+def with_login(context: typer.Context, word: str) -> str:
+    """The argument as it was typed. `main` keeps passwords from the parser, which quotes words."""
+    return str((context.obj or {}).get(word, word))

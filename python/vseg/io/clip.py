@@ -52,6 +52,16 @@ class Clip(Protocol):
 
 
 @runtime_checkable
+class Encoded(Protocol):
+    """A video file or a live stream, whose frames cost less if few and small ones will do."""
+
+    def previews(
+        self, first: int, wanted: Callable[[float], bool], area: int, threads: int
+    ) -> Generator[SourceFrame, None, None]:
+        """Yield the frames whose times are `wanted`, scaled down to `area` pixels."""
+
+
+@runtime_checkable
 class Video(Protocol):
     """What a video file can do beyond other clips."""
 
@@ -60,11 +70,6 @@ class Video(Protocol):
 
     def frames_during(self, spans: Iterable[Span]) -> Generator[SourceFrame, None, None]:
         """Yield the frames in the spans, seeking only where that is quicker than decoding on."""
-
-    def previews(
-        self, first: int, wanted: Callable[[float], bool], area: int, threads: int
-    ) -> Generator[SourceFrame, None, None]:
-        """Yield the frames whose times are `wanted`, scaled down to `area` pixels."""
 
     def fit_mask(self, labels: Labels) -> Labels:
         """Stretch a mask of the stored size to the size that is shown."""

@@ -17,6 +17,7 @@ class DamageReport:
     def __init__(self, path: Path, fps: float) -> None:
         self._path, self._period = path, 1 / fps
         self._reported: set[int] = set()
+        self.messages: list[str] = []
 
     def watch(self, frames: Generator[Decoded, None, None]) -> Generator[Decoded, None, None]:
         """Pass the frames on, and warn when a stretch ends or the reader leaves it."""
@@ -37,4 +38,5 @@ class DamageReport:
         first, last = min(times), max(times)
         start, end = clock_time(times[first]), clock_time(times[last] + self._period)
         message = f"{self._path} is damaged from {start} to {end} (frames {first} to {last})"
+        self.messages.append(message)
         warnings.warn(message, DamageWarning, stacklevel=1)

@@ -69,7 +69,7 @@ class Display:
     """Converts the frames of one video, on one thread, to at most `area` pixels."""
 
     def __init__(
-        self, path: Path, geometry: Geometry, levels: Levels | None, area: int | None = None
+        self, path: Path | str, geometry: Geometry, levels: Levels | None, area: int | None = None
     ) -> None:
         self._path, self._geometry, self._levels, self._area = path, geometry, levels, area
         self._reformatter = VideoReformatter()

@@ -1,5 +1,6 @@
 """The rate at which a video's frames usually come, which its header often misstates."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 
@@ -9,6 +10,7 @@ from av.container import InputContainer
 
 from vseg.io.clip import DEFAULT_FPS
 from vseg.io.clock import frame_durations
+from vseg.io.packets import Packet
 
 NO_TIMESTAMPS = 0x80  # AVFMT_NOTIMESTAMPS.
 PROGRESSIVE = (0, 1)  # AV_FIELD_UNKNOWN and AV_FIELD_PROGRESSIVE.
@@ -23,7 +25,9 @@ def is_bare(container: InputContainer) -> bool:
     return is_image_stream or bool(container.format.flags & NO_TIMESTAMPS)
 
 
-def usual_rate(container: InputContainer, stream: av.VideoStream) -> float:
+def usual_rate(
+    container: InputContainer, stream: av.VideoStream, packets: Iterable[Packet]
+) -> float:
     """Frames a second: a stated rate if the first packets bear it out, and else their own.
 
     A header's mean counts the pauses too, and a browser's recording states the rate of its clock.
@@ -32,7 +36,7 @@ def usual_rate(container: InputContainer, stream: av.VideoStream) -> float:
         coded = stream.codec_context.framerate
         return float(coded) if coded and coded < CLOCK_RATE else DEFAULT_FPS
     stated = [float(rate) for rate in (stream.average_rate, stream.guessed_rate) if rate]
-    times = _first_times(container, stream)
+    times = _first_times(packets)
     if len(times) < 2:
         return stated[0] if stated else DEFAULT_FPS
     step = np.quantile(np.diff(times), 0.5, method="lower")
@@ -45,11 +49,11 @@ def usual_rate(container: InputContainer, stream: av.VideoStream) -> float:
     return min(agreeing, key=lambda rate: round(errors[rate], 3), default=1 / mean)
 
 
-def _first_times(container: InputContainer, stream: av.VideoStream) -> list[float]:
+def _first_times(packets: Iterable[Packet]) -> list[float]:
     """Of decoding, since those of showing have holes where frames are stored out of turn."""
     times = set()
     with suppress(av.FFmpegError):  # Reading the frames tells what is wrong.
-        for packet in islice(container.demux(stream), SAMPLED_PACKETS):
+        for packet in islice(packets, SAMPLED_PACKETS):
             if packet.dts is not None:
                 times.add(float(packet.dts * packet.time_base))
     return sorted(times)

@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -42,12 +43,9 @@ def staged_folder(
     are the files that are known in advance, so that one in the way is refused before the work.
     PNGs that `write_png` signed as `kind` need no manifest, so a folder of them holds nothing else.
     """
-    manifest, staging = folder / f".vseg-{kind}.json", partial_path(folder / kind)
+    manifest, staging = _manifest(folder, kind), partial_path(folder / kind)
     with folders.locked(folder), writing(folder):
-        folders.check_vacant(folder, overwrite=overwrite)
-        stale = _unchanged_files(manifest) | {p for p in folder.iterdir() if is_signed(p, kind)}
-        folders.check_spared(inputs, stale)
-        _check_room(folder, names, stale)
+        stale = _replaceable(folder, kind, names, overwrite, inputs)
         shutil.rmtree(staging, ignore_errors=True)  # What a killed process left.
         process = os.getpid()
         try:
@@ -57,6 +55,49 @@ def staged_folder(
         finally:
             if os.getpid() == process:  # A forked child leaves its parent's files alone.
                 shutil.rmtree(staging, ignore_errors=True)
+
+
+@contextmanager
+def growing_folder(
+    folder: Path, kind: str, names: Iterable[str], *, overwrite: bool
+) -> Iterator[Callable[[Path], None]]:
+    """As `staged_folder`, for results that appear one by one. The earlier ones go at once.
+
+    It gives a function that records a file as vseg's, again after each change.
+    """
+    manifest, lock = _manifest(folder, kind), threading.Lock()
+
+    def record(path: Path) -> None:
+        # The JSON grows in place, and of two entries with one name the later counts.
+        with lock, writing(manifest), manifest.open("rb+") as file:
+            is_first = file.seek(-1, os.SEEK_END) == 1
+            entry = json.dumps({path.name: _digest(path)})[1:]
+            file.write((entry if is_first else f",\n{entry}").encode())
+
+    with folders.locked(folder):
+        with writing(folder):
+            folders.remove(_replaceable(folder, kind, names, overwrite, ()))
+            manifest.write_text("{}")
+        yield record
+
+
+def own_files(folder: Path, kind: str) -> set[Path]:
+    """Those in `folder` that vseg wrote as `kind`, and that are unchanged."""
+    return _unchanged_files(_manifest(folder, kind))
+
+
+def _manifest(folder: Path, kind: str) -> Path:
+    return folder / f".vseg-{kind}.json"
+
+
+def _replaceable(
+    folder: Path, kind: str, names: Iterable[str], overwrite: bool, inputs: Iterable[Path]
+) -> set[Path]:
+    folders.check_vacant(folder, overwrite=overwrite)
+    stale = own_files(folder, kind) | {p for p in folder.iterdir() if is_signed(p, kind)}
+    folders.check_spared(inputs, stale)
+    _check_room(folder, names, stale)
+    return stale
 
 
 def _move_in(staging: Path, manifest: Path, kind: str, stale: set[Path]) -> None:

@@ -20,6 +20,7 @@ from vseg.io.truncation import is_truncated
 Packet: TypeAlias = "av.Packet[Any]"
 
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS), "threads": "1"}
+LOCAL_PROTOCOLS = "file,crypto,data"  # A playlist must not lead to the network.
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")  # FFmpeg plays text files as video.
 GENERATE_TIMES, CLOCK_MAY_RESTART = 0x1, 0x200  # AVFMT_FLAG_GENPTS and AVFMT_TS_DISCONT.
 JOIN_REACH = 2  # Packets. FFmpeg's parser flags the break at a join up to this far before it.
@@ -32,10 +33,11 @@ def open_video(path: Path, threads: int = 1) -> Iterator[tuple[InputContainer, a
     try:
         # An absolute path, because FFmpeg takes "name:" for a protocol.
         url = str(path.absolute())
-        with av.open(url, options=dict(DECODER_OPTIONS), metadata_errors="replace") as file:
+        options = DECODER_OPTIONS | {"protocol_whitelist": LOCAL_PROTOCOLS}
+        with av.open(url, options=options, metadata_errors="replace") as file:
             # Where a file stores no presentation times, FFmpeg's guesses are in the wrong order.
             file.flags &= ~GENERATE_TIMES
-            stream = _main_stream(file, path)
+            stream = main_stream(file, path)
             stream.codec_context.options = {**DECODER_OPTIONS, "threads": str(threads)}
             stream.thread_count, stream.thread_type = threads, "AUTO"
             yield file, stream
@@ -48,7 +50,7 @@ def open_video(path: Path, threads: int = 1) -> Iterator[tuple[InputContainer, a
         raise VsegError(f"{path}: cannot decode: {cause}") from error
 
 
-def _main_stream(container: InputContainer, path: Path) -> av.VideoStream:
+def main_stream(container: InputContainer, path: Path | str) -> av.VideoStream:
     for stream in container.streams.video:
         if stream.codec_context is None:
             raise VsegError(f"{path}: cannot decode: its video codec is unknown")

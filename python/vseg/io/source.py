@@ -8,9 +8,10 @@ from typing import Any, TypeAlias, TypeGuard
 
 from numpy.typing import NDArray
 
+from vseg.addresses import is_address, is_live, without_login
 from vseg.arrays import Labels
 from vseg.errors import DamagedInputError, VsegError
-from vseg.io.clip import Clip, Prefetch, SourceFrame, Span, Video, numbered_stem
+from vseg.io.clip import Clip, Encoded, Prefetch, SourceFrame, Span, Video, numbered_stem
 from vseg.io.frame_arrays import ArrayClip
 from vseg.io.image_clips import FileClip, open_image_file
 from vseg.io.images import IMAGE_SUFFIXES, list_images
@@ -42,6 +43,7 @@ class Source:
         self.first, self.last, self.stills, self.bgr = first, last, stills, bgr
         self.name = "the input" if path is None else str(path)
         """What messages call the input."""
+        self.is_live = False
         self.fps = clip.fps
         self.files = clip.files
         """Every file that the frames come from."""
@@ -53,6 +55,14 @@ class Source:
         if end is None:
             return None
         return max(0, (end if self.last is None else min(end, self.last + 1)) - self.first)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The height and width of the frames. Unless the clip knows them, one is read."""
+        if (known := getattr(self.clip, "shape", None)) is not None:
+            return tuple(known)
+        with closing(iter(self)) as frames:
+            return next(frames).image.shape[:2]
 
     def file_name(self, index: int) -> str | None:
         """The name of a frame's own image file, if it has one."""
@@ -98,7 +108,7 @@ class Source:
     ) -> Generator[SourceFrame, None, None]:
         """At most `rate` frames a second, of at most `area` pixels: far cheaper for a video."""
         wanted = Thinning(rate)
-        if isinstance(self.clip, Video):
+        if isinstance(self.clip, Encoded):
             frames = self.clip.previews(self.first, wanted, area, threads)
         else:
             frames = (shrunk(each, area) for each in self.frames_from(0) if wanted(each.time))
@@ -189,6 +199,11 @@ def open_source(
         if input == "":
             raise VsegError("the input's path is empty")
         path = Path(input)
+        if is_live(input) or (is_address(input) and not path.exists()):
+            raise VsegError(
+                f"{without_login(str(input))}: this needs a file; "
+                "events and segment also take rtsp://, a pipe, and - for standard input"
+            )
         clip = _open_path(path, fps, stills)
         if fps is not None and clip.has_times:
             raise VsegError(f"{path} has times of its own; fps is for frames and bare streams")

@@ -52,15 +52,20 @@ class VideoClip:
         self.files: Sequence[Path] = (path,)
         with open_video(path) as (container, stream):
             self.has_times = not is_bare(container)
-            self.fps = usual_rate(container, stream) if fps is None else check_fps(fps)
+            packets = container.demux(stream)
+            self.fps = usual_rate(container, stream, packets) if fps is None else check_fps(fps)
             seconds = (container.duration or 0) / av.time_base
             self.length_hint: int | None = stream.frames or round(seconds * self.fps) or None
         self._table, self._table_lock = FrameTable([], [], final=False), threading.Lock()
-        self._damage = DamageReport(path, self.fps)
+        self.damage = DamageReport(path, self.fps)
 
     @property
     def colours(self) -> ColourTags:
         return self._start.colours
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self._start.shown_shape
 
     @cached_property
     def landmarks(self) -> list[Landmark]:
@@ -100,7 +105,7 @@ class VideoClip:
         self, first: int, wanted: Callable[[float], bool], area: int, threads: int
     ) -> Generator[SourceFrame, None, None]:
         display = Display(self.path, self._start.geometry, self._levels, area)
-        with closing(self._damage.watch(self._decode_from(first, threads))) as decoded:
+        with closing(self.damage.watch(self._decode_from(first, threads))) as decoded:
             yield from (_shown(each, display) for each in decoded if wanted(each.time))
 
     def count_before(self, time: float) -> int:
@@ -140,7 +145,7 @@ class VideoClip:
     def _played_from(self, first: int) -> Generator[Decoded, None, None]:
         # Deinterlacing looks at the frame before.
         decoded = self._decode_from(max(first - self._start.interlaced, 0))
-        with closing(self._damage.watch(decoded)) as frames:
+        with closing(self.damage.watch(decoded)) as frames:
             yield from dropwhile(lambda each: each.number < first, deinterlaced(frames))
 
     def _decode_from(self, first: int, threads: int = 1) -> Generator[Decoded, None, None]:

@@ -6,6 +6,7 @@ from pathlib import Path
 VIDEO_SUFFIXES = frozenset(
     {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".ogv", ".3gp"}
     | {".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts", ".mxf", ".dv", ".y4m", ".h264", ".gif"}
+    | {".264", ".265", ".h265", ".hevc", ".dav", ".mjpeg"}
 )
 
 

@@ -11,11 +11,12 @@ DIGITS = 6  # After the point: microseconds, or micrometres at a scale in metres
 PIXEL_COLUMNS, PIXEL_DIGITS = ("x", "y"), 2
 
 
-def write_table(path: Path, row_type: type, rows: Iterable[Any]) -> None:
+def write_table(path: Path, row_type: type, rows: Iterable[Any], *, append: bool = False) -> None:
     """One column for each field. Text is quoted, and escaped as in `objects.csv`."""
     columns = [field.name for field in fields(row_type)]
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        print(*columns, sep=",", file=file)
+    with path.open("a" if append else "w", encoding="utf-8", errors="replace", newline="") as file:
+        if not append:
+            print(*columns, sep=",", file=file)
         for row in rows:
             print(*(_cell(column, getattr(row, column)) for column in columns), sep=",", file=file)
 

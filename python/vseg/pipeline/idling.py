@@ -35,6 +35,8 @@ class IdleOptions:
     """Only changes in this part of the picture count. It may have any size."""
     lone_frames: int | None = None
     """A change after more unchanged frames than this, such as a clock's tick, is no activity."""
+    starts_asleep: bool = False
+    """The first frames are not analysed either, unless they change."""
     settling_frames: int = 12
     """Quiet frames that are decided before the pipeline sleeps."""
     held_frames: int = 6
@@ -54,7 +56,8 @@ class IdleGate:
     ) -> None:
         self._options, self._lookahead = options, lookahead
         self._changes = _ChangeDetector(options, sensitivity) if may_sleep else None
-        self._quiet_frames = self._unchanged_frames = 0
+        self._quiet_frames = (lookahead + options.settling_frames) * options.starts_asleep
+        self._unchanged_frames = 0
         self._owed: deque[SourceFrame] = deque()
         self._held: deque[ReducedFrame] = deque()
         """The newest idle frames, which may hold the faint beginning of something."""
@@ -74,7 +77,9 @@ class IdleGate:
             elif len(self._held) > min(self._lookahead, self._options.held_frames):
                 self._owed.append((oldest := self._held.popleft()).frame)
                 admitted += [] if self._slept % self._options.refresh_period else [oldest]
-        return admitted + self._wake() if finish else admitted
+        if finish:
+            self._wake()  # What is still held is idle.
+        return admitted
 
     def release(self, frame: SourceFrame) -> bool:
         """Whether an analysed frame is still wanted. It is not if it has left as idle."""

@@ -97,7 +97,9 @@ class Run:
         record = self._record
         if input is None:
             if self.input is None:
-                raise VsegError(f"{self.path} was made from arrays; give them again as the input")
+                raise VsegError(
+                    f"{self.path} was made from arrays or live; give its frames again as the input"
+                )
             if not self.input.exists():
                 raise VsegError(
                     f"{self.path}: its input {self.input} has moved; give its place with --input"

@@ -14,6 +14,7 @@ from vseg.io import DEFAULT_FPS, Source, folders
 from vseg.io.atomic import partial_path, writing
 from vseg.io.fingerprint import fingerprint_files, fingerprint_image
 from vseg.io.interrupts import deferred_interrupt
+from vseg.io.live import LiveClip
 from vseg.io.orientation import UPRIGHT
 from vseg.io.png import label_image, write_png
 from vseg.io.video_writer import VideoWriter
@@ -71,6 +72,8 @@ def save(results: Iterable[Frame], out: str | os.PathLike[str], *, overwrite: bo
             folders.remove([journal_path(folder)])
             record.write(folder)
             folders.remove(stale)
+        if source is not None and isinstance(source.clip, LiveClip):
+            stack.enter_context(deferred_interrupt(source.clip.stop))  # Its run then is complete.
         wind_down = results.wind_down if isinstance(results, Results) else bool
         _RunWriter(folder, record, source, wind_down).write(chain([first], frames))
         return open_run(folder)

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +14,12 @@ from vseg.io import Source, SourceFrame
 from vseg.io.clip import Span
 from vseg.io.video_writer import FinishedVideoWriter
 from vseg.scanning.options import EventOptions
-from vseg.scanning.pictures import write_contact_sheet, write_thumbnail
+from vseg.scanning.pictures import write_thumbnail
 from vseg.scanning.snapshots import Snapshot
 from vseg.scanning.timeline import Event
 
-SHEET_FILE, JOINED_FILE = "contact-sheet.jpg", "events.mp4"
+KIND = "events"  # What the folder's manifest calls these files.
+TABLE_FILE, SHEET_FILE, JOINED_FILE = "events.csv", "contact-sheet.jpg", "events.mp4"
 TIME_SLACK = 1e-4  # Seconds, for the rounding of a time that is a frame's own.
 MOST_ENCODERS = 4  # At once, for clips that overlap. More of them take further passes.
 
@@ -29,22 +31,34 @@ class _Cut(NamedTuple):
     peak: Snapshot
 
 
+def clip_name(number: int, count: int = 0) -> str:
+    """Of one of `count` events. Its thumbnail has the same stem."""
+    return f"event-{number:0{max(3, len(str(count)))}d}.mp4"
+
+
+def thumbnail_of(clip: Path) -> Path:
+    return clip.with_suffix(".jpg")
+
+
 def write_clips(
-    folder: Path, source: Source, events: Mapping[Event, Snapshot], options: EventOptions
+    paths: Sequence[Path],
+    source: Source,
+    events: Mapping[Event, Snapshot],
+    options: EventOptions,
+    offset: float = 0.0,
 ) -> None:
-    """Everything but the table.
+    """With their thumbnails. The source begins at the time `offset` of the events.
 
     Clips are encoded. A copy would have to hold the footage from the key frame before it.
     """
-    digits = max(3, len(str(len(events))))
     cuts = [
         _Cut(
-            event.start - options.before - TIME_SLACK,
-            event.end + options.after - TIME_SLACK,
-            folder / f"event-{event.event:0{digits}d}.mp4",
-            peak,
+            event.start - offset - options.before - TIME_SLACK,
+            event.end - offset + options.after - TIME_SLACK,
+            path,
+            replace(peak, time=peak.time - offset),
         )
-        for event, peak in events.items()
+        for path, (event, peak) in zip(paths, events.items(), strict=True)
     ]
     if not cuts:
         return
@@ -53,9 +67,8 @@ def write_clips(
     passes = math.ceil(overlap / MOST_ENCODERS)
     for first in range(passes):
         _write_cuts(source, cuts[first::passes])
-    write_contact_sheet(folder / SHEET_FILE, list(events), [_thumbnail(cut) for cut in cuts])
     if options.join:
-        _write_joined(folder / JOINED_FILE, source, _united(cuts))
+        _write_joined(paths[0].with_name(JOINED_FILE), source, _united(cuts))
 
 
 def _write_cuts(source: Source, cuts: Sequence[_Cut]) -> None:
@@ -70,8 +83,8 @@ def _write_cuts(source: Source, cuts: Sequence[_Cut]) -> None:
                 running.popleft()[1].close()
             for cut, video in running:
                 video.write(frame.image, frame.time)
-                if frame.time >= cut.peak.time - TIME_SLACK and not _thumbnail(cut).exists():
-                    write_thumbnail(_thumbnail(cut), frame.image, cut.peak)
+                if frame.time >= cut.peak.time - TIME_SLACK and not thumbnail_of(cut.path).exists():
+                    write_thumbnail(thumbnail_of(cut.path), frame.image, cut.peak)
         while running:
             running.popleft()[1].close()
     finally:
@@ -103,7 +116,3 @@ def _united(cuts: Iterable[_Cut]) -> list[Span]:
             start, _ = united.pop()
         united.append((start, end))
     return united
-
-
-def _thumbnail(cut: _Cut) -> Path:
-    return cut.path.with_suffix(".jpg")

@@ -2,12 +2,19 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Real
+from numbers import Integral, Real
 from typing import TypedDict
 
+from vseg.addresses import STALL_TIMEOUT
+from vseg.detectors import Detector, load_detector
+from vseg.detectors.options import ClassesInput, DetectorInput
 from vseg.errors import VsegError
+from vseg.io.time_of_day import StartTime, read_start_time
 from vseg.measuring.shapes import Shapes
 from vseg.segmentation import SegmentOptions
+from vseg.segmentation.options import Region
+
+AS_FOR_SEGMENT = ("sensitivity", "min_area", "detect", "detector", "device", "threads")
 
 
 class EventKeywords(TypedDict, total=False):
@@ -22,6 +29,13 @@ class EventKeywords(TypedDict, total=False):
     join: bool
     sensitivity: float
     min_area: int | None
+    ignore: Region | None
+    detect: ClassesInput | None
+    detector: DetectorInput | None
+    device: str | None
+    stop_after: int | None
+    start_time: StartTime | None
+    timeout: float
     threads: int | None
 
 
@@ -45,6 +59,17 @@ class EventOptions:
     """As for `segment`. A run has had its own."""
     min_area: int | None = None
     """The smallest object that counts, in pixels of the input."""
+    ignore: Region | None = None
+    detect: ClassesInput | None = None
+    detector: DetectorInput | None = None
+    device: str | None = None
+    """These four are as for `segment`. With `detect`, only those classes make an event."""
+    stop_after: int | None = None
+    """A recording's scan, or a live source's, ends with so many events."""
+    start_time: StartTime | None = None
+    """When the input began. It overrules the recording's metadata."""
+    timeout: float = STALL_TIMEOUT
+    """Seconds without a picture, after which a camera counts as lost."""
     threads: int | None = None
     """The most threads to use. None means one for each CPU."""
 
@@ -55,4 +80,17 @@ class EventOptions:
                 raise VsegError(f"{name} must be 0 or more seconds, not {value!r}")
         if self.scan_only and self.join:
             raise VsegError("a scan alone writes no video to join; leave out one of the two")
-        SegmentOptions(sensitivity=self.sensitivity, min_area=self.min_area, threads=self.threads)
+        if not (isinstance(self.timeout, Real) and 0 < self.timeout < math.inf):
+            raise VsegError(f"timeout must be more than 0 seconds, not {self.timeout!r}")
+        count = self.stop_after
+        if count is not None and not (isinstance(count, Integral) and count > 0):
+            raise VsegError(f"stop_after must be 1 or more events, not {count!r}")
+        if self.start_time is not None:
+            read_start_time(self.start_time)
+        checked = SegmentOptions(**{name: getattr(self, name) for name in AS_FOR_SEGMENT})
+        object.__setattr__(self, "detect", checked.detect)
+
+    def load_detector(self) -> Detector | None:
+        if self.detect is None:
+            return None
+        return load_detector(self.detect, self.detector, device=self.device, threads=self.threads)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vseg.arrays import Labels, Pixels
+from vseg.arrays import Labels, Mask, Pixels
 from vseg.detectors import load_detector
 from vseg.errors import VsegError
 from vseg.io import read_mask
@@ -65,12 +65,17 @@ class Assembly:
         return Pipeline(chosen, self.config, sink, workers, ahead)
 
     def check_size(self, image: Pixels) -> None:
-        if self._ignored is not None and self._ignored.shape != image.shape[:2]:
-            raise VsegError(
-                f"the region to ignore is {self._ignored.shape[1]}x{self._ignored.shape[0]}, "
-                f"and the frames are {image.shape[1]}x{image.shape[0]}"
-            )
+        if self._ignored is not None:
+            check_region(self._ignored, image.shape)
 
     def close(self) -> None:
         if self._debug is not None:
             self._debug.close()
+
+
+def check_region(ignored: Mask, shape: tuple[int, ...]) -> None:
+    if ignored.shape != shape[:2]:
+        raise VsegError(
+            f"the region to ignore is {ignored.shape[1]}x{ignored.shape[0]}, "
+            f"and the frames are {shape[1]}x{shape[0]}"
+        )

@@ -21,6 +21,8 @@ Region: TypeAlias = str | PathLike[str] | NDArray[Any]
 
 LOOKAHEAD = 20
 """Frames, when streaming and in the forward pass over a whole shot."""
+LIVE_LOOKAHEAD = 8
+"""Frames, for a camera or a pipe: a third of a second."""
 MOST_LOOKAHEAD = 100
 """Frames. Evidence from further off has faded, and each frame waits in memory."""
 MOST_COUNT = 1000

@@ -7,6 +7,7 @@ from numbers import Real
 from threading import Event
 from typing import Any, Self, Unpack
 
+from vseg.addresses import is_live
 from vseg.arrays import Pixels
 from vseg.errors import DamagedInputError, VsegError
 from vseg.frames.store import FrameStore
@@ -30,7 +31,7 @@ from vseg.progress import tracked
 from vseg.refinement import load_network
 from vseg.results import Frame, Results
 from vseg.segmentation.assembly import Assembly
-from vseg.segmentation.options import SegmentKeywords, SegmentOptions
+from vseg.segmentation.options import LIVE_LOOKAHEAD, SegmentKeywords, SegmentOptions
 from vseg.segmentation.refined import refined_frames
 from vseg.threads import thread_count
 from vseg.workers import Workers
@@ -50,6 +51,7 @@ def segment(
 
     Args:
         input: A video file, a folder of frames, or an iterable of (H, W, 3) uint8 RGB arrays.
+            Or a live source: "rtsp://...", a named pipe, or "-" for standard input.
         first: The first frame to read: its index from 0, or a time such as "1:30".
         last: The last frame to read, included; None reads to the end.
         fps: Frames a second, for arrays and folders. The default is 25.
@@ -68,8 +70,14 @@ def segment(
         >>> for frame in vseg.segment("clip.mp4"):
         ...     print(frame.index, [obj.box for obj in frame.objects])
     """
-    chosen = SegmentOptions(**options)
-    source = open_source(input, first=first, last=last, fps=fps, bgr=bgr)
+    if is_live(input):
+        from vseg.io.live import open_live  # FFmpeg is slow to load.
+
+        chosen = _live_options(options, bgr)
+        source = open_live(input, first=first, last=last, fps=fps)
+    else:
+        chosen = SegmentOptions(**options)
+        source = open_source(input, first=first, last=last, fps=fps, bgr=bgr)
     detections = None if chosen.detections is None else open_detections(chosen.detections, source)
     assembly, stop = Assembly(chosen, config or Config(), source.fps, source.fit_mask), Event()
     frames = _frames(source, detections, assembly, stop)
@@ -78,12 +86,20 @@ def segment(
     return Results(frames, source, "segment", chosen.as_json(), stop if chosen.whole_shot else None)
 
 
+def _live_options(options: SegmentKeywords, bgr: bool) -> SegmentOptions:
+    options.setdefault("lookahead", LIVE_LOOKAHEAD)
+    chosen = SegmentOptions(**options)
+    if chosen.whole_shot or chosen.detections is not None or bgr:
+        raise VsegError("a live source takes none of lookahead='all', refine, detections and bgr")
+    return chosen
+
+
 def _frames(
     source: Source, detections: ClipDetections | None, assembly: Assembly, stop: Event
 ) -> Generator[Frame, None, None]:
     options, from_file, detected = assembly.options, is_file(source), detections is not None
     with closing(assembly), Workers(thread_count(options.threads)) as workers:
-        ahead = frames_ahead(workers)
+        ahead = 0 if source.is_live else frames_ahead(workers)
         if not options.whole_shot:
             pipeline = assembly.pipeline(assembly.output, workers, detected=detected, ahead=ahead)
             frames = read_ahead(workers, source, from_file=from_file)

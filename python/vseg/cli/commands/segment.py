@@ -7,6 +7,12 @@ import typer
 
 from vseg.cli import networks, options
 
+Input = Annotated[
+    str,
+    typer.Argument(
+        metavar="INPUT", help="A video, a folder of frames, rtsp://..., or - for standard input."
+    ),
+]
 Detections = Annotated[
     Path | None,
     typer.Option(
@@ -21,7 +27,8 @@ DebugVideo = Annotated[
 
 
 def command(
-    input: options.Input,
+    context: typer.Context,
+    input: Input,
     output: options.Output,
     overwrite: options.Overwrite = False,
     first: options.First = 0,
@@ -37,7 +44,7 @@ def command(
     ignore: options.Ignore = None,
     names: options.Names = None,
     debug_video: DebugVideo = None,
-    lookahead: options.Lookahead = "all",
+    lookahead: options.Lookahead = None,
     refine: networks.Refine = None,
     weights: networks.Weights = None,
     device: networks.Device = None,
@@ -45,9 +52,11 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Find the moving objects in a video and cut them out."""
+    from vseg.addresses import is_live
     from vseg.cli.saving import save_and_report
     from vseg.segmentation import segment
 
+    input = options.with_login(context, input)
     chosen = options.given(
         fps=fps,
         count=count,
@@ -60,7 +69,7 @@ def command(
         ignore=ignore,
         names=names,
         debug_video=debug_video,
-        lookahead=lookahead,
+        lookahead="all" if lookahead is None and not is_live(input) else lookahead,
         refine=refine,
         weights=weights,
         device=device,
