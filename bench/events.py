@@ -104,14 +104,14 @@ def recordings(folder: Path, number: int) -> tuple[Path, Path]:
     paths = folder / f"empty-{number}.mp4", folder / f"event-{number}.mp4"
     if not paths[1].exists():
         clip = _clip(*REELS["B"][number], CARD_SIZE)
-        _film(paths[0], clip[:1] * CARD_LENGTH)
-        _film(paths[1], (clip[:1] * 4 * FPS + clip + clip[-1:] * CARD_LENGTH)[:CARD_LENGTH])
+        film(paths[0], clip[:1] * CARD_LENGTH)
+        film(paths[1], (clip[:1] * 4 * FPS + clip + clip[-1:] * CARD_LENGTH)[:CARD_LENGTH])
     return paths
 
 
 def idle_video(folder: Path) -> Path:
     video = folder / "idle.mp4"
-    _film(video, [_clip(*REELS["A"][0], IDLE_SIZE)[0]] * IDLE_LENGTH)
+    film(video, [_clip(*REELS["A"][0], IDLE_SIZE)[0]] * IDLE_LENGTH)
     return video
 
 
@@ -132,7 +132,7 @@ def reel(name: str, folder: Path) -> tuple[Path, list[Span]]:
         frames += [clip[0]] * rest + clip + [clip[-1]] * rest
     video = folder / f"reel-{name}.mp4"
     if not video.exists():
-        _film(video, frames)
+        film(video, frames)
     return video, truth
 
 
@@ -141,7 +141,7 @@ def _clip(path: str, first: int, length: int, size: tuple[int, int]) -> list[Pix
     return [cv2.resize(frame.image, size, interpolation=cv2.INTER_AREA) for frame in source]
 
 
-def _film(path: Path, frames: Sequence[Pixels]) -> None:
+def film(path: Path, frames: Sequence[Pixels]) -> None:
     """As a camera would: with sensor noise, drifting light, and a key frame every two seconds."""
     height, width = frames[0].shape[:2]
     random = np.random.default_rng(0)
