@@ -16,12 +16,15 @@ def test_every_recipe_runs(cli, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     walker = Mover(glide((300, 180), (6, 0)), size=(90, 90))
     encode("clip.mp4", list(Scene([walker], size=(640, 360), length=10)))
-    for line in "".join(blocks("sh")).splitlines():
+    for line in "".join(blocks("sh")).replace("\\\n", "").splitlines():
         program, *arguments = shlex.split(line)
         status, _, error = cli(*arguments)
         assert (program, status) == ("vseg", 0), f"{line}: {error}"
         assert "-o" not in arguments or Path(arguments[arguments.index("-o") + 1]).exists()
     assert Path("events/event-001.mp4").exists()
+    assert '"gate",,"right",1,"2025-06-01T07:00:00' in Path("counts/counts.csv").read_text()
+    assert '"gate","exit",,1' in Path("counts/routes.csv").read_text()
+    assert '"centre",1,,1,' in Path("trial/zones.csv").read_text()
     (program,) = blocks("python")
     exec(program, {})
     assert "{'gate': {'left': 0, 'right': 1}}" in capsys.readouterr().out

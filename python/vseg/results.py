@@ -124,6 +124,11 @@ class Frame(FrameConversions):
         objects = tuple(obj._with_mask(_packed_mask(self.labels, obj)) for obj in self.objects)
         object.__setattr__(self, "objects", objects)
 
+    def _repr_png_(self) -> bytes:
+        from vseg.runs.previews import frame_png
+
+        return frame_png(self)
+
 
 @dataclass(frozen=True, eq=False)
 class Results(Iterator[Frame]):

@@ -1,4 +1,3 @@
-import csv
 import shutil
 
 import numpy as np
@@ -9,12 +8,7 @@ import vseg
 from vseg import VsegError
 
 
-def table(path):
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def test_speed_follows_the_frames_times_also_while_the_object_enters(walk, tmp_path):
+def test_speed_follows_the_frames_times_also_while_the_object_enters(walk, table, tmp_path):
     ticks = [0, 1, 2, 4, 5, 8, 9, 10, 14, 15]
     run = walk([(4 * tick - 3, 80 - 3 * tick) for tick in ticks], [tick / 20 for tick in ticks])
     (summary,) = vseg.measure(run, tmp_path / "out", scale=0.5, fixed_camera=True).objects
@@ -34,7 +28,7 @@ def test_the_cameras_pan_is_taken_out(perfect, scene, tmp_path):
 
 
 def test_the_command_writes_every_file_and_keeps_names_as_text(
-    cli, perfect, frame_folder, tmp_path
+    cli, perfect, frame_folder, table, tmp_path
 ):
     run, out = tmp_path / "run", tmp_path / "out"
     vseg.save(perfect(frame_folder, name="=cat"), run)
@@ -69,10 +63,18 @@ def test_bad_options_are_named(walk, cli, tmp_path):
         ({"ids": [7]}, "no object 7"),
         ({"scale": 0}, "scale"),
         ({"anchor": "head"}, "centre or foot"),
+        ({"zones": {"pond": (50, 50, -3)}}, "'pond' needs a radius"),
+        ({"min_rest": 0.1}, "0.5 seconds or more"),
+        ({"every": "15m"}, "needs a line"),
+        ({"every": "15", "lines": [(1, 1, 9, 9)]}, "such as 30s"),
+        ({"every": 1e-9, "lines": [(1, 1, 9, 9)]}, "over 100,000 intervals"),
+        ({"start_time": "noon"}, "start_time"),
+        ({"video": True, "fixed_camera": True}, "made from arrays"),
         ({}, "made from arrays"),
     ]:
         with pytest.raises(VsegError, match=message):
             vseg.measure(run, tmp_path / "out", **options)
     assert not (tmp_path / "out").exists()
-    for marks in (["--line", "a=1,2,x"], ["--line", "a=1,2,3,4", "--line", "a=5,6,7,8"]):
+    twice = ["--line", "a=1,2,3,4", "--line", "a=5,6,7,8"]
+    for marks in (["--line", "a=1,2,x"], twice, ["--ground", "1,2,3=4"]):
         assert cli("measure", run.path, "-o", tmp_path / "out", *marks)[0] == 2

@@ -226,6 +226,9 @@ def test_the_edited_frame_comes_first_and_the_rest_can_be_cancelled(user, truth,
     user.drag((40, 40), (40, 80))
     expect(outline).not_to_have_attribute("d", before)
     expect(user.page.locator("#work")).to_contain_text("Following object 1 forward")
+    user.press("Control+e")
+    user.page.get_by_role("button", name="Start").click()
+    expect(user.page.locator("#work")).to_contain_text("Then writing binary")
     user.page.get_by_role("button", name="Cancel").click()
     assert np.flatnonzero((user.masks() != truth).any((1, 2))).tolist() == [0]
 
@@ -254,6 +257,29 @@ def test_names_stay_text_and_the_measure_command_runs(user, cli):
     assert f"{name}=50,10,50,70" in words
     assert cli(*words[1:])[0] == 0
     assert (user.run / "measures/crossings.csv").read_text().count("onerror") >= 1
+
+
+def test_ground_points_are_set_in_the_first_frame(user, cli):
+    page, fit = user.page, user.page.locator("#ground-fit")
+    user.go_to(4)
+    user.press("g")
+    user.sees_frame(0)
+    points = {(50, 20): "0,8", (110, 20): "-4.5,8", (150, 110): "-4.5,0", (10, 110): "0,0"}
+    for number, ((x, y), place) in enumerate(points.items(), 1):
+        user.click(x + 0.5, y + 0.5)
+        page.get_by_label(f"U of ground point {number}").click()
+        expect(fit).to_contain_text("four or more")
+        user.press(*("Tab" if key == "," else key for key in place), "Enter")
+    expect(fit).to_contain_text("Error of the ground fit")
+
+    page.reload()
+    expect(page.get_by_label("U of ground point 2")).to_have_value("-4.5")
+    page.get_by_role("button", name="Copy the measure command").click()
+    expect(page.get_by_role("alert")).to_contain_text("Copied")
+    words = shlex.split(page.evaluate("navigator.clipboard.readText()"))
+    assert {f"{x},{y}={place}" for (x, y), place in points.items()} < set(words)
+    assert cli(*words[1:])[0] == 0
+    assert (user.run / "measures/ground.png").exists()
 
 
 def test_a_render_from_the_page(user):

@@ -42,6 +42,10 @@ Fps = Annotated[
     float | None,
     typer.Option(help="Frames a second of a folder, TIFF stack or bare stream. Default: 25."),
 ]
+StartTime = Annotated[
+    str | None,
+    typer.Option(metavar="TIME", help="When the recording began, as in 2025-06-01T21:30:00."),
+]
 Threads = Annotated[
     int | None, typer.Option(help="The most threads to use. Default: one for each CPU.")
 ]

@@ -1,4 +1,4 @@
-"""Options whose text holds lists: ids, lines and zones."""
+"""Options whose text holds lists: ids, lines, zones and ground points."""
 
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +14,8 @@ Zones = Annotated[
     typer.Option(
         "--zone",
         metavar="[NAME=]X1,Y1,X2,Y2[,...]",
-        help="A polygon, or a rectangle by two opposite corners, in pixels. May be repeated.",
+        help="A polygon, a rectangle by two opposite corners, or a circle as X,Y,RADIUS, "
+        "in pixels. May be repeated.",
     ),
 ]
 
@@ -40,3 +41,16 @@ def parse_shapes(texts: list[str] | None, option: str) -> dict[str, list[float]]
             message = f"{text!r} is not of the form NAME=X1,Y1,X2,Y2"
             raise typer.BadParameter(message, param_hint=option) from None
     return shapes
+
+
+def parse_ground(texts: list[str] | None) -> list[list[float]] | None:
+    """The four numbers of each `X,Y=U,V`."""
+    points = []
+    for text in texts or ():
+        try:
+            (x, y), (u, v) = (map(float, side.split(",")) for side in text.split("="))
+        except ValueError:
+            message = f"{text!r} is not of the form X,Y=U,V"
+            raise typer.BadParameter(message, param_hint="--ground") from None
+        points.append([x, y, u, v])
+    return points or None

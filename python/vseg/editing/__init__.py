@@ -2,7 +2,7 @@
 
 from vseg.editing.editor import Editor, edit
 from vseg.editing.folder import blank_run
-from vseg.editing.journal import Shape
+from vseg.editing.journal import GroundPoint, Shape
 from vseg.editing.lives import Life
 from vseg.editing.marks import Box, Brush, Clicks, Mark, Strokes
 
@@ -11,6 +11,7 @@ __all__ = [
     "Brush",
     "Clicks",
     "Editor",
+    "GroundPoint",
     "Life",
     "Mark",
     "Shape",

@@ -1,9 +1,10 @@
 """The edits. Each is saved with the run before it returns."""
 
+import math
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -12,7 +13,7 @@ from vseg.arrays import Labels, Pixels
 from vseg.editing.changes import find_object, with_id, with_mask, with_name
 from vseg.editing.folder import redraw_overlay
 from vseg.editing.footage import Footage
-from vseg.editing.journal import Anchors, Journal, Shape
+from vseg.editing.journal import Anchors, GroundPoint, Journal, Shape
 from vseg.editing.lives import Life, lives_of
 from vseg.editing.marks import Mark, checked_points
 from vseg.editing.passes import Progress, passes_from, run_pass
@@ -205,6 +206,14 @@ class Editor:
         if any(len(checked_points(shape.points)) < 2 for shape in shapes):
             raise VsegError("a line needs two points, and a zone three or more")
         self._run.note(replace(self.journal, shapes=shapes))
+
+    def set_ground(self, points: Iterable[GroundPoint]) -> None:
+        """Keep these ground points with the run, in place of the earlier ones."""
+        self._check_open()
+        points = tuple(points)
+        if not all(math.isfinite(number or 0) for point in points for number in astuple(point)):
+            raise VsegError("each ground point needs finite numbers")
+        self._run.note(replace(self.journal, ground=points))
 
     def resume(self, until: Callable[[], bool] = lambda: False) -> None:
         """Run the passes that are due, or pause when `until`, asked after each frame, is true."""

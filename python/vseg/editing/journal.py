@@ -94,12 +94,24 @@ class Shape:
 
 
 @dataclass(frozen=True, slots=True)
+class GroundPoint:
+    """A pixel of the first frame and its place on the floor, for `vseg measure`."""
+
+    x: float
+    y: float
+    u: float | None = None
+    v: float | None = None
+    """None until it has been given."""
+
+
+@dataclass(frozen=True, slots=True)
 class Journal:
     anchors: Anchors
     done: tuple[Edit, ...] = ()
     undone: tuple[Edit, ...] = ()
     shapes: tuple[Shape, ...] = ()
     overlay_is_stale: bool = False
+    ground: tuple[GroundPoint, ...] = ()
 
     def write(self, folder: Path) -> None:
         values = asdict(self) | {"anchors": self.anchors.as_json()}
@@ -124,7 +136,8 @@ class Journal:
                 for each in values["shapes"]
             )
             anchors = Anchors.from_json(values["anchors"])
-            return cls(anchors, done, undone, shapes, values["overlay_is_stale"])
+            ground = tuple(GroundPoint(**each) for each in values.get("ground", ()))
+            return cls(anchors, done, undone, shapes, values["overlay_is_stale"], ground)
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise VsegError(
                 f"{path}: the file is damaged, or vseg did not write it; move it to go on from the "

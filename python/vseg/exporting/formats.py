@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 from PIL import Image
 
 from vseg.errors import VsegError
-from vseg.exporting import images, single_files, yolo
+from vseg.exporting import dlc, images, single_files, yolo
 from vseg.exporting.selection import Selection, Watcher
 from vseg.io import Input, folders
 from vseg.io.atomic import writing
@@ -19,7 +19,7 @@ from vseg.runs import Run, open_run
 from vseg.threads import serial_opencv
 
 Format: TypeAlias = Literal[
-    "binary", "davis", "colmap", "rgba", "frames", "yolo", "coco", "mot", "prores"
+    "binary", "davis", "colmap", "rgba", "frames", "yolo", "coco", "mot", "dlc", "prores"
 ]
 FORMATS: tuple[Format, ...] = get_args(Format)
 
@@ -42,6 +42,7 @@ FOLDER_FORMATS = {
 FILE_FORMATS: dict[str, tuple[Callable[[Selection, Path], None], str]] = {
     "coco": (single_files.coco, "annotations.json"),
     "mot": (single_files.mot, "tracks.txt"),
+    "dlc": (dlc.write, "poses.csv"),
     "prores": (single_files.prores, "cutout.mov"),
 }
 """With the name that the file gets inside a folder."""
@@ -69,7 +70,7 @@ def export(
     Args:
         run: A run or its folder.
         format: "binary", "davis", "colmap", "rgba", "frames" or "yolo", which write a folder, or
-            "coco", "mot" or "prores", which write one file.
+            "coco", "mot", "dlc" or "prores", which write one file.
         dest: The folder or file to write.
         ids: The objects to keep; by default all.
         moving_only: Keep an object only in the frames in which it moves.

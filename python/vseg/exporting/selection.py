@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Integral
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -49,6 +50,14 @@ class Selection:
     def has_input(self) -> bool:
         """False for a run of arrays that were not given again."""
         return self.input is not None or self.run.input is not None
+
+    @property
+    def can_read_input(self) -> bool:
+        return self.input is not None or (self.run.input is not None and self.run.input.exists())
+
+    @property
+    def is_from_files(self) -> bool:
+        return isinstance(self.run.input if self.input is None else self.input, str | PathLike)
 
     def __len__(self) -> int:
         return len(range(0, len(self.run), self.stride))

@@ -14,6 +14,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from av.container import InputContainer
 
 from vseg.arrays import Labels
 from vseg.errors import VsegError
@@ -157,6 +158,7 @@ class VideoClip:
             for key in table.keys_before(table.stamps[known]):
                 with open_video(self.path, threads) as (container, stream):
                     with suppress(av.FFmpegError):
+                        _prime(container, stream)
                         container.seek(key, stream=stream)
                     frames = pictures(container, stream, self.path, self.fps, from_key=True)
                     if (found := _advance_to(table.stamps[known], frames)) is not None:
@@ -215,6 +217,13 @@ class VideoClip:
 def _shown(decoded: Decoded, display: Display) -> SourceFrame:
     index = decoded.number
     return SourceFrame(index, decoded.time, numbered_stem(index), display.show(decoded.frame))
+
+
+def _prime(container: InputContainer, stream: av.VideoStream) -> None:
+    """Old x264 wrote 4:4:4 wrongly. FFmpeg mends that once the first packet has named it."""
+    context = stream.codec_context
+    if context.name == "h264" and "444" in (context.pix_fmt or ""):
+        stream.decode(next(container.demux(stream)))
 
 
 def _advance_to(stamp: int, frames: Iterator[Picture]) -> Picture | None:

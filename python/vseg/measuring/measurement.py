@@ -1,180 +1,227 @@
 """`vseg.measure`: one pass over a run's objects fills every table and picture."""
 
 import math
-from collections import Counter, deque
+import warnings
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
-from numbers import Real
 from os import PathLike
 from pathlib import Path
-from typing import get_args
+from typing import Any, Unpack
 
-import numpy as np
 from PIL import Image
 
 from vseg.errors import VsegError
 from vseg.exporting.selection import Selection, Watcher
-from vseg.frames import PRESETS
 from vseg.io import Input
 from vseg.io.clock import frame_durations
 from vseg.io.folders import output_path
 from vseg.io.manifest import staged_folder
-from vseg.measuring.counting import Crossing, LineCounter, ZoneStay, ZoneTimer
-from vseg.measuring.paths import AnchorPoint, follow_paths
-from vseg.measuring.pictures import ScenePictures
-from vseg.measuring.scene import SceneMap, fixed_scene, map_scene
-from vseg.measuring.shapes import Line, Shapes, Zone, read_lines, read_zones
+from vseg.io.time_of_day import recording_start
+from vseg.measuring.chart import write_chart
+from vseg.measuring.counting import Crossing, RouteCount, ZoneStay
+from vseg.measuring.ground import Ground
+from vseg.measuring.intervals import IntervalCount, Intervals
+from vseg.measuring.options import Duration, MeasureKeywords, MeasureOptions, read_interval
+from vseg.measuring.paths import follow_paths
+from vseg.measuring.pictures import PlanPicture, ScenePictures
+from vseg.measuring.rests import RestBout
+from vseg.measuring.scene import SceneMap
+from vseg.measuring.shapes import read_lines, read_zones
 from vseg.measuring.summary import ObjectSummary, PathRow
 from vseg.measuring.tables import write_table
-from vseg.runs import Run
+from vseg.measuring.tally import Tally
+from vseg.results import VideoObject
+from vseg.rows import Rows
+from vseg.runs import Run, SavedFrame
+from vseg.runs.bodies import Body
 from vseg.runs.footage import open_footage_run
-from vseg.threads import serial_opencv
+from vseg.threads import serial_opencv, thread_count
+from vseg.workers import Workers
 
-FILES = ("paths.csv", "summary.csv", "crossings.csv", "zones.csv", "paths.png", "heatmap.png")
-PLAIN_GROUND = 96  # The grey level behind the paths when the input is not at hand.
+FILES = (
+    *("paths.csv", "summary.csv", "crossings.csv", "zones.csv", "rests.csv"),
+    *("paths.png", "heatmap.png"),
+)
+CUT_WARNING = "{} has a cut; the ground points hold after it only if the view is the same"
 
 
 @dataclass(frozen=True)
 class Measurement:
-    """The rows of `summary.csv`, `crossings.csv` and `zones.csv`."""
+    """The rows of the tables. Each is a list that also has `to_pandas()`."""
 
-    objects: list[ObjectSummary]
-    crossings: list[Crossing]
+    objects: Rows[ObjectSummary]
+    crossings: Rows[Crossing]
     """In order of time."""
-    zones: list[ZoneStay]
+    zones: Rows[ZoneStay]
     counts: dict[str, dict[str, int]]
     """For each line, the number of crossings in each of its two directions."""
     camera_moves: bool
     """Then the lines and zones, which stay in the picture, do not stay on the ground."""
+    intervals: Rows[IntervalCount]
+    """Those of `counts.csv`; none without `every`."""
+    routes: Rows[RouteCount]
+    rests: Rows[RestBout]
+    paths: Rows[PathRow] | None
+    """None without `keep_paths`."""
+    ground: Ground | None
+    """The plane that was fitted to the ground points, with its `error`."""
 
 
 def measure(
     run: Run | str | PathLike[str],
     out: str | PathLike[str] | None = None,
     *,
-    lines: Shapes = (),
-    zones: Shapes = (),
-    scale: float | None = None,
-    anchor: AnchorPoint = "centre",
     ids: Iterable[int] | None = None,
-    fixed_camera: bool = False,
     input: Input | None = None,
     overwrite: bool = False,
     watch: Watcher = iter,
+    **options: Unpack[MeasureKeywords],
 ) -> Measurement:
-    """Measure the paths of a run's objects, their crossings of lines and their time in zones.
+    """Measure the paths of a run's objects: their speeds, crossings, time in zones and rests.
 
     Args:
         run: A run or its folder.
         out: The folder for the tables and pictures. None writes nothing.
-        lines: For each name, `(x1, y1, x2, y2)` in pixels of the input.
-        zones: For each name, a polygon's corners, or two opposite corners of a rectangle.
-        scale: The length of one pixel of the first frame, in the unit that you want.
-        anchor: The point that stands for an object: its "centre", or the "foot" below it.
         ids: The objects to measure; by default all.
-        fixed_camera: Take the camera to be still, and look in the input only for cuts.
         input: The run's video or frames, if they have moved or were arrays.
         overwrite: Accept a folder that holds files, and replace an earlier measurement in it.
-        watch: Wraps the iteration over the input's frames, for a progress bar such as `tqdm`.
+        watch: Wraps each pass over the frames, for a progress bar such as `tqdm`.
+        **options: The fields of `vseg.measuring.MeasureOptions`.
 
     Example:
         >>> vseg.measure("run", "counts", lines={"door": (384, 0, 384, 576)}).counts
         {'door': {'left': 17, 'right': 15}}
     """
-    if scale is not None and not (isinstance(scale, Real) and 0 < scale < math.inf):
-        raise VsegError(f"scale must be the length of a pixel, above 0, not {scale!r}")
-    if anchor not in get_args(AnchorPoint):
-        raise VsegError(f"anchor must be {' or '.join(get_args(AnchorPoint))}, not {anchor!r}")
+    chosen = MeasureOptions(**options)
+    if chosen.video and out is None:
+        raise VsegError("the video needs a folder to be written to")
+    if chosen.video and isinstance(input, Iterator):
+        raise VsegError("the video reads the frames again; give a list, not an iterator")
     run = open_footage_run(run)
     selection = Selection(run, None if ids is None else frozenset(ids), False, 0, input, watch)
-    shape = run[0].labels.shape
-    tally = _Tally(read_lines(lines, shape), read_zones(zones, shape), scale, anchor)
-    with serial_opencv():
+    with serial_opencv(), Workers(thread_count(chosen.threads)) as workers:
+        survey = _Survey(selection, chosen, workers)
         if out is None:
-            scene = _scene(selection, shape, fixed_camera, scale)
-            deque(tally.rows(selection, scene), maxlen=0)
-            return tally.result(scene)
-        folder = output_path(out)
-        with staged_folder(folder, "measure", FILES, overwrite=overwrite, inputs=()) as staging:
-            return _write(staging, tally, selection, _scene(selection, shape, fixed_camera, scale))
+            return survey.run()
+        folder, names = output_path(out), survey.file_names()
+        with staged_folder(folder, "measure", names, overwrite=overwrite, inputs=()) as staging:
+            return survey.write(staging)
 
 
-class _Tally:
-    """Everything that is summed over the samples."""
+class _Survey:
+    """One measurement. All that the user gave is checked before any work is done."""
 
-    def __init__(
-        self, lines: list[Line], zones: list[Zone], scale: float | None, anchor: AnchorPoint
-    ) -> None:
-        self._counters = {line: LineCounter(line) for line in lines}
-        self._timers = {zone: ZoneTimer(zone) for zone in zones}
-        self._summaries: dict[int, ObjectSummary] = {}
-        self._scale, self._anchor = float(scale or 1), anchor
+    def __init__(self, selection: Selection, options: MeasureOptions, workers: Workers) -> None:
+        self._selection, self._options, self._workers = selection, options, workers
+        shape = selection.run[0].labels.shape
+        lines, zones = read_lines(options.lines, shape), read_zones(options.zones, shape)
+        ground = None if options.ground is None else Ground.fit(options.ground, shape)
+        self._tally = Tally(lines, zones, options.min_rest)
+        self._scene = SceneMap(shape, options.scale, ground)
+        self._paths = Rows[PathRow](PathRow) if options.keep_paths else None
+        self._intervals = None if options.every is None else self._split(options.every)
+        if options.video:
+            selection.run.source(selection.input)
 
-    def rows(
-        self, selection: Selection, scene: SceneMap, pictures: ScenePictures | None = None
-    ) -> Iterator[PathRow]:
-        run = selection.run
-        frames = ((frame.index, frame.time, selection.objects(frame)) for frame in run)
-        durations = frame_durations((frame.time for frame in run), run.fps)
-        for sample in follow_paths(frames, durations, run.fps, scene, self._anchor):
-            row = PathRow.of(sample, self._scale)
-            new = ObjectSummary(row.id, row.name, row.time, row.time)
-            self._summaries.setdefault(row.id, new).add(sample, row.speed)
-            for counter in self._counters.values():
-                counter.add(sample)
-            for timer in self._timers.values():
-                timer.add(sample)
-            if pictures:
-                pictures.add(sample)
-            yield row
+    def file_names(self) -> list[str]:
+        optional = {
+            "routes.csv": len(self._tally.lines) > 1,
+            "counts.csv": self._intervals,
+            "counts.png": self._intervals,
+            "ground.png": self._scene.ground,
+            "measured.mp4": self._options.video,
+        }
+        return [*FILES, *(name for name, is_wanted in optional.items() if is_wanted)]
 
-    def result(self, scene: SceneMap) -> Measurement:
-        crossings = [each for counter in self._counters.values() for each in counter.crossings]
-        counts = Counter((crossing.line, crossing.direction) for crossing in crossings)
+    def run(self) -> Measurement:
+        self._follow_camera()
+        deque(self._rows([]), maxlen=0)
+        return self._result()
+
+    def write(self, folder: Path) -> Measurement:
+        self._follow_camera()
+        scene, view = self._scene, ScenePictures(self._scene)
+        canvases: dict[str, ScenePictures | PlanPicture] = {"paths.png": view}
+        if scene.ground:
+            canvases["ground.png"] = PlanPicture(scene.ground, scene.pictures[0][0])
+        write_table(folder / "paths.csv", PathRow, self._rows(list(canvases.values())))
+        result, totals = self._result(), self._tally.running_totals()
+        tables: dict[str, Rows[Any]] = {
+            "summary.csv": result.objects,
+            "crossings.csv": result.crossings,
+            "zones.csv": result.zones,
+            "rests.csv": result.rests,
+            "routes.csv": result.routes,
+            "counts.csv": result.intervals,
+        }
+        for name in tables.keys() & self.file_names():
+            write_table(folder / name, tables[name].row_type, tables[name])
+        pictures = {name: each.paths(totals.at(math.inf)) for name, each in canvases.items()}
+
+        def save(name: str) -> None:
+            pixels = pictures[name] if name in pictures else view.heat_map()
+            Image.fromarray(pixels).save(folder / name, compress_level=1)
+
+        self._workers.share(save, ["heatmap.png", *pictures])
+        if self._intervals:
+            write_chart(folder / "counts.png", result.intervals, self._intervals)
+        if self._options.video:
+            from vseg.measuring.video import write_video  # FFmpeg is slow to load.
+
+            write_video(folder / "measured.mp4", self._selection, totals, self._workers)
+        return result
+
+    def _split(self, every: Duration) -> Intervals:
+        if not self._tally.lines:
+            raise VsegError("every counts the crossings of lines, so it needs a line")
+        selection, run = self._selection, self._selection.run
+        is_stamped = selection.can_read_input and selection.is_from_files
+        source = run.source(selection.input) if is_stamped else None
+        end = run.times[-1] + frame_durations(run.times, run.fps)[-1]
+        clock = recording_start(source, self._options.start_time)
+        return Intervals.covering(run.times[0], end, read_interval(every), clock)
+
+    def _follow_camera(self) -> None:
+        scene = self._scene
+        scene.follow(self._selection, self._workers, fixed_camera=self._options.fixed_camera)
+        if scene.ground and scene.has_cuts:
+            warnings.warn(CUT_WARNING.format(self._selection.run.path), stacklevel=1)
+
+    def _rows(self, canvases: list[ScenePictures | PlanPicture]) -> Iterator[PathRow]:
+        selection, scene = self._selection, self._scene
+        is_mirrored = scene.ground is not None and scene.ground.is_mirrored
+        with closing(self._workers.prefetched(map(self._with_bodies, selection))) as frames:
+            watched, fps = selection.watch(frames), selection.run.fps
+            for sample in follow_paths(watched, scene, fps, foot=self._options.follows_foot):
+                self._tally.add(sample)
+                for canvas in canvases:
+                    canvas.add(sample)
+                row = PathRow.of(sample, is_mirrored=is_mirrored)
+                if self._paths is not None:
+                    self._paths.append(row)
+                yield row
+
+    def _with_bodies(self, frame: SavedFrame) -> tuple[SavedFrame, dict[VideoObject, Body]]:
+        if not (objects := self._selection.objects(frame)):
+            return frame, {}
+        labels = frame.labels
+        return frame, {obj: Body.of(obj, labels) for obj in objects}
+
+    def _result(self) -> Measurement:
+        tally, intervals = self._tally, self._intervals
+        crossings, names = tally.crossings(), tally.names()
+        counts = intervals.count(crossings, tally.lines, names) if intervals else []
         return Measurement(
-            sorted(self._summaries.values(), key=lambda summary: summary.id),
-            sorted(crossings, key=lambda crossing: crossing.time),
-            [stay for timer in self._timers.values() for stay in timer.stays.values()],
-            {
-                line.name: {way: counts[line.name, way] for way in line.directions}
-                for line in self._counters
-            },
-            scene.camera_moves,
+            Rows(ObjectSummary, tally.objects()),
+            Rows(Crossing, crossings),
+            Rows(ZoneStay, tally.stays()),
+            tally.counts(),
+            self._scene.camera_moves,
+            Rows(IntervalCount, counts),
+            Rows(RouteCount, tally.routes.routes(tally.lines, names)),
+            Rows(RestBout, sorted(tally.rests.bouts, key=lambda bout: bout.start)),
+            self._paths,
+            self._scene.ground,
         )
-
-    def captions(self) -> Iterator[tuple[Line | Zone, str]]:
-        for line, counter in self._counters.items():
-            yield line, f"{line.name}: {len(counter.crossings)}"
-        for zone, timer in self._timers.items():
-            yield zone, f"{zone.name}: {sum(stay.entries for stay in timer.stays.values())}"
-
-
-def _scene(
-    selection: Selection, shape: tuple[int, ...], fixed_camera: bool, scale: float | None
-) -> SceneMap:
-    run, input = selection.run, selection.input
-    if not fixed_camera:
-        frames = selection.frames_with_images()
-        return map_scene(frames, len(run), shape, follow_zoom=scale is not None)
-    if input is None and not (run.input and run.input.exists()):
-        return fixed_scene(len(run), np.full((*shape, 3), PLAIN_GROUND, np.uint8), ())
-    (backdrop,) = (frame.image for frame in islice(run.frames(input), 1))
-    previews = run.source(input).previews(rate=math.inf, area=PRESETS["default"].working_area)
-    with closing(previews):
-        images = (frame.image for frame in islice(previews, len(run)))
-        return fixed_scene(len(run), backdrop, selection.watch(images))
-
-
-def _write(folder: Path, tally: _Tally, selection: Selection, scene: SceneMap) -> Measurement:
-    paths, summary, crossings, zones, path_picture, heat_map = (folder / name for name in FILES)
-    pictures = ScenePictures(scene)
-    write_table(paths, PathRow, tally.rows(selection, scene, pictures))
-    result = tally.result(scene)
-    write_table(summary, ObjectSummary, result.objects)
-    write_table(crossings, Crossing, result.crossings)
-    write_table(zones, ZoneStay, result.zones)
-    Image.fromarray(pictures.paths(tally.captions())).save(path_picture, compress_level=1)
-    Image.fromarray(pictures.heat_map()).save(heat_map, compress_level=1)
-    return result

@@ -1,92 +1,77 @@
 """Each object's place and velocity, frame by frame."""
 
 import math
-from collections import deque
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vseg.io import Clock
+from vseg.measuring.ground import on_floor
+from vseg.measuring.rests import with_rests
+from vseg.measuring.samples import LONGEST_GAP, Sample, Vector, delayed, slope
 from vseg.measuring.scene import SceneMap
-from vseg.measuring.shapes import Coordinates
-from vseg.motion.camera import Points, mapped
+from vseg.motion.camera import STILL, Homography, Points, mapped
 from vseg.results import VideoObject
+from vseg.runs import SavedFrame
+from vseg.runs.bodies import Body
 
-AnchorPoint: TypeAlias = Literal["centre", "foot"]
-Vector: TypeAlias = NDArray[np.float64]
-
-LONGEST_GAP = 3.0  # Seconds. An object that is unseen for longer starts a new path.
 SMOOTHING = 0.2  # Seconds either way. A mask's centre jitters, which would add to every speed.
 LEAP_SHARE = 0.25  # Of the frame's longer side. So long a step from one frame to the next...
 LEAP_RATIO = 8.0  # ...and so many times the steps before it, is an edit between two takes.
 
 
-@dataclass(eq=False)
-class Sample:
-    """One object in one frame."""
-
-    frame: int
-    time: float
-    duration: float
-    """Seconds for which the frame is shown."""
-    object: VideoObject
-    point: Coordinates
-    """Its anchor in the picture."""
-    place: Vector
-    """Its anchor in the scene."""
-    travel: Vector = field(default_factory=lambda: np.zeros(2))
-    """Its displacement against the ground since its path began."""
-    velocity: Vector | None = None
-    """Per second; None for a path of one sample."""
-    before: "Sample | None" = None
-    """The previous sample of its path. Valid until the iteration moves on."""
-    after: "Sample | None" = None
-
-    @property
-    def radius(self) -> float:
-        """How far the anchor must go for the whole object to have passed a mark, roughly."""
-        return math.sqrt(self.object.area) / 2
-
-
 def follow_paths(
-    frames: Iterable[tuple[int, float, Iterable[VideoObject]]],
-    durations: Iterable[float],
-    fps: float,
+    frames: Iterable[tuple[SavedFrame, Mapping[VideoObject, Body]]],
     scene: SceneMap,
-    anchor: AnchorPoint,
+    fps: float,
+    *,
+    foot: bool,
 ) -> Iterator[Sample]:
-    """The samples of frames, given as index, time and objects, in the same order."""
+    """The samples of the frames' objects, in the same order."""
+    return map(_with_velocity, delayed(with_rests(_linked(frames, scene, fps, foot))))
+
+
+def _linked(
+    frames: Iterable[tuple[SavedFrame, Mapping[VideoObject, Body]]],
+    scene: SceneMap,
+    fps: float,
+    foot: bool,
+) -> Iterator[Sample]:
     clock = Clock(fps)
-    waiting: deque[Sample] = deque()
     ends: dict[int, tuple[Sample, Points]] = {}  # With the landmarks, carried along by the camera.
-    for (index, time, objects), duration, step, pose in zip(
-        frames, durations, scene.steps, scene.poses, strict=True
+    for (frame, bodies), duration, step, pose, to_floor in zip(
+        frames, scene.durations, scene.steps, scene.poses, scene.to_floor(), strict=True
     ):
-        if clock.pauses_before(time) or step is None:
+        if clock.pauses_before(frame.time) or step is None:
             ends = {}
         else:
             ends = {
-                id: (sample, mapped(step, landmarks))
+                id: (sample, landmarks if step is STILL else mapped(step, landmarks))
                 for id, (sample, landmarks) in ends.items()
-                if sample.time + sample.duration + LONGEST_GAP >= time
+                if sample.time + sample.duration + LONGEST_GAP >= frame.time
             }
-        for obj in objects:
-            landmarks = _landmarks(obj, anchor)
-            point = (float(landmarks[0, 0]), float(landmarks[0, 1]))
-            sample = Sample(index, time, duration, obj, point, mapped(pose, [point])[0])
+        for obj, body in bodies.items():
+            bottom = obj.box[1] + obj.box[3] - 1
+            point = (float(body.centre[0]), float(bottom if foot else body.centre[1]))
+            stands = foot and scene.ground is not None
+            floor = on_floor(to_floor, np.array([point, *body.ends]))
+            is_placed = not (math.isnan(floor[0, 0]) or (stands and bottom >= scene.shape[0] - 1))
+            scene_point, scene_centre = mapped(pose, np.array([point, body.centre]))
+            sample = Sample(
+                *(frame.index, frame.time, duration, obj, body, point, scene_point, scene_centre),
+                place=floor[0] if is_placed else None,
+                ends=floor[1:],
+            )
+            landmarks = np.array([point, *body.corners])
             if obj.id in ends and _continues(ends[obj.id][0], sample, scene.shape):
                 before, carried = ends[obj.id]
-                moved = _displacement(landmarks - carried, (before.object, obj), scene.shape)
-                sample.travel = before.travel + pose[:2, :2] @ moved
+                cut = body.cut | before.body.cut
+                cut[:, 1] &= not stands  # Only the foot is on the floor.
+                sample.travel = before.travel + _displacement(carried, landmarks, cut, to_floor)
                 sample.before, before.after = before, sample
             ends[obj.id] = sample, landmarks
-            waiting.append(sample)
-        while waiting and waiting[0].time + waiting[0].duration + LONGEST_GAP < time:
-            yield _with_velocity(waiting.popleft())
-    yield from map(_with_velocity, waiting)
+            yield sample
 
 
 def _continues(last: Sample, sample: Sample, shape: tuple[int, ...]) -> bool:
@@ -122,20 +107,16 @@ def _earliest_near(sample: Sample) -> Sample:
     return first
 
 
-def _landmarks(obj: VideoObject, anchor: AnchorPoint) -> Points:
-    """The anchor, and the box's top left and bottom right corners."""
-    left, top, width, height = obj.box
-    x, y = obj.centroid
-    y = top + height - 1 if anchor == "foot" else y
-    return np.array([(x, y), (left, top), (left + width, top + height)], np.float64)
+def _displacement(
+    earlier: Points, later: Points, cut: NDArray[np.bool_], to_floor: Homography
+) -> Vector:
+    """From one set of landmarks to the next: the anchor, and the corners of the body's box.
 
-
-def _displacement(moves: Points, objects: Iterable[VideoObject], shape: tuple[int, ...]) -> Vector:
-    """The centre of an object that enters or leaves moves at half speed; its inner edge is true."""
-    boxes = np.array([obj.box for obj in objects])
-    cut_low = (boxes[:, :2] <= 0).any(axis=0)
-    cut_high = (boxes[:, :2] + boxes[:, 2:] >= (shape[1], shape[0])).any(axis=0)
-    return np.select([cut_low == cut_high, cut_high], moves[:2], moves[2])
+    The centre of an object that enters or leaves moves at half speed; its inner edge is true.
+    """
+    chosen = [0 if low == high else 1 if high else 2 for low, high in cut.T.tolist()], [0, 1]
+    start, end = on_floor(to_floor, [earlier[chosen], later[chosen]])
+    return np.zeros(2) if math.isnan(start[0] + end[0]) else np.asarray(end - start)
 
 
 def _with_velocity(sample: Sample) -> Sample:
@@ -146,8 +127,7 @@ def _with_velocity(sample: Sample) -> Sample:
         near[-1].time <= sample.time or later.time - sample.time <= SMOOTHING
     ):
         near.append(later)
-    times = np.array([each.time for each in near])
-    times -= times.mean()
-    if times.any():
-        sample.velocity = times @ np.array([each.travel for each in near]) / (times @ times)
+    near = [each for each in near if each.place is not None]
+    if sample.place is not None and len(near) > 1:
+        sample.velocity = slope(near, [each.travel for each in near])
     return sample

@@ -1,17 +1,35 @@
 """Place each frame of a run in the scene, so that the camera's own motion can be taken out."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
 from vseg.arrays import Pixels
+from vseg.errors import VsegError
+from vseg.exporting.selection import Selection
 from vseg.frames import PRESETS, working_shape
 from vseg.frames.working import resize
-from vseg.motion.camera import STILL, Homography, camera_motion, grid_points, largest_shift, mapped
+from vseg.io.clock import frame_durations
+from vseg.measuring.ground import Ground
+from vseg.motion.camera import (
+    STILL,
+    Homography,
+    camera_motion,
+    grid_points,
+    largest_shift,
+    mapped,
+    resizing,
+)
+from vseg.runs.previews import PLAIN_GROUND
+from vseg.workers import Workers
 
 MOVED_SHARE = 0.05  # Of the frame's longer side. A view that strays less only shakes.
 MOST_PICTURES = 24
+PRESET = PRESETS["default"]
 
 
 @dataclass
@@ -19,6 +37,10 @@ class SceneMap:
     """Scene coordinates are the first frame's pixels, continued beyond its edges."""
 
     shape: tuple[int, ...]
+    scale: float | None
+    ground: Ground | None
+    durations: list[float] = field(default_factory=list)
+    """The seconds that each frame stands for."""
     steps: list[Homography | None] = field(default_factory=list)
     """Onto each frame from the one before; None where a shot starts."""
     poses: list[Homography] = field(default_factory=list)
@@ -29,36 +51,67 @@ class SceneMap:
     @property
     def camera_moves(self) -> bool:
         limit = MOVED_SHARE * max(self.shape)
-        return any(largest_shift(pose, self.shape) > limit for pose in self.poses)
+        moved = (pose for pose in self.poses if pose is not STILL)
+        return any(largest_shift(pose, self.shape) > limit for pose in moved)
+
+    @property
+    def has_cuts(self) -> bool:
+        return any(step is None for step in self.steps[1:])
+
+    def to_floor(self) -> Iterator[Homography]:
+        """From each frame to the units of `scale` or `ground`."""
+        if self.ground is None:
+            scaling = np.diag([self.scale or 1, self.scale or 1, 1.0])
+            yield from (scaling @ pose for pose in self.poses)
+            return
+        homography = self.ground.homography
+        for step in self.steps:
+            if step is not None and step is not STILL:
+                homography = homography @ np.linalg.inv(step)
+            yield homography
+
+    def follow(self, selection: Selection, workers: Workers, *, fixed_camera: bool) -> None:
+        """Read the input. Under a fixed camera it only tells the cuts, and may be missing."""
+        run = selection.run
+        self.durations = frame_durations(run.times, run.fps)
+        if fixed_camera and not selection.can_read_input:
+            self.steps, self.poses = [STILL] * len(run), [STILL] * len(run)
+            self.pictures = [(np.full((*self.shape, 3), PLAIN_GROUND, np.uint8), STILL)]
+            return
+        pose, images = STILL, workers.prefetched(_images(selection, workers.threads))
+        with closing(images):
+            first = next(images)
+            for number, image, step in camera_motion(enumerate(selection.watch(images))):
+                if step is not None and fixed_camera:
+                    step = STILL
+                elif step is not None and step is not STILL:
+                    enlarge = resizing(image.shape, self.shape)
+                    step = enlarge @ step @ np.linalg.inv(enlarge)
+                    # Without a scale, a pixel of any frame is one unit of the scene.
+                    pose = pose @ _similarity(np.linalg.inv(step), self.shape, bool(self.scale))
+                self.steps.append(step)
+                self.poses.append(pose)
+                if number % (len(run) // MOST_PICTURES + 1) == 0:
+                    self.pictures.append((image if number else first, pose))
+        if len(self.steps) < len(run):
+            raise VsegError(f"{run.path} has more frames than its input; segment that again")
 
 
-def fixed_scene(length: int, backdrop: Pixels, images: Iterable[Pixels]) -> SceneMap:
-    """The `images`, of any size, only tell where the cuts are."""
-    steps: list[Homography | None] = [STILL] * length
-    for position, _, step in camera_motion(enumerate(images)):
-        if step is None:
-            steps[position] = None
-    return SceneMap(backdrop.shape[:2], steps, [STILL] * length, [(backdrop, STILL)])
-
-
-def map_scene(
-    frames: Iterable[tuple[object, Pixels]],
-    length: int,
-    shape: tuple[int, ...],
-    *,
-    follow_zoom: bool,
-) -> SceneMap:
-    """Without `follow_zoom`, a pixel of any frame is one unit of the scene."""
-    scene, pose = SceneMap(shape), STILL
-    small = working_shape(shape[0], shape[1], PRESETS["default"])
-    for number, (_, image, step) in enumerate(camera_motion(frames)):
-        if step is not None and step is not STILL:
-            pose = pose @ _similarity(np.linalg.inv(step), shape, follow_zoom)
-        scene.steps.append(step)
-        scene.poses.append(pose)
-        if number % (length // MOST_PICTURES + 1) == 0:
-            scene.pictures.append((resize(image, *small) if number else image, pose))
-    return scene
+def _images(selection: Selection, threads: int) -> Iterator[Pixels]:
+    """The run's first frame, and then a small copy of each of its frames."""
+    run, input = selection.run, selection.input
+    frames = run.frames(input)
+    first = next(frames).image
+    yield first
+    if not selection.is_from_files:
+        small = working_shape(first.shape[0], first.shape[1], PRESET)
+        yield resize(first, *small)
+        yield from (resize(frame.image, *small) for frame in frames)
+        return
+    indices = set(run.indices)
+    previews = run.source(input).previews(rate=math.inf, area=PRESET.working_area, threads=threads)
+    with closing(previews):
+        yield from islice((each.image for each in previews if each.index in indices), len(run))
 
 
 def _similarity(homography: Homography, shape: tuple[int, ...], with_zoom: bool) -> Homography:

@@ -1,5 +1,6 @@
 """The lines and zones that users draw on the picture, in pixels of the input."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self, TypeAlias
@@ -14,7 +15,12 @@ from vseg.motion.camera import Points, mapped, resizing
 
 Coordinates: TypeAlias = tuple[float, float]
 Shapes: TypeAlias = Mapping[str, ArrayLike] | Iterable[ArrayLike]
-"""Corners, as x and y in turn or in pairs. Shapes without names are numbered from 1."""
+"""Corners, as x and y in turn or in pairs, or a round zone's x, y and radius.
+
+Shapes without names are numbered from 1.
+"""
+
+CIRCLE_CORNERS = 180  # The polygon is then within 0.02% of the radius.
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +72,7 @@ class Zone:
         if np.linalg.matrix_rank(corners - corners[0]) < 2:
             raise VsegError(
                 f"zone {name!r} has no area; give a rectangle's opposite corners as X1,Y1,X2,Y2, "
-                "or three or more corners of a polygon"
+                "three or more corners of a polygon, or a circle as X,Y,RADIUS"
             )
         return cls(name, corners)
 
@@ -90,22 +96,36 @@ def read_zones(zones: Shapes, shape: tuple[int, ...]) -> list[Zone]:
     return [Zone.through(*each) for each in _named_corners("zone", zones, shape)]
 
 
+def check_inside(owner: str, points: Points, shape: tuple[int, ...]) -> None:
+    height, width = shape[:2]
+    for x, y in points:
+        if not (0 <= x <= width and 0 <= y <= height):
+            raise VsegError(
+                f"{owner} has the point {x:g},{y:g} outside the frame, "
+                f"which is {width}x{height} pixels"
+            )
+
+
 def _named_corners(
     kind: str, shapes: Shapes, shape: tuple[int, ...]
 ) -> Iterable[tuple[str, Points]]:
-    height, width = shape[:2]
-    for key, numbers in shapes.items() if isinstance(shapes, Mapping) else enumerate(shapes, 1):
-        name = str(key)
+    for key, given in shapes.items() if isinstance(shapes, Mapping) else enumerate(shapes, 1):
+        owner = f"{kind} {str(key)!r}"
         try:
-            corners = np.array(numbers, np.float64).reshape(-1, 2)
+            numbers = np.array(given, np.float64)
+            is_round = kind == "zone" and numbers.shape == (3,)
+            corners = (numbers[:2] if is_round else numbers).reshape(-1, 2)
         except (ValueError, TypeError):
-            raise VsegError(f"{kind} {name!r} needs an x and a y for each point") from None
-        if len(corners) < 2:
-            raise VsegError(f"{kind} {name!r} needs two or more points")
-        for x, y in corners:
-            if not (0 <= x <= width and 0 <= y <= height):
-                raise VsegError(
-                    f"{kind} {name!r} has the point {x:g},{y:g} outside the frame, "
-                    f"which is {width}x{height} pixels"
-                )
-        yield name, corners
+            raise VsegError(f"{owner} needs an x and a y for each point") from None
+        if len(corners) < 2 and not is_round:
+            raise VsegError(f"{owner} needs two or more points")
+        check_inside(owner, corners, shape)
+        yield str(key), corners + _circle(owner, numbers[2], shape) if is_round else corners
+
+
+def _circle(owner: str, radius: float, shape: tuple[int, ...]) -> Points:
+    longest = math.hypot(*shape[:2])
+    if not 0 < radius <= longest:
+        raise VsegError(f"{owner} needs a radius between 0 and {longest:.0f}, not {radius:g}")
+    angles = np.linspace(0, 2 * np.pi, CIRCLE_CORNERS, endpoint=False)
+    return np.column_stack([radius * np.cos(angles), radius * np.sin(angles)])

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from vseg.measuring.paths import Sample
+from vseg.measuring.samples import Sample, Vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,26 +17,36 @@ class PathRow:
     name: str | None
     x: float
     y: float
-    scene_x: float
-    scene_y: float
+    scene_x: float | None
+    scene_y: float | None
     speed: float | None
     heading: float | None
+    axis: float | None
+    length: float | None
+    """The angle and the length of its body's long axis."""
+    resting: bool
 
     @classmethod
-    def of(cls, sample: Sample, scale: float) -> Self:
-        speed = heading = None
-        if sample.velocity is not None:
-            x, y = sample.velocity
-            speed = scale * math.hypot(x, y)
-            heading = round(math.degrees(math.atan2(-y, x)), 1) % 360 if speed else None
-        obj, (scene_x, scene_y) = sample.object, scale * sample.place
-        place = (*sample.point, scene_x, scene_y)
-        return cls(sample.frame, sample.time, obj.id, obj.name, *place, speed, heading)
+    def of(cls, sample: Sample, *, is_mirrored: bool) -> Self:
+        """Angles run anticlockwise as seen from above, where y runs down unless it is mirrored."""
+
+        def angle(vector: Vector, period: int) -> float:
+            x, y = vector.tolist()
+            return round(math.degrees(math.atan2(y if is_mirrored else -y, x)), 1) % period
+
+        obj, speed, span = sample.object, sample.speed, sample.ends[1] - sample.ends[0]
+        x, y = (None, None) if sample.place is None else sample.place.tolist()
+        heading = angle(sample.velocity, 360) if speed and sample.velocity is not None else None
+        length = math.hypot(*span)
+        axis = angle(span, 180) if length > 0 else None
+        resting = sample.rest is not None
+        start = (sample.frame, sample.time, obj.id, obj.name, *sample.point)
+        return cls(*start, x, y, speed, heading, axis, None if axis is None else length, resting)
 
 
 @dataclass(slots=True)
 class ObjectSummary:
-    """A row of `summary.csv`. Lengths are in the units of `scale`, and speeds per second."""
+    """A row of `summary.csv`. Lengths are in the units of the floor, and speeds per second."""
 
     id: int
     name: str | None
@@ -48,11 +58,14 @@ class ObjectSummary:
     distance: float = 0.0
     mean_speed: float | None = None
     max_speed: float | None = None
+    rests: int = 0
+    rest_seconds: float = 0.0
+    """The number of its bouts of rest, and their sum."""
 
-    def add(self, sample: Sample, speed: float | None) -> None:
+    def add(self, sample: Sample) -> None:
         self.name, self.last_time = sample.object.name, sample.time
         self.frames += 1
-        if speed is not None:
+        if (speed := sample.speed) is not None:
             neighbours = (each for each in (sample.before, sample.after) if each)
             seconds = sum(abs(each.time - sample.time) for each in neighbours) / 2
             self.seconds += seconds

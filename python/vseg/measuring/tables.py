@@ -22,6 +22,8 @@ def write_table(path: Path, row_type: type, rows: Iterable[Any], *, append: bool
 
 
 def _cell(column: str, value: object) -> object:
+    if isinstance(value, bool):
+        return int(value)
     if isinstance(value, float):
         return round(value, PIXEL_DIGITS if column in PIXEL_COLUMNS else DIGITS) + 0.0
     return text_cell(value) if value is None or isinstance(value, str) else value

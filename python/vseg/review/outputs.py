@@ -4,13 +4,13 @@ import logging
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 from vseg.editing import Editor
 from vseg.errors import VsegError
 from vseg.exporting import export
 from vseg.exporting.formats import FILE_FORMATS, FORMATS
-from vseg.rendering import EFFECTS, render
+from vseg.rendering import EFFECTS, Effect, render
 
 OUTPUT_FOLDER = "exports"
 
@@ -55,11 +55,13 @@ class Output:
             self.message, self.state = str(error) or repr(error), "failed"
 
     def _write(self) -> None:
-        job = self._editor.path, self.name, self.path
+        run, name = self._editor.path, self.name
         options: dict[str, Any] = {"ids": self._ids, "input": self._editor.options.input}
-        if self.name in FORMATS:
-            export(*job, **options, watch=self._watch)
-        elif doubtful := render(*job, **options, watch=self._watch).doubtful_frames:
+        if name in FORMATS:
+            export(run, name, self.path, **options, watch=self._watch)
+            return
+        rendered = render(run, cast(Effect, name), self.path, **options, watch=self._watch)
+        if doubtful := rendered.doubtful_frames:
             self.message = f"Watch it: {len(doubtful)} frames are in doubt, from {doubtful[0]} on."
 
     def _watch(self, frames: Iterable[T]) -> Iterator[T]:

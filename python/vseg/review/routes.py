@@ -10,7 +10,7 @@ from fastapi.responses import PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
-from vseg.editing import Box, Brush, Clicks, Editor, Mark, Shape, Strokes
+from vseg.editing import Box, Brush, Clicks, Editor, GroundPoint, Mark, Shape, Strokes
 from vseg.errors import VsegError
 from vseg.review import views
 from vseg.review.outputs import Output
@@ -125,6 +125,10 @@ def _editing(editor: Editor, worker: Worker) -> APIRouter:
     @routes.post("/shapes")
     def shapes(shapes: list[Shape]) -> None:
         worker.call(lambda: editor.set_shapes(shapes))
+
+    @routes.post("/ground")
+    def ground(points: list[GroundPoint]) -> None:
+        worker.call(lambda: editor.set_ground(points))
 
     @routes.post("/output")
     def output(name: Text, ids: Annotated[list[int] | None, Body()] = None) -> None:

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import Any
 
 import cv2
@@ -10,7 +10,9 @@ import numpy as np
 
 from vseg.arrays import Mask
 from vseg.editing import Editor
+from vseg.errors import VsegError
 from vseg.exporting import FORMATS
+from vseg.measuring.ground import Ground
 from vseg.rendering import EFFECTS
 from vseg.review.worker import Worker
 from vseg.runs.overlay import COLOURS
@@ -49,6 +51,8 @@ def status(editor: Editor, worker: Worker) -> Json:
         "progress": progress and asdict(progress),
         "failure": worker.failure,
         "shapes": [asdict(shape) for shape in journal.shapes],
+        "ground": [asdict(point) for point in journal.ground],
+        "fit": _ground_fit(editor),
         "measure": measure_command(editor),
         "output": output
         and {
@@ -96,7 +100,22 @@ def measure_command(editor: Editor) -> str:
     for shape in editor.journal.shapes:
         numbers = ",".join(f"{value:g}" for point in shape.points for value in point)
         words += ["--line" if len(shape.points) == 2 else "--zone", f"{shape.name}={numbers}"]
+    for x, y, u, v in _placed_points(editor):
+        words += ["--ground", f"{x:g},{y:g}={u:.15g},{v:.15g}"]
     return shlex.join([*words, "-o", str(run / "measures")])
+
+
+def _placed_points(editor: Editor) -> list[tuple[float, ...]]:
+    return [point for point in map(astuple, editor.journal.ground) if None not in point]
+
+
+def _ground_fit(editor: Editor) -> Json:
+    """What `vseg measure` would say of the ground points."""
+    try:
+        ground = Ground.fit(_placed_points(editor), editor.size[::-1])
+    except VsegError as error:
+        return {"message": str(error), "refused": True}
+    return {"message": ground.describe_fit(), "refused": False}
 
 
 def _outline(mask: Mask, left: int, top: int) -> str:

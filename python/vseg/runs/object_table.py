@@ -13,6 +13,7 @@ from vseg.results import VideoObject
 
 BOX = ("left", "top", "width", "height")
 HEADER = b"frame,time,id,left,top,width,height,area,x,y,dx,dy,moving,confidence,name,score\n"
+COLUMNS = HEADER.decode().strip().split(",")
 
 # A spreadsheet runs a cell that starts with one of the others as a formula, and shows one that
 # starts with an apostrophe as text.

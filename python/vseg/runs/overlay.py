@@ -31,7 +31,7 @@ MAX_TAG_LENGTH = 200  # Characters. More would not fit a frame.
 def draw_overlay(frame: Frame) -> Pixels:
     """A copy of the frame with each object tinted, outlined, and tagged with its id and name."""
     canvas = frame.image.copy()
-    zoom = _zoom(canvas)
+    zoom = zoom_for(canvas)
     for obj in frame.objects:
         left, top, width, height = obj.box
         window = np.s_[top : top + height, left : left + width]
@@ -56,7 +56,7 @@ def draw_tag(
 ) -> None:
     """Draw a label centred above the point (x, y), and inside the canvas."""
     line = " ".join(text.split())[:MAX_TAG_LENGTH]
-    tag = _tag(line, colour, _zoom(canvas))[: canvas.shape[0], : canvas.shape[1]]
+    tag = _tag(line, colour, zoom_for(canvas))[: canvas.shape[0], : canvas.shape[1]]
     height, width = tag.shape[:2]
     left = min(max(round(point[0] - width / 2), 0), canvas.shape[1] - width)
     top = min(max(round(point[1]) - height, 0), canvas.shape[0] - height)
@@ -67,7 +67,8 @@ def _caption(obj: VideoObject) -> str:
     return f"{obj.id} {obj.name or ''}" + ("" if obj.score is None else f" {obj.score:.0%}")
 
 
-def _zoom(canvas: Pixels) -> float:
+def zoom_for(canvas: Pixels) -> float:
+    """How many times thicker than usual lines and text are drawn on it."""
     return max(1.0, min(canvas.shape[0], canvas.shape[1]) / REFERENCE_SIDE)
 
 

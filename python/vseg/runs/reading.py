@@ -1,5 +1,7 @@
 """Read a saved run."""
 
+from __future__ import annotations
+
 import operator
 import os
 from collections.abc import Iterator
@@ -8,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import groupby, islice
 from pathlib import Path
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
@@ -20,9 +23,14 @@ from vseg.io.images import open_image
 from vseg.io.masks import read_mask
 from vseg.io.orientation import UPRIGHT
 from vseg.results import Frame, FrameConversions, VideoObject, with_stored_masks
-from vseg.runs.object_table import Table, open_table
+from vseg.rows import data_frame
+from vseg.runs.object_table import COLUMNS, Table, open_table
+from vseg.runs.previews import frame_png, run_png, shown_frame
 from vseg.runs.record import MASK_FOLDER, OBJECTS_FILE, OVERLAY_FILE, RECORD_FILE, Record
 from vseg.runs.rewriting import finish_rewrite
+
+if TYPE_CHECKING:
+    import pandas
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +52,10 @@ class SavedFrame(FrameConversions):
         """(H, W) object ids, read from the mask file at each access."""
         return _read_labels(self.mask_path, self.shape)
 
+    def _repr_png_(self) -> bytes:
+        run = open_run(self.mask_path.parents[1])
+        return frame_png(shown_frame(run, run.indices.index(self.index)))
+
 
 class Run:
     """A folder that `save` wrote. It is a sequence of `SavedFrame`.
@@ -56,6 +68,8 @@ class Run:
         self._record = record
         self.path = path
         self.command, self.options, self.fps = record.command, record.options, record.fps
+        self.indices, self.times = record.indices, record.times
+        """Of each frame."""
         self.complete = record.complete
         """False if the run stopped before the end of its input."""
         self.error = record.error
@@ -68,14 +82,23 @@ class Run:
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r}, frames={len(self)}, complete={self.complete})"
 
+    def _repr_png_(self) -> bytes | None:
+        return run_png(self) if len(self) else None
+
     def __len__(self) -> int:
         return self._record.frames
 
     def __iter__(self) -> Iterator[SavedFrame]:
         return map(self.__getitem__, range(len(self)))
 
-    def __getitem__(self, position: int) -> SavedFrame:
+    @overload
+    def __getitem__(self, position: int) -> SavedFrame: ...
+    @overload
+    def __getitem__(self, position: slice) -> list[SavedFrame]: ...
+    def __getitem__(self, position: int | slice) -> SavedFrame | list[SavedFrame]:
         """The run's frame at this position, which is its index if the run starts at frame 0."""
+        if isinstance(position, slice):
+            return [self[each] for each in range(len(self))[position]]
         record, position = self._record, operator.index(position)
         if not -len(self) <= position < len(self):
             raise IndexError(f"{self.path} has {len(self)} frames, and none at {position}")
@@ -91,6 +114,18 @@ class Run:
             with_stored_masks(objects, partial(_read_labels, mask_path, self._shape)),
             self._shape,
         )
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """The table of `objects.csv`: a row for each object in each frame."""
+        rows = (
+            (
+                *(frame.index, frame.time, obj.id, *obj.box, obj.area, *obj.centroid, *obj.motion),
+                *(obj.moving, obj.confidence, obj.name, obj.score),
+            )
+            for frame in self
+            for obj in frame.objects
+        )
+        return data_frame(COLUMNS, rows)
 
     def source(self, input: Input | None = None) -> Source:
         """Open the run's input, or `input` if it has moved, and check that it is the same."""

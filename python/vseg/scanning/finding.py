@@ -13,6 +13,7 @@ from vseg.io import Input, Position, open_source
 from vseg.io.folders import output_path
 from vseg.io.manifest import staged_folder
 from vseg.measuring.tables import write_table
+from vseg.rows import Rows
 from vseg.runs import Run
 from vseg.runs.footage import open_footage_run
 from vseg.runs.record import RECORD_FILE
@@ -41,7 +42,7 @@ def events(
     on_event: Callable[[Event], object] | None = None,
     on_file: Callable[[ScannedFile], object] | None = None,
     **options: Unpack[EventKeywords],
-) -> list[Event]:
+) -> Rows[Event]:
     """Find when something moved, and write a table, clips and thumbnails.
 
     Args:
@@ -80,7 +81,7 @@ def events(
     elif (files := many_files(footage)) is not None:
         from vseg.scanning.many import scan_many
 
-        return scan_many(
+        found = scan_many(
             files,
             folder,
             chosen,
@@ -91,10 +92,11 @@ def events(
             on_event=on_event or bool,
             on_file=on_file or bool,
         )
+        return Rows(Event, found)
     else:
         source = open_source(cast(Input, footage), first=first, last=last, fps=fps, bgr=bgr)
         recording = Recording.of_source(source, chosen, chosen.load_detector(), watch)
-    return _scan_one(recording, folder, overwrite, on_event or bool)
+    return Rows(Event, _scan_one(recording, folder, overwrite, on_event or bool))
 
 
 def is_run(footage: object) -> TypeGuard[Run | str | PathLike[str]]:

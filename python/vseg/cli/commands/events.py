@@ -49,10 +49,7 @@ def command(
     stop_after: Annotated[
         int | None, typer.Option(metavar="N", help="End each input's scan after so many events.")
     ] = None,
-    start_time: Annotated[
-        str | None,
-        typer.Option(metavar="TIME", help="When the recording began, as in 2025-06-01T21:30:00."),
-    ] = None,
+    start_time: options.StartTime = None,
     ignore: options.Ignore = None,
     detect: Annotated[
         str | None,

@@ -17,7 +17,7 @@ def command(
             "-f",
             metavar="NAME",
             help="binary, davis, colmap, rgba, frames or yolo (a folder); "
-            "coco, mot or prores (a file).",
+            "coco, mot, dlc or prores (a file).",
         ),
     ],
     output: Annotated[

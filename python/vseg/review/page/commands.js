@@ -62,6 +62,7 @@ const GROUPS = {
     eraser: tool("eraser", "E"),
     line: tool("line", "L"),
     zone: tool("zone", "Z"),
+    ground: tool("ground", "G"),
     thinner: command("Smaller brush", ["["], () => resizeBrush(1 / BRUSH_STEP)),
     thicker: command("Larger brush", ["]"], () => resizeBrush(BRUSH_STEP)),
     finish: command("Finish the strokes, clicks or zone", ["Enter"], finishDraft),

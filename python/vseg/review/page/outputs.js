@@ -12,6 +12,7 @@ const DESCRIPTIONS = {
   frames: "The input's frames as PNGs",
   coco: "Masks and boxes in one JSON",
   mot: "Boxes with ids, as text",
+  dlc: "Centres and axes, as DeepLabCut's CSV",
   yolo: "Polygons for training",
   prores: "Cut-outs as ProRes 4444",
   blur: "The objects blurred",

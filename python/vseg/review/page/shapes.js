@@ -1,9 +1,9 @@
 // Lines and zones, and the `vseg measure` command for them.
 
 import { post } from "./api.js";
-import { byId, clamp, html, icon, notify, svg } from "./dom.js";
-import { tag } from "./stage.js";
-import { clip, state, watch } from "./state.js";
+import { byId, html, icon, notify, svg } from "./dom.js";
+import { pixelAt, tag } from "./stage.js";
+import { state, watch } from "./state.js";
 import { enqueue } from "./sync.js";
 
 const kindOf = (points) => (points.length === 2 ? "line" : "zone");
@@ -12,10 +12,7 @@ const kindOf = (points) => (points.length === 2 ? "line" : "zone");
 const changeShapes = (change) => enqueue(() => post("shapes", change(state.status.shapes)));
 
 export function addShape(corners) {
-  const points = corners.map(([x, y]) => [
-    clamp(Math.floor(x), 0, clip.width - 1),
-    clamp(Math.floor(y), 0, clip.height - 1),
-  ]);
+  const points = corners.map(pixelAt);
   changeShapes((shapes) => {
     let number = 1;
     while (shapes.some(({ name }) => name === `${kindOf(points)}${number}`)) number++;
@@ -48,12 +45,12 @@ const label = ({ name, points }) => tag(name, points.toSorted((a, b) => a[1] - b
 let drawn;
 
 watch(["status"], () => {
-  const { shapes, measure } = state.status;
-  if (measure === drawn) return;
-  drawn = measure;
+  const { shapes, ground } = state.status;
+  byId("copy").hidden = !shapes.length && !ground.length;
+  if (JSON.stringify(shapes) === drawn) return;
+  drawn = JSON.stringify(shapes);
   byId("shapes").replaceChildren(...shapes.map(figure));
   byId("shape-tags").replaceChildren(...shapes.map(label));
   byId("shape-list").replaceChildren(...shapes.map(row));
-  byId("copy").hidden = !shapes.length;
   byId("no-shapes").hidden = shapes.length > 0;
 });

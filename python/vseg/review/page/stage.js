@@ -57,6 +57,11 @@ export function pointOf({ clientX, clientY }) {
 /** The nearest point that lies on the picture. */
 export const inside = ([x, y]) => [clamp(x, 0, clip.width), clamp(y, 0, clip.height)];
 
+export const pixelAt = ([x, y]) => [
+  clamp(Math.floor(x), 0, clip.width - 1),
+  clamp(Math.floor(y), 0, clip.height - 1),
+];
+
 export const screenDistance = ([x1, y1], [x2, y2]) => Math.hypot(x2 - x1, y2 - y1) * view.scale;
 
 /** A label above a point of the picture. */

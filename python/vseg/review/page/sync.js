@@ -64,6 +64,8 @@ function drawWork() {
   const { following, progress, output } = state.status;
   const bar = byId("work-progress");
   byId("work").hidden = !isBusy();
+  const isWaiting = following && output?.state === "open";
+  byId("work-waiting").textContent = isWaiting ? `Then writing ${output.name}` : "";
   if (following && progress) {
     const way = progress.end > progress.anchor ? "forward" : "backward";
     byId("work-title").textContent = `Following object ${progress.id} ${way}`;

@@ -2,7 +2,9 @@
 
 import { post } from "./api.js";
 import { byId, drag, notify, svg } from "./dom.js";
+import { addGroundPoint } from "./ground.js";
 import { pick } from "./objects.js";
+import { seek } from "./player.js";
 import { addShape } from "./shapes.js";
 import { inside, pan, pointOf, screenDistance, stage } from "./stage.js";
 import { clip, colourOf, state, update, watch } from "./state.js";
@@ -135,6 +137,12 @@ function zone(event) {
   }
 }
 
+function ground(event) {
+  const point = pointOf(event);
+  if (state.shown.frame !== clip.first) seek(clip.first);
+  else if (screenDistance(point, inside(point)) === 0) addGroundPoint(point);
+}
+
 function drawCorners(pointer) {
   sketch.replaceChildren(svg("polygon", { points: [...draft.corners, pointer] }));
 }
@@ -168,6 +176,11 @@ export const TOOLS = {
   },
   line: { name: "Line", press: line, hint: "Drag a line whose crossings you want to count." },
   zone: { name: "Zone", press: zone, hint: "Click each corner, then the first again or Enter." },
+  ground: {
+    name: "Ground points",
+    press: ground,
+    hint: "In the first frame, click four or more points of the floor. Type the place of each.",
+  },
 };
 
 stage.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -189,6 +202,7 @@ resizeBrush(1);
 byId("target").addEventListener("change", dropDraft);
 
 watch(["tool", "frame"], dropDraft);
+watch(["tool"], () => state.tool === "ground" && seek(clip.first));
 watch(["selected"], () => {
   if (draft.owner && draft.owner.id !== state.selected) dropDraft();
   byId("target").options[1].disabled = state.selected === null;
