@@ -1,21 +1,27 @@
-"""Crossings and speeds against the truth: python -m bench.measure [TABLE ...]"""
+"""Crossings, speeds and rests against the truth: python -m bench.measure [TABLE ...]"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import vseg
+from bench import measure_scenes as scenes
 from bench.datasets import data_folder
 from bench.report import print_table
 from bench.runs import Runs, run_tables, segment_whole
+from vseg.arrays import Pixels
 from vseg.demo import Mover, Pose, Scene, glide
 from vseg.io.video_writer import FinishedVideoWriter
+from vseg.motion.camera import mapped
 
 LINES = (384, 560, 200, 300, 480, 660)  # The x of vertical lines.
 FRAME_PERIODS = (1 / 30,) * 12 + (1 / 15,) * 8 + (1 / 60, 1 / 20, 1 / 40, 1 / 24) * 4
 VELOCITIES = ((90, 20), (-55, 0))  # Pixels a second, over the ground.
 PANS = {"Fixed camera": (0, 0), "Panning camera": (45, 8)}
+DISTANCES = {"near": 18, "far": 45}  # Metres from the camera.
+SEEDS = range(3)
 
 
 def crossings(runs: Runs) -> None:
@@ -45,6 +51,47 @@ def speeds(runs: Runs) -> None:
     print_table(["Pixels a second", "True", "Measured", "Error"], rows)
 
 
+def ground(runs: Runs) -> None:
+    def pixels(*places: tuple[float, float]) -> list[list[float]]:
+        return scenes.pixels_of([(*place, 0) for place in places]).round().tolist()
+
+    places = [(-5, 15), (5, 15), (5, 50), (-5, 50)]
+    points = list(zip(pixels(*places), places, strict=True))
+    lines = {name: pixels((-6, y), (6, y)) for name, y in DISTANCES.items()}
+    rows = []
+    for seed in SEEDS:
+        run = runs.get(
+            f"road-{seed}", segment_whole, _video(runs, "road", seed, scenes.road(5, seed))
+        )
+        result = vseg.measure(run, lines=lines, ground=points)
+        for each in result.crossings:
+            lane = mapped(result.ground.homography, [(each.x, each.y)])[0, 0]
+            true = abs(min(scenes.CARS, key=lambda car: abs(car[0] - lane))[2])
+            rows.append([each.line, seed, true, each.speed, f"{each.speed / true - 1:+.1%}"])
+    print_table(["Line", "Seed", "True m/s", "Measured", "Error"], sorted(rows))
+
+
+def rests(runs: Runs) -> None:
+    rows = []
+    for seed in SEEDS:
+        video = _video(runs, "trial", seed, scenes.trial(seed))
+        result = vseg.measure(runs.get(f"trial-{seed}", partial(segment_whole, count=1), video))
+        found = ", ".join(f"{bout.start:.2f} to {bout.end:.2f}" for bout in result.rests)
+        rows.append([seed, found, result.objects[0].distance])
+    true = np.hypot(*np.diff([*scenes.WALK.values()], axis=0).T).sum()
+    rows.append(["True", ", ".join(f"{start} to {end}" for start, end in scenes.RESTS), true])
+    print_table(["Seed", "Rests, in seconds", "Distance, in pixels"], rows)
+
+
+def _video(runs: Runs, name: str, seed: int, images: Iterable[Pixels]) -> Path:
+    path = runs.folder / f"{name}-{seed}.mp4"
+    if not path.exists():
+        with FinishedVideoWriter(path, scenes.FPS) as video:
+            for image in images:
+                video.write(image)
+    return path
+
+
 def _film(path: Path, pan: tuple[float, float]) -> None:
     """Two objects at steady speeds, filmed at 15 to 60 frames a second."""
     times = np.cumsum([0, *FRAME_PERIODS * 2])
@@ -63,4 +110,6 @@ def _film(path: Path, pan: tuple[float, float]) -> None:
 
 
 if __name__ == "__main__":
-    run_tables(__doc__, {"crossings": crossings, "speeds": speeds})
+    run_tables(
+        __doc__, {"crossings": crossings, "speeds": speeds, "ground": ground, "rests": rests}
+    )

@@ -22,9 +22,9 @@ class Runs:
         return vseg.open_run(path) if path.exists() else vseg.save(make(*inputs), path)
 
 
-def segment_whole(input: object) -> Iterable[vseg.Frame]:
+def segment_whole(input: object, **options: object) -> Iterable[vseg.Frame]:
     """As the command `vseg segment` does."""
-    return vseg.segment(input, **SEGMENT_COMMAND_DEFAULTS)
+    return vseg.segment(input, **SEGMENT_COMMAND_DEFAULTS, **options)
 
 
 def run_tables(description: str, tables: Mapping[str, Callable[[Runs], None]]) -> None:

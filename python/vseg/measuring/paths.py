@@ -17,6 +17,7 @@ from vseg.runs import SavedFrame
 from vseg.runs.bodies import Body
 
 SMOOTHING = 0.2  # Seconds either way. A mask's centre jitters, which would add to every speed.
+FOOT_SMOOTHING = 0.5  # A foot is one row of pixels, and a walker's stands still for half a stride.
 LEAP_SHARE = 0.25  # Of the frame's longer side. So long a step from one frame to the next...
 LEAP_RATIO = 8.0  # ...and so many times the steps before it, is an edit between two takes.
 
@@ -29,7 +30,8 @@ def follow_paths(
     foot: bool,
 ) -> Iterator[Sample]:
     """The samples of the frames' objects, in the same order."""
-    return map(_with_velocity, delayed(with_rests(_linked(frames, scene, fps, foot))))
+    samples = delayed(with_rests(_linked(frames, scene, fps, foot)))
+    return (_with_velocity(each, FOOT_SMOOTHING if foot else SMOOTHING) for each in samples)
 
 
 def _linked(
@@ -96,13 +98,13 @@ def _continues(last: Sample, sample: Sample, shape: tuple[int, ...]) -> bool:
 
 def _picture_velocity(last: Sample) -> Vector:
     """Of the anchor, over the end of a path."""
-    first = _earliest_near(last)
+    first = _earliest_near(last, SMOOTHING)
     return np.subtract(last.point, first.point) / (last.time - first.time or 1)
 
 
-def _earliest_near(sample: Sample) -> Sample:
+def _earliest_near(sample: Sample, seconds: float) -> Sample:
     first = sample.before or sample
-    while first.before and sample.time - first.before.time <= SMOOTHING:
+    while first.before and sample.time - first.before.time <= seconds:
         first = first.before
     return first
 
@@ -119,12 +121,12 @@ def _displacement(
     return np.zeros(2) if math.isnan(start[0] + end[0]) else np.asarray(end - start)
 
 
-def _with_velocity(sample: Sample) -> Sample:
+def _with_velocity(sample: Sample, seconds: float) -> Sample:
     """Fit a line to the samples nearby, and unlink what no later sample needs."""
-    first = _earliest_near(sample)
+    first = _earliest_near(sample, seconds)
     first.before, near = None, [first]
     while (later := near[-1].after) and (
-        near[-1].time <= sample.time or later.time - sample.time <= SMOOTHING
+        near[-1].time <= sample.time or later.time - sample.time <= seconds
     ):
         near.append(later)
     near = [each for each in near if each.place is not None]

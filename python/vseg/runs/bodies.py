@@ -13,7 +13,7 @@ from vseg.results import VideoObject
 from vseg.windows import window
 
 THIN_SHARE = 0.5  # Of the greatest width. What is thinner is not body.
-SAMPLED_SIDE = 96  # Pixels. An object of over twice the side is looked at on a coarser grid.
+SAMPLED_SIDE = 64  # Pixels. An object of over twice the side is looked at on a coarser grid.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,12 +55,11 @@ class Body:
 
 def _opened(mask: Mask) -> Mask:
     """What a disc of `THIN_SHARE` of the greatest width can reach within the mask."""
-    depth = _squared_distances(np.pad(mask, 1))[1:-1, 1:-1]
-    squared_radius = THIN_SHARE**2 * depth.max()
-    return np.asarray(_squared_distances(depth <= squared_radius) <= squared_radius)
+    depth = _distances(np.pad(mask, 1))[1:-1, 1:-1]
+    radius = THIN_SHARE * depth.max()
+    return np.asarray(_distances(depth <= radius) <= radius)
 
 
-def _squared_distances(mask: Mask) -> Field:
-    """To the nearest pixel outside. They are rounded, since OpenCV's last digit varies."""
-    distances = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    return np.asarray(np.rint(np.square(distances)), np.float32)
+def _distances(mask: Mask) -> Field:
+    """To the nearest pixel outside. The exact ones take four times as long."""
+    return np.asarray(cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 5), np.float32)
