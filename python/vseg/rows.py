@@ -17,13 +17,14 @@ T = TypeVar("T")
 class Rows(list[T]):
     """A list of dataclasses that knows their fields, even while it is empty."""
 
-    def __init__(self, row_type: type[Any], rows: Iterable[T] = ()) -> None:
+    def __init__(self, rows: Iterable[T] = (), row_type: Any = None) -> None:
+        """`dataclasses.asdict` copies a list by its class, with the rows alone."""
         super().__init__(rows)
         self.row_type = row_type
 
     def to_pandas(self) -> pandas.DataFrame:
         """A table with a column for each field."""
-        columns = [field.name for field in fields(self.row_type)]
+        columns = [field.name for field in fields(self.row_type or self[0])]
         return data_frame(columns, ([getattr(row, name) for name in columns] for row in self))
 
 

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import asdict
 from io import BytesIO
 
 import numpy as np
@@ -40,5 +41,6 @@ def test_runs_events_and_measurements_turn_into_tables(run):
     result = vseg.measure(run, keep_paths=True)
     assert result.paths.to_pandas().groupby("id").size().to_dict() == {1: 7, 2: 7}
     assert result.objects.to_pandas()["name"].tolist() == ["=cat", "=cat"]
+    assert [row["id"] for row in asdict(result)["objects"]] == [1, 2]
     assert result.crossings.to_pandas()["direction"].empty
     assert vseg.events(run, min_length=0).to_pandas()["objects"].tolist() == [2]

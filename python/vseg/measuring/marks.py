@@ -14,6 +14,7 @@ from vseg.runs.overlay import draw_tag, zoom_for
 WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 LONGEST_NAME = 24  # Characters. A longer one would push its total out of the picture.
 ROW_HEIGHT = 19  # Pixels at the reference size.
+EDGE_POINTS = 100
 FARTHEST = 2**20  # Pixels. OpenCV draws wrongly toward points that overflow its arithmetic.
 
 
@@ -21,16 +22,24 @@ def draw_marks(canvas: Pixels, totals: Mapping[Line | Zone, str], to_canvas: Hom
     """Each shape has its name on it, and its totals in a list at the top left."""
     zoom = zoom_for(canvas)
     for shape in totals:
-        corners = on_floor(to_canvas, shape.corners)
-        if not np.isnan(corners).any():
+        if len(corners := _outline(shape, to_canvas)):
             for colour, thickness in ((BLACK, 3), (WHITE, 1)):  # To show on any floor.
                 outline = [np.array(whole_pixels(corners))]
                 cv2.polylines(canvas, outline, True, colour, round(thickness * zoom), cv2.LINE_AA)
-            x, y = corners.mean(axis=0)
+            x, y = np.median(corners, axis=0)
             y = y if isinstance(shape, Line) else corners[:, 1].min()
             draw_tag(canvas, shortened(shape.name), (x, y), WHITE)
     for row, (shape, total) in enumerate(totals.items(), 1):
         draw_tag(canvas, f"{shortened(shape.name)}: {total}", (0, row * ROW_HEIGHT * zoom), WHITE)
+
+
+def _outline(shape: Line | Zone, to_canvas: Homography) -> Points:
+    """A shape that reaches over the horizon is cut off just below it."""
+    corners = on_floor(to_canvas, shape.corners)
+    if np.isnan(corners).any():
+        edges = np.linspace(shape.corners, np.roll(shape.corners, -1, axis=0), EDGE_POINTS, axis=1)
+        corners = on_floor(to_canvas, edges.reshape(-1, 2))
+    return corners[~np.isnan(corners[:, 0])]
 
 
 def whole_pixels(points: Points) -> list[list[int]]:

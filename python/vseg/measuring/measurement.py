@@ -120,7 +120,7 @@ class _Survey:
         ground = None if options.ground is None else Ground.fit(options.ground, shape)
         self._tally = Tally(lines, zones, options.min_rest)
         self._scene = SceneMap(shape, options.scale, ground)
-        self._paths = Rows[PathRow](PathRow) if options.keep_paths else None
+        self._paths = Rows[PathRow]((), PathRow) if options.keep_paths else None
         self._intervals = None if options.every is None else self._split(options.every)
         if options.video:
             selection.run.source(selection.input)
@@ -214,14 +214,14 @@ class _Survey:
         crossings, names = tally.crossings(), tally.names()
         counts = intervals.count(crossings, tally.lines, names) if intervals else []
         return Measurement(
-            Rows(ObjectSummary, tally.objects()),
-            Rows(Crossing, crossings),
-            Rows(ZoneStay, tally.stays()),
+            Rows(tally.objects(), ObjectSummary),
+            Rows(crossings, Crossing),
+            Rows(tally.stays(), ZoneStay),
             tally.counts(),
             self._scene.camera_moves,
-            Rows(IntervalCount, counts),
-            Rows(RouteCount, tally.routes.routes(tally.lines, names)),
-            Rows(RestBout, sorted(tally.rests.bouts, key=lambda bout: bout.start)),
+            Rows(counts, IntervalCount),
+            Rows(tally.routes.routes(tally.lines, names), RouteCount),
+            Rows(sorted(tally.rests.bouts, key=lambda bout: bout.start), RestBout),
             self._paths,
             self._scene.ground,
         )

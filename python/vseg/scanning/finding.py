@@ -92,11 +92,11 @@ def events(
             on_event=on_event or bool,
             on_file=on_file or bool,
         )
-        return Rows(Event, found)
+        return Rows(found, Event)
     else:
         source = open_source(cast(Input, footage), first=first, last=last, fps=fps, bgr=bgr)
         recording = Recording.of_source(source, chosen, chosen.load_detector(), watch)
-    return Rows(Event, _scan_one(recording, folder, overwrite, on_event or bool))
+    return Rows(_scan_one(recording, folder, overwrite, on_event or bool), Event)
 
 
 def is_run(footage: object) -> TypeGuard[Run | str | PathLike[str]]:
