@@ -54,6 +54,15 @@ def gaps(first: Sequence[Box], second: Sequence[Box]) -> NDArray[np.float64]:
     return np.asarray(np.hypot(beyond[..., 0], beyond[..., 1]), np.float64)
 
 
+def overlaps(first: Sequence[Box], second: Sequence[Box]) -> NDArray[np.float64]:
+    """The intersection over union of each of the first boxes with each of the second."""
+    one, other = np.array(first).reshape(-1, 1, 4), np.array(second).reshape(-1, 4)
+    ends = np.minimum(one[..., :2] + one[..., 2:], other[:, :2] + other[:, 2:])
+    shared = (ends - np.maximum(one[..., :2], other[:, :2])).clip(0).prod(axis=-1)
+    either = one[..., 2:].prod(axis=-1) + other[:, 2:].prod(axis=-1) - shared
+    return np.asarray(shared / either.clip(1), np.float64)
+
+
 def tightened(box: Box, mask: Mask) -> tuple[Box, Mask]:
     """A mask that starts at the corner of `box`, cut down to the pixels that it has."""
     left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))

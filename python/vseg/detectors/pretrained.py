@@ -12,6 +12,7 @@ from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
 from vseg.arrays import Pixels
 from vseg.detectors import resnet
+from vseg.detectors.calibration import calibrated
 from vseg.frames.working import resize
 from vseg.io.detections import Detections
 from vseg.networks.runtime import fastest_dtype, inference, load_pretrained, reading
@@ -46,10 +47,8 @@ class PretrainedDetector:
             )
         names = tuple(self._names.get(number, NO_CLASS) for number in found["labels"].tolist())
         boxes, scores = (np.asarray(found[key].cpu(), np.float32) for key in ("boxes", "scores"))
-        if outputs.logits.shape[-1] > len(self._names):
-            # Trained with less weight on its class for "no object", it overstates the odds.
-            odds = scores * getattr(self._model.config, "eos_coefficient", 1)
-            scores = odds / (odds + 1 - scores)
+        if outputs.logits.shape[-1] > len(self._names):  # It has a class for "no object".
+            scores = calibrated(scores, boxes, image.shape[0] * image.shape[1])
         return Detections(boxes, scores, names)
 
     def _inputs(self, image: Pixels) -> Any:

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg._core.engine import Extent, Sighting, colour_odds
+from vseg._core.engine import Extent, colour_odds
 from vseg._core.labelling import graph_cut
-from vseg.arrays import Mask, size_of
+from vseg.arrays import Mask, Point, size_of
 from vseg.engine.fields import sigmoid
 from vseg.engine.moment import Moment
 from vseg.engine.palette import similarity
@@ -19,15 +20,17 @@ from vseg.proposals.context import FrameContext
 from vseg.tracking.proposal import Kind, Proposal
 from vseg.tracking.track import Track
 from vseg.tracking.tracker import Prediction
-from vseg.windows import Box, offsets, window
+from vseg.windows import Box, offsets, overlaps, window
 
 Corners = NDArray[np.floating]
 """Left, top, right and bottom."""
+EDGE = 2
+"""Working pixels from the frame's edge within which a box is cut off by it."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BoxOptions:
-    least_score: float = 0.1
+    least_score: float = 0.2
     """A box with less is not even weak."""
     least_overlap: float = 0.3
     """The intersection over union at which a detection accounts for a track."""
@@ -48,13 +51,9 @@ class BoxProposer:
     ) -> list[Proposal]:
         detections = self.look(context, predicted)
         proposals = list(self._detected(context, detections)) if detections else []
-        found = np.array([_corners(each.seen) for each in proposals]).reshape(-1, 4)
-        undetected = [
-            track
-            for track in predicted.tracks
-            if track.kind is Kind.WHOLE
-            and _overlaps(_corners(track.extent), found).max(initial=0) < self.options.least_overlap
-        ]
+        boxed = [each for each in predicted.tracks if each.kind is Kind.WHOLE]
+        shared = overlaps([each.extent.box for each in boxed], [each.box for each in proposals])
+        undetected = compress(boxed, shared.max(axis=1, initial=0) < self.options.least_overlap)
         return [*proposals, *self._carried(context, undetected, missed=detections is not None)]
 
     def _detected(self, context: FrameContext, detections: Detections) -> Iterator[Proposal]:
@@ -76,7 +75,10 @@ class BoxProposer:
     ) -> Iterator[Proposal]:
         """An object that was not detected may be hidden or gone, so it must look as it did."""
         for track in tracks:
-            each = _in_box(context, _corners(track.extent), score=0, missed=missed)
+            corners = _corners(track.extent)
+            if not (missed or track.misses):
+                corners = _entering(corners, track.extent.shift, context.moment)
+            each = _in_box(context, corners, score=0, missed=missed)
             if each and similarity(each.seen.palette, track.palette) > self.options.resemblance:
                 yield each
 
@@ -124,9 +126,17 @@ def _novel_share(proposal: Proposal, others: Iterable[Proposal]) -> float:
     return float(outside.sum() / proposal.mask.sum())
 
 
-def _corners(body: Extent | Sighting) -> Corners:
-    half = 2 * np.sqrt(body.spread.diagonal())
-    return np.concatenate([body.centre - half, body.centre + half])
+def _corners(extent: Extent) -> Corners:
+    half = 2 * np.sqrt(extent.spread.diagonal())
+    return np.concatenate([extent.centre - half, extent.centre + half])
+
+
+def _entering(corners: Corners, shift: Point, moment: Moment) -> Corners:
+    """A side that was on the frame's edge before the `shift` stays there, as more comes in."""
+    low, high = corners[:2] - shift, corners[2:] - shift
+    at_edge = np.concatenate([low < EDGE, high > size_of(moment.image) - EDGE])
+    widest = np.concatenate([np.minimum(low, corners[:2]), np.maximum(high, corners[2:])])
+    return np.where(at_edge, widest, corners)
 
 
 def _within(corners: Corners, moment: Moment) -> Box | None:
@@ -137,10 +147,3 @@ def _within(corners: Corners, moment: Moment) -> Box | None:
     low = np.clip(np.round(corners[:2]), 0, limit - 1)
     size = np.maximum(np.minimum(np.round(corners[2:]), limit) - low, 1)
     return int(low[0]), int(low[1]), int(size[0]), int(size[1])
-
-
-def _overlaps(box: Corners, others: Corners) -> NDArray[np.float64]:
-    """The intersection over union of a box with each of the others."""
-    sides = np.minimum(box[2:], others[:, 2:]) - np.maximum(box[:2], others[:, :2])
-    shared, areas = sides.clip(0).prod(axis=1), (others[:, 2:] - others[:, :2]).prod(axis=1)
-    return np.asarray(shared / ((box[2:] - box[:2]).prod() + areas - shared), float)

@@ -16,7 +16,7 @@ from vseg.windows import window
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LookOptions:
     busy: float = 0.39
-    """Seconds between looks while things enter or cross, or the camera moves..."""
+    """Seconds between looks while things enter, cross or are missed, or the camera moves..."""
     calm: float = 1.0
     """...while each mover has a box and is in the clear..."""
     idle: float = 10.0
@@ -51,10 +51,12 @@ class LookSchedule:
         if before is None or np.abs(before.background[::16, ::16]).mean() > options.camera_speed:
             return options.busy
         boxed = [each for each in predicted.tracks if each.kind is Kind.WHOLE]
+        if any(each.misses for each in boxed):
+            return options.busy
         moving = context.observation.motion.log_odds > 0
         unexplained = context.foreground & moving
         if np.count_nonzero(unexplained) < options.least_area:
-            return options.calm if any(each.misses for each in boxed) else options.idle
+            return options.idle
         for track in boxed:
             box = track.extent.box
             if moving[window(box)].any() and not (track.is_clear and not track.last.cropped):

@@ -12,7 +12,7 @@ from vseg.tracking.link_odds import Endpoint, best_links, link_odds
 from vseg.tracking.options import AssociationOptions, TrackerConfig
 from vseg.tracking.proposal import Kind, Proposal
 from vseg.tracking.track import Track
-from vseg.windows import gap, gaps, window
+from vseg.windows import gap, gaps, overlaps, window
 
 MOSTLY = 0.7
 """A track with this share in one proposal has no say in another's, and with less than the rest of
@@ -47,6 +47,7 @@ def associate(
     shares = _shares(tracks, proposals, carried, options)
     odds = link_odds([each.end for each in tracks], [each.start for each in claims], config.link)
     odds += options.flow_weight * (shares - shares.max(axis=1, keepdims=True))
+    odds -= options.weak_odds * np.array([max(1 - 2 * each.score, 0) for each in proposals])
     rows = {track.label: row for row, track in enumerate(tracks)}
     named = {rows[each.label]: at for at, each in enumerate(proposals) if each.label in rows}
     labels = {each.label for each in proposals}
@@ -69,6 +70,14 @@ def associate(
         claims[column].residents.append(tracks[row])
         tracks[row].home = proposals[column]
     _attach_limbs(tracks, claims, options)
+    _mark_contacts([each for each in tracks if each.kind is Kind.WHOLE and each.confirmed], options)
+
+
+def _mark_contacts(boxed: Sequence[Track], options: AssociationOptions) -> None:
+    """Where two objects meet, a detector's box may hold either or both."""
+    boxes = [each.home.box if each.home else each.extent.box for each in boxed]
+    for track, row in zip(boxed, overlaps(boxes, boxes), strict=True):
+        track.crowded = bool(np.count_nonzero(row > options.contact) > 1)
 
 
 def _shares(

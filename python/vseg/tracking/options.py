@@ -43,6 +43,10 @@ class AssociationOptions:
     limb_area: float = 0.2
     limb_reach: float = 0.3
     """A piece with less than this share of a body, within so many radii of it, is a limb."""
+    weak_odds: float = 3.0
+    """Log-odds against a proposal with the score 0. They fall to none at 0.5."""
+    contact: float = 0.15
+    """The intersection over union from which two objects' boxes are a crowd."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -65,7 +65,7 @@ class Track(engine.Track):
         self.identity = Identity()
         self.lone_area = 0.0
         self.misses = 0
-        """A detector's looks since one found it."""
+        """Frames since a detector first looked for it in vain."""
         self.speed, self.active_frames = 0.0, 0
         self.way, self.steps = 0j, 0.0
         """Its displacement against the background, and the length of the path there."""
@@ -95,8 +95,9 @@ class Track(engine.Track):
         home = self.home
         self.kind = home.kind if home else self.kind
         if seen and home and self.kind is Kind.WHOLE:
-            self.reshape(seen := home.seen)
-            self.misses = self.misses + 1 if home.missed else self.misses * (home.score == 0)
+            box = home.seen  # It gives the place and size. It may hold another's pixels, though.
+            box.shift, box.velocity, box.palette = seen.shift, seen.velocity, seen.palette
+            self.reshape(seen := box)
             self.identity.votes.update([home.name] if home.name else [])
         elif seen and self.kind is Kind.SPECK and self.frames:
             way = complex(*seen.centre) - camera.to_image(self.end.place)
@@ -109,8 +110,11 @@ class Track(engine.Track):
             self.reshape(seen)
         elif seen and self.frames and not (self.unseen or self.crowded or seen.cropped):
             self._note_leap(seen)
+        if self.kind is Kind.WHOLE:
+            is_missed = self.misses > 0 or home is None or home.missed
+            self.misses = 0 if seen and home and home.score else self.misses + is_missed
         self.is_misshapen = False
-        self.learn(seen, self.crowded and self.confirmed and self.kind is Kind.BLOB)
+        self.learn(seen, self.crowded and self.confirmed and self.kind is not Kind.SPECK)
 
     def _note_leap(self, seen: Sighting) -> None:
         """Flow loses what moves by about its own size, though the plate still shows it."""
