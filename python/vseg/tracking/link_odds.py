@@ -80,6 +80,7 @@ def link_odds(
         possible &= np.where(has_left, returns, on_course)
         likeness = options.usual_similarity - options.return_similarity
         odds[has_left] = options.colour_weight * likeness
+        odds -= has_left * np.log(np.maximum(elapsed / options.return_frames, 1))
     odds[~possible] = -np.inf
     for row, column in np.argwhere(possible).tolist():
         alike = similarity(ends[row].palette, starts[column].palette)

@@ -30,6 +30,8 @@ class LinkOptions:
     continuity: float = 1.2
     return_similarity: float = 0.9
     """Of the colours of what has left the picture and what comes in at the same place."""
+    return_frames: int = 15
+    """After more, the odds of a return fall: ever more strangers may have come that way."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
