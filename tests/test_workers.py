@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from vseg import VsegError
 from vseg.workers import Workers
 
 
@@ -71,3 +72,39 @@ def test_ctrl_c_in_a_task_stops_the_caller_and_releases_other_waiters():
 def test_prefetched_items_keep_their_order(threads):
     with Workers(threads) as workers:
         assert list(workers.prefetched(iter([0, None, 2]))) == [0, None, 2]
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_map_keeps_its_order_reads_little_ahead_and_delivers_up_to_bad_input(threads):
+    taken, results = [], []
+
+    def items():
+        for item in range(20):
+            taken.append(item)
+            yield item
+        raise VsegError("damaged")
+
+    def work(item):
+        time.sleep(0.003 * (item % 3 == 0))
+        return -item
+
+    with Workers(threads) as workers, pytest.raises(VsegError, match="damaged"):
+        for result in workers.map(work, items()):
+            results.append(result)
+            assert len(taken) - len(results) < 2 * threads
+    assert results == [-item for item in range(20)]
+
+
+def test_the_work_of_a_map_has_stopped_when_its_failure_arrives():
+    running = set()
+
+    def work(item):
+        running.add(item)
+        time.sleep(0.02 if item else 0.005)
+        running.remove(item)
+        return 1 / item
+
+    with Workers(3) as workers:
+        with pytest.raises(ZeroDivisionError):
+            list(workers.map(work, range(9)))
+        assert not running

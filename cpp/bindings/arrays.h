@@ -3,6 +3,7 @@
 
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
 
 #include <memory>
 #include <string>
@@ -56,6 +57,13 @@ inline py::object to_mask(Mask mask) { return to_array(std::move(mask)).attr("vi
 
 inline py::tuple to_box(const Rect& rect) {
   return py::make_tuple(rect.left, rect.top, rect.width, rect.height);
+}
+
+using Box = std::array<int, 4>;  // left, top, width and height
+
+inline Rect filled_rect(const Box& box) {
+  if (box[2] < 1 || box[3] < 1) throw py::value_error("a box must not be empty");
+  return {box[0], box[1], box[2], box[3]};
 }
 
 template <class Work>

@@ -9,8 +9,6 @@
 
 namespace vseg::bindings {
 
-using Box = std::array<int, 4>;  // left, top, width and height
-
 struct KeptArrays {
   std::vector<py::object> arrays;
 };

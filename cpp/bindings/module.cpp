@@ -14,6 +14,7 @@ void bind_engine(py::module_ module);
 void bind_segmentation(py::module_ module);
 void bind_thirde(py::module_ module);
 void bind_recognition(py::module_ module);
+void bind_rendering(py::module_ module);
 
 }  // namespace vseg::bindings
 
@@ -30,4 +31,5 @@ PYBIND11_MODULE(_core, module) {
   bind_segmentation(module.def_submodule("segmentation"));
   bind_thirde(module.def_submodule("thirde"));
   bind_recognition(module.def_submodule("recognition"));
+  bind_rendering(module.def_submodule("rendering"));
 }

@@ -10,6 +10,7 @@ namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr int kSplitRounds = 3;
+constexpr int kBatch = 16;  // Queries that meet a block of means while it is in the nearest cache.
 
 using Feature = std::array<float, kFeatureLength>;
 
@@ -48,6 +49,13 @@ void arrange(FloatView features, Ranked* first, Ranked* last) {
   }
   arrange(features, first, middle);
   arrange(features, middle, last);
+}
+
+bool any_reaches(const float* block, float bar) {
+  int reached = 0;
+#pragma omp simd reduction(| : reached)
+  for (int i = 0; i < kBlockWidth; ++i) reached |= block[i] >= bar;
+  return reached;
 }
 
 // Inserts into `best`, which is in descending order, over the entry at `replaced`.
@@ -94,22 +102,34 @@ FeatureIndex::Neighbours FeatureIndex::nearest(FloatView queries, int count, int
   if (all_leaves == 0) return found;
   constexpr Ranked kNone{-kInfinity, -1};
   std::vector<Ranked> near_leaves(std::min(leaves, all_leaves), kNone), best(count);
-  std::vector<float> leaf_scores;
+  const int slots = int(means_.offsets.size());
+  Field batch_scores(kBatch, slots);
   vectorised([&] {
     for (int q = 0; q < queries.height; ++q) {
       const float* query = queries.row(q);
-      leaf_scores = means_.offsets;
-      means_.features.add_all(query, leaf_scores.data());
+      if (q % kBatch == 0) {
+        const int batch = std::min(kBatch, queries.height - q);
+        for (int first = 0; first < slots; first += kBlockWidth) {
+          for (int each = 0; each < batch; ++each) {
+            float* scores = &batch_scores(each, first);
+            std::copy_n(&means_.offsets[first], kBlockWidth, scores);
+            means_.features.add_block(first / kBlockWidth, queries.row(q + each), scores);
+          }
+        }
+      }
+      const float* leaf_scores = &batch_scores(q % kBatch, 0);
       // Queries come in image order, so the last one's leaves set a bar that few others pass.
       float bar = kInfinity;
       for (Ranked& leaf : near_leaves) {
         bar = std::min(bar, leaf.index < 0 ? -kInfinity : leaf_scores[leaf.index]);
         leaf = kNone;
       }
-      for (int leaf = 0; leaf < all_leaves; ++leaf) {
-        if (leaf_scores[leaf] < bar) continue;
-        if (leaf_scores[leaf] > near_leaves.back().score) {
-          insert(near_leaves, int(near_leaves.size()) - 1, {leaf_scores[leaf], leaf});
+      for (int first = 0; first < slots; first += kBlockWidth) {
+        if (!any_reaches(leaf_scores + first, std::max(bar, near_leaves.back().score))) continue;
+        for (int leaf = first; leaf < first + kBlockWidth; ++leaf) {
+          if (leaf_scores[leaf] >= bar && leaf_scores[leaf] > near_leaves.back().score) {
+            insert(near_leaves, int(near_leaves.size()) - 1, {leaf_scores[leaf], leaf});
+          }
         }
       }
 
@@ -120,6 +140,7 @@ FeatureIndex::Neighbours FeatureIndex::nearest(FloatView queries, int count, int
         const int first = leaf.index * kBlockWidth;
         std::copy_n(&members_.offsets[first], kBlockWidth, scores);
         members_.features.add_block(leaf.index, query, scores);
+        if (!any_reaches(scores, best.back().score)) continue;
         for (int i = 0; i < kBlockWidth; ++i) {
           if (!(scores[i] > best.back().score)) continue;
           int rank = 0;

@@ -14,6 +14,23 @@ void subtract(float* from, float factor, const float* vector) {
   for (int i = 0; i < kFeatureLength; ++i) from[i] -= factor * vector[i];
 }
 
+// The first of the largest size. Two passes vectorise, where one would not.
+int place_of_largest(const float* values, int count) {
+  float largest = 0;
+#pragma omp simd reduction(max : largest)
+  for (int i = 0; i < count; ++i) {
+    const float size = std::abs(values[i]);
+    largest = size > largest ? size : largest;
+  }
+  int place = count - 1;
+#pragma omp simd reduction(min : place)
+  for (int i = 0; i < count; ++i) {
+    const int own = std::abs(values[i]) == largest ? i : count;
+    place = own < place ? own : place;
+  }
+  return place;
+}
+
 // Gram-Schmidt keeps the chosen atoms as orthonormal `axes` times the upper `triangle`.
 void pursue(const float* feature, FloatView atoms, const FeatureBlocks& blocks, int used,
             std::vector<float>& products, float* code) {
@@ -24,11 +41,7 @@ void pursue(const float* feature, FloatView atoms, const FeatureBlocks& blocks, 
   for (; count < used; ++count) {
     std::fill(products.begin(), products.end(), 0.f);
     blocks.add_all(residual, products.data());
-    int best = 0;
-    float largest = 0;
-    for (int atom = 0; atom < atoms.height; ++atom) {
-      if (std::abs(products[atom]) > largest) largest = std::abs(products[best = atom]);
-    }
+    const int best = place_of_largest(products.data(), atoms.height);
     float* axis = axes[count];
     std::copy_n(atoms.row(best), kFeatureLength, axis);
     for (int k = 0; k < count; ++k)

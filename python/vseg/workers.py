@@ -2,16 +2,20 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Any, Generic, Self, TypeVar
 
+from vseg.errors import VsegError
 from vseg.threads import serial_opencv
 
 T = TypeVar("T")
+U = TypeVar("U")
+
+MOST_PENDING = 16  # Items of a `map`, which may each hold several frames.
 
 
 class Task(Generic[T]):
@@ -70,10 +74,36 @@ class Workers:
             drain()
         finally:
             waiting.clear()
-            started = [task.outcome for task in helpers if not task.outcome.cancel()]
-            wait(started)
+            started = _withdraw(helpers)
         for outcome in started:
             outcome.result()
+
+    def map(self, work: Callable[[T], U], items: Iterable[T]) -> Generator[U, None, None]:
+        """The work's results in order, made a little ahead while the caller uses earlier ones.
+
+        The items are taken on the caller's thread. Those before bad input are delivered. Once
+        this has ended or is closed, none of the work runs any more.
+        """
+        pending: deque[Task[U]] = deque()
+        remaining, failure, process = iter(items), None, os.getpid()
+        try:
+            while True:
+                try:
+                    pending.append(self.submit(work, next(remaining)))
+                except StopIteration:
+                    break
+                except VsegError as error:
+                    failure = error
+                    break
+                if len(pending) >= min(2 * self.threads - 1, MOST_PENDING):
+                    yield self._first_result(pending)
+            while pending:
+                yield self._first_result(pending)
+        finally:
+            if os.getpid() == process:
+                _withdraw(pending)
+        if failure is not None:
+            raise failure
 
     def prefetched(self, items: Iterator[T]) -> Generator[T, None, None]:
         """The items, each fetched by a worker while the caller has the one before."""
@@ -88,8 +118,8 @@ class Workers:
                 yield fetched[0]
         finally:
             # Once this is closed, `items` are the caller's again. A forked child has no workers.
-            if os.getpid() == process and not task.outcome.cancel():
-                wait([task.outcome])
+            if os.getpid() == process:
+                _withdraw([task])
 
     def close(self) -> None:
         """Drop the tasks that have not started and wait for those that have."""
@@ -97,9 +127,20 @@ class Workers:
         if self._pool is not None:
             self._pool.shutdown()
 
+    def _first_result(self, pending: deque[Task[T]]) -> T:
+        self.result(pending[0])  # It stays pending if Ctrl-C ends the wait.
+        return pending.popleft().outcome.result()
+
     def _run_next(self) -> None:
         for task in islice(_popped(self._queue), 1):
             task.run()
+
+
+def _withdraw(tasks: Iterable[Task[T]]) -> list[Future[T]]:
+    """Cancel those that have not started, and wait for the outcomes of the others."""
+    started = [task.outcome for task in tasks if not task.outcome.cancel()]
+    wait(started)
+    return started
 
 
 def _popped(queue: deque[T]) -> Iterator[T]:

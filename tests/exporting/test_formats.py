@@ -270,3 +270,13 @@ def test_the_command(cli, run, dest, arguments, status, message):
     exit_status, out, err = cli("export", run.path, "-o", dest, *arguments)
     assert (exit_status, dest.exists()) == (status, status == 0)
     assert message in out + err
+
+
+@pytest.mark.parametrize("format", ["rgba", "yolo", "coco", "prores"])
+def test_the_threads_do_not_change_the_files(run, tmp_path, format):
+    def files(threads):
+        (folder := tmp_path / str(threads)).mkdir()
+        vseg.export(run, format, folder, threads=threads)
+        return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*.*") if p.is_file()}
+
+    assert files(1) == files(5) != {}

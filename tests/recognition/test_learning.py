@@ -52,8 +52,10 @@ def test_the_sample_is_bounded_however_much_was_seen(count, runs):
     assert {view.label for view in views} == set(range(count + 1))
 
 
-def test_learning_twice_gives_the_same_file(run, scene, model_path, tmp_path):
-    vseg.learn([run.path], names=[{1: "ball", 2: "box"}], inputs=[scene]).save(tmp_path / "again")
+def test_any_number_of_threads_learns_the_same_file(run, scene, model_path, tmp_path):
+    vseg.learn([run.path], names=[{1: "ball", 2: "box"}], inputs=[scene], threads=5).save(
+        tmp_path / "again"
+    )
     assert (tmp_path / "again").read_bytes() == model_path.read_bytes()
 
 

@@ -156,3 +156,32 @@ def test_bad_requests_are_named_and_leave_nothing(run, tmp_path):
         with pytest.raises(VsegError, match=message):
             vseg.render(run, effect, tmp_path / name, **options)
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("effect", ["blur", "remove", "background", "trails"])
+def test_the_threads_do_not_change_the_pictures(run, rendered, effect):
+    assert np.array_equal(rendered(run, effect, threads=1), rendered(run, effect, threads=6))
+
+
+def test_nor_do_they_where_the_encoder_must_search_far(rendered, tmp_path):
+    ground = cv2.resize(IMAGES[0], (64, 1600))
+    images = [ground[top : top + 640] for top in np.cumsum([0, 20, 40, 70, 100, 140, 180, 220])]
+    run = saved(images, np.zeros((8, 640, 64), np.int32), tmp_path / "run")
+    one, many = (rendered(run, "trails", input=images, threads=count) for count in (1, 16))
+    assert np.array_equal(one, many)
+
+
+def test_a_large_object_is_removed_as_exactly_as_a_small_one(rendered, tmp_path):
+    mover = Mover(glide((130, 250), (110, 0)), size=(200, 260))
+    scene = Scene([mover], camera=glide((0, 0), (3, 0)), size=(803, 501), length=6)
+    images, truths = np.array(list(scene)), np.array(list(scene.truths()))
+    states = {1: ObjectState((107, 0))}
+    frames = (finish_frame(f, f.image, truths[f.index], states) for f in open_source(images))
+    result = rendered(vseg.save(frames, tmp_path / "run"), "remove", input=images)
+    wanted = np.array(list(replace(scene, movers=[])))
+    assert error(result, wanted, truths == 1) < error(images, wanted, truths == 1) / 8
+
+
+def test_a_bad_number_of_threads_is_refused(run, cli, tmp_path):
+    asked = ("render", run.path, "--effect", "blur", "-o", tmp_path / "out.mp4", "--threads", 0)
+    assert "threads must be" in cli(*asked)[2]

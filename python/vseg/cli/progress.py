@@ -2,7 +2,8 @@
 
 import itertools
 import time
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from rich.console import Console
@@ -34,6 +35,17 @@ def with_progress(
                 return
             yield taken[0]
             bar.show(title, count, total)
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """A bar for each pass that is `tracked` in the block, if standard error is a terminal."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield
+        return
+    with _Bar(console, "") as bar, reporting_to(bar.show):
+        yield
 
 
 class _Bar(Progress):

@@ -1,6 +1,7 @@
 """The two jobs that pass over a whole run: making an empty one, and drawing its overlay anew."""
 
 from collections.abc import Generator
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -8,13 +9,14 @@ import numpy as np
 
 from vseg.exporting.selection import Watcher
 from vseg.io import Input, open_source
-from vseg.io.video_writer import VideoWriter
+from vseg.io.video_writer import Drawing, VideoWriter
 from vseg.results import Frame, Results
 from vseg.runs import Run, draw_overlay, save
 from vseg.runs.outputs import is_own
 from vseg.runs.record import OVERLAY_FILE, Record
 from vseg.runs.rewriting import rewriting
-from vseg.threads import serial_opencv
+from vseg.threads import serial_opencv, thread_count
+from vseg.workers import Workers
 
 
 def blank_run(
@@ -46,8 +48,9 @@ def redraw_overlay(run: Run, input: Input | None, watch: Watcher) -> None:
         return
     with (
         serial_opencv(),
+        Workers(thread_count(None)) as workers,
         rewriting(run.path) as staging,
         VideoWriter(staging / OVERLAY_FILE, run.fps, source=run.source(input)) as overlay,
     ):
-        for frame in watch(run.frames(input)):
-            overlay.write(draw_overlay(frame), frame.time)
+        frames = watch(run.frames(input))
+        overlay.write_all((Drawing(f.time, partial(draw_overlay, f)) for f in frames), workers)

@@ -5,18 +5,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
-from PIL import Image
-
 from vseg.errors import VsegError
 from vseg.exporting import dlc, images, single_files, yolo
-from vseg.exporting.selection import Selection, Watcher
+from vseg.exporting.selection import Content, Selection, Watcher
 from vseg.io import Input, folders
 from vseg.io.atomic import writing
 from vseg.io.images import list_images
 from vseg.io.manifest import claimed_file, staged_folder
 from vseg.io.png import write_png
 from vseg.runs import Run, open_run
-from vseg.threads import serial_opencv
+from vseg.threads import serial_opencv, thread_count
+from vseg.workers import Workers
 
 Format: TypeAlias = Literal[
     "binary", "davis", "colmap", "rgba", "frames", "yolo", "coco", "mot", "dlc", "prores"
@@ -25,10 +24,10 @@ FORMATS: tuple[Format, ...] = get_args(Format)
 
 
 class FolderFormat(NamedTuple):
-    """The files' names, and in the same order each one's bytes or the image of a PNG."""
+    """The files' names, and in the same order what makes each one."""
 
     names: Callable[[Selection], Iterable[str]]
-    contents: Callable[[Selection], Iterable[Image.Image | bytes]]
+    contents: Callable[[Selection], Iterable[Content]]
 
 
 FOLDER_FORMATS = {
@@ -63,6 +62,7 @@ def export(
     input: Input | None = None,
     partial: bool = False,
     overwrite: bool = False,
+    threads: int | None = None,
     watch: Watcher = iter,
 ) -> Path:
     """Write a run in another tool's format, and return the folder or file written.
@@ -80,6 +80,7 @@ def export(
             "frames" and "yolo" read them.
         partial: Accept a run that stopped early, and export the frames that it has.
         overwrite: Replace an earlier export.
+        threads: The most threads to use. None means one for each CPU.
         watch: Wraps the iteration over the frames, for a progress bar such as `tqdm`.
 
     Example:
@@ -95,9 +96,9 @@ def export(
     if run.complete or not (partial and len(run)):
         run.check_complete(" or export the frames that it has with --partial" if len(run) else "")
     chosen = None if ids is None else frozenset(ids)
-    selection = Selection(run, chosen, moving_only, margin, input, watch, stride)
-    path = folders.output_path(dest)
-    with serial_opencv():
+    with serial_opencv(), Workers(thread_count(threads)) as workers:
+        selection = Selection(run, chosen, moving_only, margin, input, watch, stride, workers)
+        path = folders.output_path(dest)
         if format in FOLDER_FORMATS:
             return _export_folder(selection, format, path, overwrite)
         return _export_file(selection, format, path, overwrite)
@@ -120,12 +121,17 @@ def _export_folder(selection: Selection, format: str, dest: Path, overwrite: boo
         if path.resolve() in targets:
             raise VsegError(f"{path}: the export would replace or add to the input's frames")
     with staged_folder(dest, EXPORT_KIND, names, overwrite=overwrite, inputs=inputs) as staging:
-        for name, content in zip(names, layout.contents(selection), strict=True):
-            (path := staging / name).parent.mkdir(exist_ok=True)
+
+        def write(file: tuple[str, Content]) -> None:
+            path, content = staging / file[0], file[1]()
+            path.parent.mkdir(exist_ok=True)
             if isinstance(content, bytes):
                 path.write_bytes(content)
             else:
                 write_png(path, content, EXPORT_KIND)
+
+        for _ in selection.workers.map(write, zip(names, layout.contents(selection), strict=True)):
+            pass
     return dest
 
 

@@ -1,15 +1,15 @@
 """The formats that have one image for each frame."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import cv2
 import numpy as np
 from PIL import Image
 
-from vseg.arrays import Mask
+from vseg.arrays import Mask, Pixels
 from vseg.errors import VsegError
-from vseg.exporting.matte import cut_out
-from vseg.exporting.selection import Selection, image_name, own_file
+from vseg.exporting.selection import Content, Selection, image_name, own_file
 from vseg.io.orientation import as_stored
 from vseg.io.palette import MAX_ID, VOID_ID
 from vseg.io.png import label_image
@@ -28,19 +28,25 @@ def colmap_names(selection: Selection) -> Iterator[str]:
     return (f"{name}.png" for name in frame_names(selection))
 
 
-def binary(selection: Selection) -> Iterator[Image.Image]:
+def binary(selection: Selection) -> Iterator[Content]:
     """Objects are 255."""
-    for frame in selection.frames():
-        yield Image.fromarray(_mask(selection, frame) * np.uint8(255))
+
+    def make(frame: SavedFrame) -> Pixels:
+        return _mask(selection, frame) * np.uint8(255)
+
+    return (partial(make, frame) for frame in selection.frames())
 
 
-def colmap(selection: Selection) -> Iterator[Image.Image]:
+def colmap(selection: Selection) -> Iterator[Content]:
     """Objects are 0, where COLMAP looks for no features. It takes a photo's pixels as stored."""
-    for frame, orientation in selection.frames_with_orientations():
-        yield Image.fromarray(as_stored(~_mask(selection, frame), orientation) * np.uint8(255))
+
+    def make(frame: SavedFrame, orientation: int) -> Pixels:
+        return as_stored(~_mask(selection, frame), orientation) * np.uint8(255)
+
+    return (partial(make, *each) for each in selection.frames_with_orientations())
 
 
-def davis(selection: Selection) -> Iterator[Image.Image]:
+def davis(selection: Selection) -> Iterator[Content]:
     """Indexed throughout. Scorers compare equal ids, so they stay unless one is too large."""
     ids = sorted({obj.id for frame in selection.run for obj in selection.objects(frame)})
     if len(ids) >= VOID_ID:
@@ -51,20 +57,23 @@ def davis(selection: Selection) -> Iterator[Image.Image]:
     numbers = np.arange(MAX_ID + 1, dtype=np.int32)
     if ids and ids[-1] >= VOID_ID:
         numbers[ids] = np.arange(1, len(ids) + 1)
-    return (label_image(numbers[selection.labels(frame)]) for frame in selection.frames())
+
+    def make(frame: SavedFrame) -> Image.Image:
+        return label_image(numbers[selection.labels(frame)])
+
+    return (partial(make, frame) for frame in selection.frames())
 
 
-def rgba(selection: Selection) -> Iterator[Image.Image]:
+def rgba(selection: Selection) -> Iterator[Content]:
     """The objects alone, with a soft alpha."""
-    for frame, image in selection.frames_with_images():
-        yield Image.fromarray(cut_out(image, selection.labels(frame) > 0))
+    return (partial(selection.cut_out, *each) for each in selection.frames_with_images())
 
 
-def frames(selection: Selection) -> Iterator[Image.Image | bytes]:
+def frames(selection: Selection) -> Iterator[Content]:
     """A video's frames as vseg saw them. Photos are copied, with the EXIF that COLMAP needs."""
     files = selection.run.source(selection.input).files
     for frame, image in selection.frames_with_images():
-        yield files[frame.index].read_bytes() if own_file(frame) else Image.fromarray(image)
+        yield files[frame.index].read_bytes if own_file(frame) else image.view
 
 
 def _mask(selection: Selection, frame: SavedFrame) -> Mask:

@@ -1,6 +1,7 @@
 """The part of a run that is exported."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Integral
@@ -9,17 +10,22 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
+from PIL import Image
 
 from vseg.arrays import Labels, Pixels
 from vseg.errors import VsegError
-from vseg.io import Input
+from vseg.exporting.matte import cut_out
+from vseg.io import Input, SourceFrame
 from vseg.io.images import HEIF_SUFFIXES
 from vseg.io.orientation import UPRIGHT
 from vseg.results import VideoObject
 from vseg.runs import Run, SavedFrame
+from vseg.workers import SERIAL, Workers
 
 Watcher: TypeAlias = Callable[[Iterable[Any]], Iterable[Any]]
 """Passes on the frames as they are exported, as a progress bar does."""
+Content: TypeAlias = Callable[[], bytes | Pixels | Image.Image]
+"""Makes, on any thread, a file's bytes or the picture of a PNG."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Selection:
     input: Input | None
     watch: Watcher
     stride: int = 1
+    workers: Workers = SERIAL
 
     def __post_init__(self) -> None:
         if not isinstance(self.margin, Integral) or self.margin < 0:
@@ -69,10 +76,17 @@ class Selection:
         """A pass that the watcher sees."""
         return self.watch(self)
 
+    def originals(self) -> Iterator[tuple[SavedFrame, SourceFrame]]:
+        """A pass with the input's frames. Workers read a file; arrays may need this thread."""
+        with ExitStack() as stack:
+            every = stack.enter_context(closing(self.run.originals(self.input)))
+            chosen: Iterator[tuple[SavedFrame, SourceFrame]] = islice(every, 0, None, self.stride)
+            if self.is_from_files:
+                chosen = stack.enter_context(closing(self.workers.prefetched(chosen)))
+            yield from (pair for _, pair in zip(self.frames(), chosen, strict=True))
+
     def frames_with_images(self) -> Iterator[tuple[SavedFrame, Pixels]]:
-        originals = islice(self.run.frames(self.input), 0, None, self.stride)
-        for saved, frame in zip(self.frames(), originals, strict=True):
-            yield saved, frame.image
+        return ((saved, original.image) for saved, original in self.originals())
 
     def frames_with_orientations(self) -> Iterator[tuple[SavedFrame, int]]:
         """With the EXIF orientation of the file that `image_name` names."""
@@ -91,6 +105,9 @@ class Selection:
         if self.ids is not None or self.moving_only:
             labels *= np.isin(labels, [obj.id for obj in self.objects(frame)])
         return labels
+
+    def cut_out(self, frame: SavedFrame, image: Pixels) -> Pixels:
+        return cut_out(image, self.labels(frame) > 0)
 
 
 def own_file(frame: SavedFrame) -> str | None:

@@ -1,26 +1,33 @@
 """The formats that hold a whole run in one file."""
 
 import json
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 import vseg
 from vseg.errors import VsegError
-from vseg.exporting.matte import cut_out
 from vseg.exporting.selection import Selection, image_name
+from vseg.frames.spool import PackedLabels
 from vseg.io import atomic_path
 from vseg.io.orientation import UPRIGHT, as_stored
-from vseg.io.video_writer import ProResWriter
+from vseg.io.video_writer import Drawing, ProResWriter
 from vseg.results import UNNAMED
+from vseg.runs import SavedFrame
 
 TURNED_ON_LOADING = (".tif", ".tiff")  # Pillow gives every other kind of photo as it is stored.
 
 
 def mot(selection: Selection, path: Path) -> None:
     """MOTChallenge boxes. Frames and pixels count from 1."""
-    with atomic_path(path) as partial, partial.open("w", encoding="ascii", newline="\n") as file:
+    with (
+        atomic_path(path) as unfinished,
+        unfinished.open("w", encoding="ascii", newline="\n") as file,
+    ):
         for frame in selection.frames():
             for obj in selection.objects(frame):
                 left, top, width, height = obj.box
@@ -37,14 +44,14 @@ def coco(selection: Selection, path: Path) -> None:
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
     categories: dict[str, int] = {}
-    for frame, orientation in selection.frames_with_orientations():
-        if image_name(frame).lower().endswith(TURNED_ON_LOADING):
-            orientation = UPRIGHT
-        labels = np.asfortranarray(as_stored(frame.labels, orientation))
-        size = {"width": labels.shape[1], "height": labels.shape[0]}
+    frames = selection.frames_with_orientations()
+    for frame, columns in selection.workers.map(_by_columns, frames):
+        width, height = columns.shape
+        size = {"width": width, "height": height}
         images.append({"id": frame.index + 1, "file_name": image_name(frame), **size})
         for obj in selection.objects(frame):
-            code = rle.encode((labels == obj.id).view(np.uint8))
+            counts = {"size": [height, width], "counts": _alternating_runs(columns, obj.id)}
+            code = rle.frPyObjects(counts, height, width)
             annotations.append(
                 {
                     "id": len(annotations) + 1,
@@ -65,16 +72,38 @@ def coco(selection: Selection, path: Path) -> None:
         "images": images,
         "annotations": annotations,
     }
-    with atomic_path(path) as partial:
-        partial.write_text(json.dumps(document), "ascii")
+    with atomic_path(path) as unfinished:
+        unfinished.write_text(json.dumps(document), "ascii")
 
 
 def prores(selection: Selection, path: Path) -> None:
     """The cut-outs as ProRes 4444, with the input's own times and sound."""
-    source = selection.run.source(selection.input)
-    with ProResWriter(path, selection.run.fps, source=source) as video:
+    run, workers = selection.run, selection.workers
+
+    def drawings() -> Iterator[Drawing]:
         shape = None
         for frame, image in selection.frames_with_images():
             if image.shape != (shape := shape or image.shape):
-                raise VsegError(f"{selection.run.path} has frames of different sizes; use rgba")
-            video.write(cut_out(image, selection.labels(frame) > 0), frame.time)
+                raise VsegError(f"{run.path} has frames of different sizes; use rgba")
+            yield Drawing(frame.time, partial(selection.cut_out, frame, image))
+
+    source = run.source(selection.input)
+    with ProResWriter(path, run.fps, source=source, threads=workers.threads) as video:
+        video.write_all(drawings(), workers)
+
+
+def _by_columns(oriented: tuple[SavedFrame, int]) -> tuple[SavedFrame, PackedLabels]:
+    """The labels of the frame as its image will be loaded, transposed."""
+    frame, orientation = oriented
+    if image_name(frame).lower().endswith(TURNED_ON_LOADING):
+        orientation = UPRIGHT
+    columns = cv2.transpose(as_stored(frame.labels, orientation))
+    return frame, PackedLabels.of(np.asarray(columns, np.int32))
+
+
+def _alternating_runs(labels: PackedLabels, id: int) -> list[int]:
+    """Their lengths: outside the object, inside it, and so on."""
+    ends, own = labels.lengths.cumsum(), labels.values == id
+    turns = np.column_stack([ends[own] - labels.lengths[own], ends[own]]).ravel()
+    counts: list[int] = np.diff(turns, prepend=0, append=ends[-1]).tolist()
+    return counts if counts[-1] else counts[:-1]

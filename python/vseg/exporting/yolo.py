@@ -1,13 +1,13 @@
 """A YOLO segmentation data set: images, one polygon for each object, and the classes' names."""
 
 from collections.abc import Iterator
-
-from PIL import Image
+from functools import partial
 
 from vseg.exporting.polygons import polygon
-from vseg.exporting.selection import Selection
-from vseg.results import UNNAMED
+from vseg.exporting.selection import Content, Selection
+from vseg.results import UNNAMED, VideoObject
 from vseg.runs import SavedFrame
+from vseg.windows import window
 
 DATASET_FILE = "data.yaml"
 # Pixels. A vertex this far into its pixel stays there, whether a reader rounds or truncates.
@@ -22,27 +22,30 @@ def names(selection: Selection) -> Iterator[str]:
     yield DATASET_FILE
 
 
-def contents(selection: Selection) -> Iterator[Image.Image | bytes]:
+def contents(selection: Selection) -> Iterator[Content]:
     import yaml
 
-    classes: dict[str, int] = {}
+    names = (_class_of(obj) for frame in selection for obj in selection.objects(frame))
+    listed = list(dict.fromkeys(names)) or [UNNAMED]
     if selection.has_input:
         for frame, image in selection.frames_with_images():
-            yield _label_file(selection, frame, classes)
-            yield Image.fromarray(image)
+            yield partial(_label_file, selection, frame, listed)
+            yield image.view
     else:
-        yield from (_label_file(selection, frame, classes) for frame in selection.frames())
-    listed = list(classes) or [UNNAMED]
+        yield from (partial(_label_file, selection, frame, listed) for frame in selection.frames())
     dataset = {"train": "images", "val": "images", "nc": len(listed), "names": listed}
-    yield yaml.safe_dump(dataset, encoding="ascii", sort_keys=False)
+    yield lambda: yaml.safe_dump(dataset, encoding="ascii", sort_keys=False)
 
 
-def _label_file(selection: Selection, frame: SavedFrame, classes: dict[str, int]) -> bytes:
-    """Adds the names that are new to `classes`."""
+def _class_of(obj: VideoObject) -> str:
+    return obj.name or UNNAMED
+
+
+def _label_file(selection: Selection, frame: SavedFrame, classes: list[str]) -> bytes:
     labels, lines = frame.labels, []
     for obj in selection.objects(frame):
-        if (mask := labels == obj.id).any():
-            points = (polygon(mask) + VERTEX_OFFSET) / labels.shape[::-1]
-            number = classes.setdefault(obj.name or UNNAMED, len(classes))
-            lines.append(" ".join([str(number), *(f"{value:.6f}" for value in points.flat)]) + "\n")
+        if (mask := labels[window(obj.box)] == obj.id).any():
+            points = (polygon(mask) + obj.box[:2] + VERTEX_OFFSET) / labels.shape[::-1]
+            values = (f"{value:.6f}" for value in points.ravel().tolist())
+            lines.append(" ".join([str(classes.index(_class_of(obj))), *values]) + "\n")
     return "".join(lines).encode()

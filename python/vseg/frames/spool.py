@@ -2,6 +2,7 @@
 
 import pickle
 import tempfile
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
@@ -26,6 +27,7 @@ class Spool(Generic[T]):
         with writing(self._folder):
             self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._places: dict[int, tuple[int, int]] = {}
+        self._reading = threading.Lock()  # Threads may share a spool that is no longer written.
         self.size = 0
         """In bytes."""
 
@@ -39,8 +41,10 @@ class Spool(Generic[T]):
 
     def __getitem__(self, index: int) -> T:
         start, length = self._places[index]
-        self._file.seek(start)
-        value: T = pickle.loads(self._file.read(length))
+        with self._reading:
+            self._file.seek(start)
+            data = self._file.read(length)
+        value: T = pickle.loads(data)
         return value
 
     def clear(self) -> None:

@@ -5,10 +5,13 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
 from vseg.arrays import Labels, Pixels
 from vseg.errors import VsegError
+
+if TYPE_CHECKING:
+    from vseg.io.planes import Planes
 
 DEFAULT_FPS = 25.0  # For input without timestamps: frame folders and arrays.
 FPS_RANGE = (1e-6, 1e6)  # From a frame in twelve days to the fastest cameras.
@@ -32,6 +35,8 @@ class SourceFrame:
     """A name for files made from this frame, unique within the input."""
     image: Pixels = field(repr=False)
     """(H, W, 3) RGB, C-contiguous, and shared with no one."""
+    planes: "Planes | None" = field(default=None, repr=False)
+    """The decoder's samples of the image. They take memory, so they come only on request."""
 
 
 class Clip(Protocol):
@@ -67,6 +72,9 @@ class Video(Protocol):
 
     def frames_ahead(self, first: int, prefetch: Prefetch) -> Generator[SourceFrame, None, None]:
         """`frames`, with only their decoding left to `prefetch`."""
+
+    def frames_with_planes(self, first: int) -> Generator[SourceFrame, None, None]:
+        """`frames`, with their `planes` where they have any."""
 
     def frames_during(self, spans: Iterable[Span]) -> Generator[SourceFrame, None, None]:
         """Yield the frames in the spans, seeking only where that is quicker than decoding on."""

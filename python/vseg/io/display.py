@@ -19,6 +19,7 @@ from vseg.errors import VsegError
 from vseg.io.levels import Levels
 from vseg.io.limits import check_size
 from vseg.io.orientation import STEPS, UPRIGHT, as_shown
+from vseg.io.planes import Coding, Planes, find_coding, rows_of
 from vseg.io.previews import scale_for
 from vseg.io.tone_mapping import HLG, PQ, tone_map
 
@@ -65,6 +66,9 @@ class Geometry:
         return (width, height) if STEPS[self.orientation][0] else (height, width)
 
 
+AS_STORED = Geometry((0, 0, 0, 0), Fraction(1), UPRIGHT)
+
+
 class Display:
     """Converts the frames of one video, on one thread, to at most `area` pixels."""
 
@@ -73,6 +77,11 @@ class Display:
     ) -> None:
         self._path, self._geometry, self._levels, self._area = path, geometry, levels, area
         self._reformatter = VideoReformatter()
+        self._codings: dict[object, Coding | None] = {}
+
+    def planes(self, frame: av.VideoFrame) -> Planes | None:
+        """The frame's own samples, if they lie as it is shown and the core can read them."""
+        return self._planes(frame) if self._geometry == AS_STORED else None
 
     def show(self, frame: av.VideoFrame) -> Pixels:
         left, right, top, bottom = self._geometry.crop
@@ -107,6 +116,8 @@ class Display:
                 threads=1,
             )
 
+        if (width, height) == (frame.width, frame.height) and (planes := self._planes(frame)):
+            return planes.to_rgb()
         if frame.color_trc in (PQ, HLG):
             wide_gamut = frame.color_primaries != ColorPrimaries.BT709
             signal = np.asarray(converted("rgb48le").to_ndarray(), np.uint16)
@@ -116,6 +127,21 @@ class Display:
         if self._area is not None or not _is_yuv(frame):
             return np.asarray(converted("rgb24").to_ndarray(), np.uint8)
         return _interleaved(converted("gbrp", EXACT))  # Twice as fast as an exact rgb24.
+
+    def _planes(self, frame: av.VideoFrame) -> Planes | None:
+        if self._area is not None or frame.color_trc in (PQ, HLG):
+            return None
+
+        def exactly(probe: av.VideoFrame) -> Pixels:
+            matrix = guessed_matrix(frame)
+            return _interleaved(
+                probe.reformat(format="gbrp", src_colorspace=matrix, interpolation=EXACT, threads=1)
+            )
+
+        tags = (frame.colorspace, frame.color_range, frame.interlaced_frame)
+        if (kind := (frame.format.name, frame.width, frame.height, tags)) not in self._codings:
+            self._codings[kind] = find_coding(frame, exactly)
+        return None if (coding := self._codings[kind]) is None else Planes.of(frame, coding)
 
 
 def guessed_matrix(frame: av.VideoFrame) -> Colorspace | None:
@@ -143,10 +169,7 @@ def _is_yuv(frame: av.VideoFrame) -> bool:
 
 
 def _interleaved(planar: av.VideoFrame) -> Pixels:
-    green, blue, red = (
-        np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
-        for plane in planar.planes
-    )
+    green, blue, red = (rows_of(plane)[:, : plane.width] for plane in planar.planes)
     return np.asarray(cv2.merge([red, green, blue]), np.uint8)
 
 

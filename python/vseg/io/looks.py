@@ -9,9 +9,9 @@ from av.container import InputContainer
 from av.video.reformatter import Colorspace
 
 from vseg.io.display import guessed_matrix
+from vseg.io.planes import BT601, BT709, BT2020
 from vseg.io.tone_mapping import HLG, PQ
 
-BT709, BT601, BT2020 = 1, 6, 9  # H.273's codes. The first is also that of primaries and a curve.
 UNSPECIFIED = (0, 2, 3)
 MATRICES = {BT709: Colorspace.ITU709, BT601: Colorspace.ITU601, BT2020: Colorspace.BT2020}
 BT470BG = 5  # PAL's name for the matrix of BT.601.

@@ -165,6 +165,8 @@ def _as_8_bit_colour(samples: NDArray[Any]) -> NDArray[Any]:
 
 def _indices_are_ids(image: Image.Image) -> bool:
     """False for a palette that an editor or optimiser made up for a picture."""
+    if not image.has_transparency_data and bytes(image.getpalette() or ()) == VOC_PALETTE.tobytes():
+        return True
     indices = np.asarray(image)
     used = np.flatnonzero(np.bincount(indices.ravel()))
     swatch = image.crop((0, 0, len(used), 1))

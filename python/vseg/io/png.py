@@ -2,24 +2,38 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from vseg.arrays import Labels
+from vseg.arrays import Labels, Pixels
 from vseg.errors import VsegError
 from vseg.io.atomic import atomic_path
 from vseg.io.images import open_image
 from vseg.io.palette import MAX_ID, VOC_PALETTE, VOID_ID
 
 SIGNATURE_KEY = "vseg"
+HEADER_BYTES = 33  # The magic number and the IHDR chunk, which must come first.
+TO_OPENCV = {3: cv2.COLOR_RGB2BGR, 4: cv2.COLOR_RGBA2BGRA}
 
 
-def write_png(path: Path, image: Image.Image, kind: str) -> None:
-    """Write `image`, signed with its `kind` and its file name: a renamed copy is the user's."""
-    text = PngImagePlugin.PngInfo()
-    text.add_text(SIGNATURE_KEY, _signature(path, kind))
-    with atomic_path(path) as partial:
-        image.save(partial, "PNG", pnginfo=text, compress_level=1)
+def write_png(path: Path, image: Image.Image | Pixels, kind: str) -> None:
+    """Write an image, or a grey, RGB or RGBA array, which takes half the time.
+
+    It is signed with its `kind` and its file name: a renamed copy is the user's.
+    """
+    signature = _signature(path, kind)
+    with atomic_path(path) as partial, partial.open("wb") as file:
+        if isinstance(image, Image.Image):
+            text = PngImagePlugin.PngInfo()
+            text.add_text(SIGNATURE_KEY, signature)
+            image.save(file, "PNG", pnginfo=text, compress_level=1)
+        else:
+            pixels = image if image.ndim == 2 else cv2.cvtColor(image, TO_OPENCV[image.shape[2]])
+            data = cv2.imencode(".png", pixels)[1].data
+            file.write(data[:HEADER_BYTES])
+            PngImagePlugin.putchunk(file, b"tEXt", f"{SIGNATURE_KEY}\0{signature}".encode())
+            file.write(data[HEADER_BYTES:])
 
 
 def is_signed(path: Path, kind: str) -> bool:

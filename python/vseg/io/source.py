@@ -92,9 +92,13 @@ class Source:
         assert isinstance(self.clip, Video)
         self._check_length((yield from self._checked(self.clip.frames_ahead(self.first, prefetch))))
 
-    def frames_from(self, index: int) -> Generator[SourceFrame, None, None]:
+    def frames_from(
+        self, index: int, *, planes: bool = False
+    ) -> Generator[SourceFrame, None, None]:
         """The frames from `index` to `last`. It seeks, and may run on several threads at once."""
-        yield from self._checked(self.clip.frames(max(index, self.first)))
+        clip = self.clip
+        read = clip.frames_with_planes if planes and isinstance(clip, Video) else clip.frames
+        yield from self._checked(read(max(index, self.first)))
 
     def frames_during(self, spans: Iterable[Span]) -> Generator[SourceFrame, None, None]:
         """The frames in spans of time that are in order and apart, in one pass over the input."""

@@ -5,7 +5,7 @@ import threading
 from bisect import bisect_left
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, dropwhile, takewhile
@@ -85,6 +85,12 @@ class VideoClip:
         display = Display(self.path, self._start.geometry, self._levels)
         with closing(self._played_from(first)) as played, closing(prefetch(played)) as frames:
             yield from (_shown(each, display) for each in frames)
+
+    def frames_with_planes(self, first: int) -> Generator[SourceFrame, None, None]:
+        display = Display(self.path, self._start.geometry, self._levels)
+        with closing(self._played_from(first)) as played:
+            for each in played:
+                yield replace(_shown(each, display), planes=display.planes(each.frame))
 
     def frames_during(self, spans: Iterable[Span]) -> Generator[SourceFrame, None, None]:
         display, last = Display(self.path, self._start.geometry, self._levels), None

@@ -3,13 +3,15 @@
 import ctypes
 import math
 import os
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 from types import TracebackType
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import av
 import cv2
@@ -19,16 +21,32 @@ from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
 from vseg.arrays import Pixels
 from vseg.errors import VsegError
 from vseg.io.atomic import atomic_path, writing
-from vseg.io.looks import BT601, MATRICES, ColourTags, timecode_at
+from vseg.io.looks import MATRICES, ColourTags, timecode_at
 from vseg.io.packets import open_video
+from vseg.io.planes import BT601, Planes, yuv_frame
 from vseg.io.sound import Soundtrack, sound_stream
 from vseg.io.source import Source
 from vseg.io.video import VideoClip
+from vseg.workers import Workers
 
 MAX_SIDE = 3840  # Pixels. Browsers' H.264 decoders stop at about 4K.
 MAX_STEP = 2**31 - 2  # Ticks. MP4 holds no longer frame, so a longer gap repeats the picture.
 MILLISECONDS = 1000  # The coarsest clock that is written, in ticks a second.
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov"}
+
+
+class Drawing(NamedTuple):
+    """A frame that is yet to be drawn, on any thread."""
+
+    time: float
+    draw: Callable[[], Pixels]
+    original: Planes | None = None
+    """What it is drawn over. Pixels that stay as they were are not converted again."""
+
+
+def share_threads(threads: int) -> tuple[int, int]:
+    """How many draw, and how many encode. A lone encoder needs none: the caller runs it."""
+    return (threads, 1) if threads < 4 else (threads - threads // 2, threads // 2)
 
 
 class VideoWriter:
@@ -48,7 +66,11 @@ class VideoWriter:
     # A slower preset would cost as much as the segmentation itself.
     _options: ClassVar[Mapping[str, str]] = {"preset": "ultrafast", "crf": "24"}
 
-    def __init__(self, path: Path, fps: float, *, source: Source | None = None) -> None:
+    def __init__(
+        self, path: Path, fps: float, *, source: Source | None = None, threads: int = 1
+    ) -> None:
+        """`threads` are the encoder's. The pictures are the same for any number."""
+        self._threads = threads
         self._path, self._format = path, self._container_format(path)
         self._rate = _exact_rate(fps)
         self._clip = source.clip if source and isinstance(source.clip, VideoClip) else None
@@ -56,7 +78,8 @@ class VideoWriter:
         self._colours = replace(colours, matrix=self._matrix or colours.matrix)
         self._stream: av.VideoStream | None = None
         self._sound: Soundtrack | None = None
-        self._reformatter = VideoReformatter()
+        self._size: tuple[int, int] | None = None
+        self._local = threading.local()
         self._last: av.VideoFrame | None = None
         self._time = float(-1 / self._rate)
         self._shift: float | None = None  # From a frame's time to its time in the file.
@@ -78,19 +101,19 @@ class VideoWriter:
 
     def write(self, image: Pixels, time: float | None = None) -> None:
         """Add the frame that the source shows at `time` seconds; by default one period on."""
-        self._time = self._time + self._period if time is None else time
-        with writing(self._path):
-            frame = self._convert(image)
-            if self._stream is None:
-                self._open(frame)
-            if self._shift is None:
-                start = 0.0 if self._last is None else self._last.time + self._period
-                self._shift = start - self._time
-                if self._sound:
-                    self._sound.cue(self._time, start)
-            self._show(frame, round((self._time + self._shift) / self._tick))
-            if self._sound:
-                self._sound.play_until(self._time + self._period)
+        self._add(self._convert(image, None), self._time + self._period if time is None else time)
+
+    def write_all(self, drawings: Iterable[Drawing], workers: Workers) -> None:
+        """Add frames that the workers draw and convert while earlier ones are encoded."""
+
+        def drawn(each: Drawing) -> tuple[av.VideoFrame, float]:
+            return self._convert(each.draw(), each.original), each.time
+
+        remaining = iter(drawings)
+        for first in islice(remaining, 1):  # It sets the size of the others.
+            self._add(*drawn(first))
+        for frame, time in workers.map(drawn, remaining):
+            self._add(frame, time)
 
     def cut(self) -> None:
         """Let the next frame and its sound follow at once, whatever its time."""
@@ -113,6 +136,20 @@ class VideoWriter:
     @property
     def _period(self) -> float:
         return float(1 / self._rate)
+
+    def _add(self, frame: av.VideoFrame, time: float) -> None:
+        self._time = time
+        with writing(self._path):
+            if self._stream is None:
+                self._open(frame)
+            if self._shift is None:
+                start = 0.0 if self._last is None else self._last.time + self._period
+                self._shift = start - time
+                if self._sound:
+                    self._sound.cue(time, start)
+            self._show(frame, round((time + self._shift) / self._tick))
+            if self._sound:
+                self._sound.play_until(time + self._period)
 
     def _show(self, frame: av.VideoFrame, ticks: int) -> None:
         if (last := self._last) is not None:
@@ -151,9 +188,10 @@ class VideoWriter:
         self._container.container_options.update(options)
         stream.width, stream.height, stream.pix_fmt = first.width, first.height, first.format.name
         context = stream.codec_context
-        context.time_base, context.thread_count = self._tick, 1
+        context.time_base = self._tick
+        context.thread_count, context.thread_type = self._threads, "FRAME"
         self._tag(context)
-        self._stream = stream
+        self._stream, self._size = stream, (first.width, first.height)
 
     def _tag(self, target: av.VideoFrame | av.VideoCodecContext) -> None:
         colours = self._colours
@@ -171,18 +209,19 @@ class VideoWriter:
     def _container_format(self, path: Path) -> str:
         return "mp4"
 
-    def _convert(self, image: Pixels) -> av.VideoFrame:
+    def _convert(self, image: Pixels, original: Planes | None) -> av.VideoFrame:
         height, width = image.shape[:2]
-        if self._stream is None:
+        if (size := self._size) is None:
             scale = min(1, MAX_SIDE / max(width, height))
             size = (_even(width * scale), _even(height * scale))
-        else:
-            size = (self._stream.width, self._stream.height)
         planes = cv2.cvtColor(_fitted(image, *size), cv2.COLOR_RGB2YUV_I420)
         return av.VideoFrame.from_numpy_buffer(np.asarray(planes, np.uint8), "yuv420p")
 
     def _to_yuv(self, frame: av.VideoFrame, pixel_format: str) -> av.VideoFrame:
-        return self._reformatter.reformat(
+        if not hasattr(self._local, "reformatter"):
+            self._local.reformatter = VideoReformatter()
+        reformatter: VideoReformatter = self._local.reformatter
+        return reformatter.reformat(
             frame,
             format=pixel_format,
             dst_colorspace=MATRICES[self._colours.matrix],
@@ -197,19 +236,25 @@ class FinishedVideoWriter(VideoWriter):
 
     _matrix = None
     # B-frames would have to span the gaps between frames, which MP4 cannot always say.
-    _options: ClassVar[Mapping[str, str]] = {"preset": "veryfast", "crf": "16", "bf": "0"}
+    _options: ClassVar[Mapping[str, str]] = {
+        "preset": "veryfast",
+        "crf": "16",
+        "bf": "0",
+        # Left alone, x264 chooses these by the number of its threads.
+        "x264-params": "mvrange=128:mvrange-thread=128:lookahead-threads=1",
+    }
 
     def _container_format(self, path: Path) -> str:
         if path.suffix.lower() not in CONTAINERS:
             raise VsegError(f"{path}: a video's name must end in one of {', '.join(CONTAINERS)}")
         return CONTAINERS[path.suffix.lower()]
 
-    def _convert(self, image: Pixels) -> av.VideoFrame:
-        if self._stream is not None:
-            image = _fitted(image, self._stream.width, self._stream.height)
-        odd = image.shape[0] % 2 or image.shape[1] % 2  # Which 4:2:0 cannot be.
-        frame = av.VideoFrame.from_ndarray(image, "rgb24")
-        return self._to_yuv(frame, "yuv444p" if odd else "yuv420p")
+    def _convert(self, image: Pixels, original: Planes | None) -> av.VideoFrame:
+        if self._size and self._size != image.shape[1::-1]:
+            image, original = _fitted(image, *self._size), None
+        if image.shape[0] % 2 or image.shape[1] % 2:  # Which 4:2:0 cannot be.
+            return self._to_yuv(av.VideoFrame.from_ndarray(image, "rgb24"), "yuv444p")
+        return yuv_frame(image, self._colours.matrix, original)
 
 
 class ProResWriter(VideoWriter):
@@ -227,7 +272,7 @@ class ProResWriter(VideoWriter):
     def _container_format(self, path: Path) -> str:
         return "mov"
 
-    def _convert(self, image: Pixels) -> av.VideoFrame:
+    def _convert(self, image: Pixels, original: Planes | None) -> av.VideoFrame:
         return self._to_yuv(av.VideoFrame.from_ndarray(image, "rgba"), "yuva444p10le")
 
 

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from typing import Self
 
@@ -10,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vseg.errors import VsegError
+from vseg.progress import tracked
 from vseg.recognition.classes import BACKGROUND
 from vseg.recognition.crops import ObjectCrop
 from vseg.recognition.features import Projection, Vectors
 from vseg.recognition.signatures import ATOMS, signature
+from vseg.workers import Workers
 
 TRAINING_FEATURES = 10_000
 """For the dictionary, as in the thesis."""
@@ -42,14 +45,19 @@ class Classifier:
 
     @classmethod
     def train(
-        cls, crops: Sequence[ObjectCrop], labels: NDArray[np.uint8], projection: Projection
+        cls,
+        crops: Sequence[ObjectCrop],
+        labels: NDArray[np.uint8],
+        projection: Projection,
+        workers: Workers,
     ) -> Self:
         """Every class needs a crop. Those of the background count against all of them."""
         from sklearn.exceptions import ConvergenceWarning
 
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            atoms = _learn_atoms(crops, projection)
-            signatures = np.array([signature(each, projection, atoms) for each in crops])
+            atoms = _learn_atoms(crops, projection, workers)
+            coded = workers.map(partial(signature, projection=projection, atoms=atoms), crops)
+            signatures = np.array(list(tracked(coded, "describe", len(crops))))
             weights, biases = _learn_margins(signatures, labels)
         objects = labels != BACKGROUND
         gallery = np.round(255 * signatures[objects]).astype(np.uint8)
@@ -65,13 +73,20 @@ class Classifier:
         np.maximum.at(similarity, self.gallery_labels - 1, products)
         return np.array([margins, similarity])
 
+    def similarity(self, crop: ObjectCrop, projection: Projection, label: int) -> float:
+        """One entry of `score`, at a fraction of its cost."""
+        own = self.gallery[self.gallery_labels == label]
+        products = np.einsum("ij,j", own, signature(crop, projection, self.atoms)) / 255
+        return float(products.max(initial=0))
 
-def _learn_atoms(crops: Sequence[ObjectCrop], projection: Projection) -> Vectors:
+
+def _learn_atoms(crops: Sequence[ObjectCrop], projection: Projection, workers: Workers) -> Vectors:
     from sklearn.decomposition import MiniBatchDictionaryLearning
 
     random, count = np.random.default_rng(0), -(-TRAINING_FEATURES // len(crops))
-    chosen = [projection.features(each.lab, random.choice(each.points, count)) for each in crops]
-    features = random.permutation(np.vstack(chosen))
+    chosen = [(each.lab, random.choice(each.points, count)) for each in crops]
+    described = workers.map(lambda each: projection.features(*each), chosen)
+    features = random.permutation(np.vstack(list(tracked(described, "dictionary", len(crops)))))
     learner = MiniBatchDictionaryLearning(
         ATOMS,
         alpha=SPARSITY,
@@ -92,7 +107,7 @@ def _learn_margins(signatures: Vectors, labels: NDArray[np.uint8]) -> tuple[Vect
     planes = np.zeros((labels.max(), signatures.shape[1] + 1), np.float32)
     sparse = csr_matrix(signatures, dtype=np.float64)
     # One class at a time, since Ctrl-C has to wait for a fit to end.
-    for label, plane in enumerate(planes, 1):
+    for label, plane in enumerate(tracked(planes, "train", len(planes)), 1):
         if not (own := labels == label).all():
             svm = LinearSVC(C=PENALTY, dual=True, tol=1e-2, random_state=0).fit(sparse, own)
             plane[:] = np.append(svm.coef_, svm.intercept_)

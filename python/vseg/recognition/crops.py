@@ -9,7 +9,7 @@ import numpy as np
 
 from vseg.arrays import Mask, Pixels
 from vseg.recognition.features import PixelIndices, tile_centres
-from vseg.windows import window_around
+from vseg.windows import Box, window_around
 
 SIDE = 64
 """Pixels: the side of a square of the object's area in its crop."""
@@ -42,6 +42,11 @@ def crop_object(image: Pixels, mask: Mask) -> tuple[Pixels, Pixels]:
     scale = min(SIDE / math.sqrt(np.count_nonzero(mask)), LONGEST_SIDE / max(width, height))
     window = window_around(mask, math.ceil(MARGIN / scale))
     return scaled(image[window], scale), scaled(mask[window] * np.uint8(255), scale)
+
+
+def widest_margin(box: Box) -> int:
+    """The most pixels that the crop of any mask within this box takes around it."""
+    return math.ceil(MARGIN * max(box[2:]) / SIDE)
 
 
 def scaled(image: Pixels, scale: float) -> Pixels:

@@ -46,10 +46,9 @@ def _presence(
         return -math.inf
     _, pieces = cv2.connectedComponents(mask.view(np.uint8))
     largest = pieces == np.bincount(pieces[mask].astype(np.int32)).argmax()
-    _, similarity = model.classifier.score(
-        ObjectCrop.of(*crop_object(rgb, largest)), model.projection
-    )
-    surplus = float(similarity[detection.label - 1]) - options.neutral_similarity
+    crop = ObjectCrop.of(*crop_object(rgb, largest))
+    similarity = model.classifier.similarity(crop, model.projection, detection.label)
+    surplus = similarity - options.neutral_similarity
     return (
         options.strength_weight * math.log(detection.strength) + options.similarity_weight * surplus
     )

@@ -1,12 +1,11 @@
 """`find`: learned objects in pictures, without motion."""
 
-from collections import deque
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from vseg.engine import finish_frame
-from vseg.errors import VsegError
 from vseg.io import Input, Position, Source, SourceFrame, open_source
 from vseg.recognition.cutting import find_objects
 from vseg.recognition.features import working_image
@@ -14,7 +13,7 @@ from vseg.recognition.model import Model, ModelInput, as_model
 from vseg.recognition.options import FindingConfig
 from vseg.results import Frame, Results
 from vseg.threads import thread_count
-from vseg.workers import Task, Workers
+from vseg.workers import Workers
 
 
 def find(
@@ -56,22 +55,11 @@ def find(
 def _frames(
     model: Model, source: Source, threads: int, config: FindingConfig
 ) -> Generator[Frame, None, None]:
-    pending: deque[Task[Frame]] = deque()
-    failure = None
     with Workers(threads) as workers, closing(iter(source)) as pictures:
-        try:
-            for picture in pictures:
-                pending.append(workers.submit(_find_in, model, picture, config))
-                if len(pending) >= 2 * threads - 1:
-                    yield workers.result(pending.popleft())
-        except VsegError as error:
-            failure = error
-        yield from map(workers.result, pending)
-    if failure is not None:
-        raise failure
+        yield from workers.map(partial(_find_in, model, config), pictures)
 
 
-def _find_in(model: Model, picture: SourceFrame, config: FindingConfig) -> Frame:
+def _find_in(model: Model, config: FindingConfig, picture: SourceFrame) -> Frame:
     small = working_image(picture.image)
     labels, found = find_objects(model, small, config)
     frame = finish_frame(picture, small.rgb, labels, {})

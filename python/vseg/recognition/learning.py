@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import chain
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from vseg.arrays import Pixels
 from vseg.errors import VsegError
 from vseg.io import Input
+from vseg.progress import tracked
 from vseg.recognition.classes import MOST_CLASSES, RunNames, gather_classes
 from vseg.recognition.classifier import Classifier, require_scikit_learn
 from vseg.recognition.exemplars import Exemplars
 from vseg.recognition.features import Projection
 from vseg.recognition.model import Model
 from vseg.recognition.options import SamplingOptions
-from vseg.recognition.sampling import TrainingSample, plan_views, take_sample
-from vseg.threads import serial_opencv
+from vseg.recognition.sampling import TrainingView, ViewSample, plan_views, sample_views
+from vseg.threads import serial_opencv, thread_count
+from vseg.workers import Workers
 
 if TYPE_CHECKING:
-    from vseg.runs import Run
+    from vseg.runs import Run, SavedFrame
 
 RunInput: TypeAlias = "Run | str | PathLike[str]"
 
@@ -34,6 +40,7 @@ def learn(
     names: RunNames | Sequence[RunNames] = None,
     only_named: bool = False,
     inputs: Sequence[Input | None] | None = None,
+    threads: int | None = None,
     watch: Callable[[Iterable[Any]], Iterable[Any]] = iter,
 ) -> Model:
     """Learn what the objects of some runs look like. It needs the `learn` extra.
@@ -45,6 +52,7 @@ def learn(
             of its own, called `folder:id`.
         only_named: Leave out the objects that have no name.
         inputs: For each run, its input if that has moved or was arrays, or None.
+        threads: The most threads to use. None means one for each CPU.
         watch: Wraps the stream of frames that are read, to show progress.
 
     Raises:
@@ -70,14 +78,35 @@ def learn(
     sampling = SamplingOptions()
     plan = plan_views(list(classes.values()), sampling)
     moved = _for_each(opened, inputs, "inputs")
-    streams = [run.frames(input) for run, input in zip(opened, moved, strict=True)]
-    frames = (
-        (frame, plan.get((number, frame.index), ()))
-        for number, stream in enumerate(streams)
-        for frame in stream
-    )
-    with serial_opencv():
-        return _fit(tuple(classes), take_sample(watch(frames), sampling))
+    with serial_opencv(), Workers(thread_count(threads)) as workers:
+        frames = _planned(opened, moved, plan)
+        total = sum(map(len, opened))
+        with closing(frames):
+            wanted = (each for each in tracked(watch(frames), "sample", total) if each.views)
+            samples = workers.map(partial(_sample, sampling), enumerate(wanted))
+            return _fit(tuple(classes), list(chain.from_iterable(samples)), workers)
+
+
+class _PlannedFrame(NamedTuple):
+    saved: SavedFrame
+    image: Pixels
+    views: Sequence[TrainingView]
+
+
+def _planned(
+    runs: Sequence[Run],
+    inputs: Sequence[Input | None],
+    plan: Mapping[tuple[int, int], Sequence[TrainingView]],
+) -> Generator[_PlannedFrame, None, None]:
+    streams = [run.originals(input) for run, input in zip(runs, inputs, strict=True)]
+    for number, stream in enumerate(streams):
+        for saved, original in stream:
+            yield _PlannedFrame(saved, original.image, plan.get((number, saved.index), ()))
+
+
+def _sample(options: SamplingOptions, numbered: tuple[int, _PlannedFrame]) -> list[ViewSample]:
+    seed, frame = numbered
+    return sample_views(frame.image, frame.saved.labels, frame.views, seed, options)
 
 
 def _open_runs(runs: RunInput | Iterable[RunInput]) -> list[Run]:
@@ -102,21 +131,23 @@ def _for_each(runs: Sequence[Run], values: Sequence[T] | None, what: str) -> Seq
     return values
 
 
-def _fit(names: tuple[str, ...], sample: TrainingSample) -> Model:
+def _fit(names: tuple[str, ...], samples: list[ViewSample], workers: Workers) -> Model:
     from threadpoolctl import threadpool_limits
 
     for label, name in enumerate(names, 1):
-        if label not in sample.crop_labels:
+        if all(each.label != label for each in samples):
             raise VsegError(f"{name} is in objects.csv but not in the masks; segment its run again")
-    labels = np.array(sample.crop_labels, np.uint8)
-    descriptors = np.vstack(sample.descriptors)
+    labels = np.array([each.label for each in samples], np.uint8)
+    crops = [crop for each in samples for crop in each.crops]
+    crop_labels = labels.repeat([len(each.crops) for each in samples])
+    descriptors = np.vstack([each.descriptors for each in samples])
     # The sums of BLAS, and so the model, would change with the number of its threads.
     with threadpool_limits(1):
         projection = Projection.fit(descriptors)
-        classifier = Classifier.train(sample.crops, labels, projection)
+        classifier = Classifier.train(crops, crop_labels, projection, workers)
     exemplars = Exemplars(
         projection.reduce(descriptors).astype(np.float16),
-        np.vstack(sample.offsets).astype(np.float16),
-        np.array(sample.labels, np.uint8),
+        np.vstack([each.offsets for each in samples]).astype(np.float16),
+        labels.repeat([len(each.descriptors) for each in samples]),
     )
     return Model(names, projection, exemplars, classifier)

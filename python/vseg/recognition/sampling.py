@@ -2,27 +2,29 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TypeVar, cast
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
+from vseg._core.image import area_means
 from vseg._core.recognition import describe
-from vseg.arrays import Mask, Pixels
+from vseg.arrays import Labels, Mask, Pixels
 from vseg.recognition.classes import BACKGROUND, Occurrence
-from vseg.recognition.crops import ObjectCrop, crop_object, scaled
+from vseg.recognition.crops import ObjectCrop, crop_object, scaled, widest_margin
 from vseg.recognition.features import Vectors, working_image
 from vseg.recognition.options import SamplingOptions
-from vseg.results import Frame
-from vseg.windows import window_around
+from vseg.windows import Box, window
 
 MOST_VIEWS, MOST_EXEMPLARS = 1200, 64_000
 """Of all classes together, and of all backgrounds. They bound the model."""
 MARGIN = 24
 """Working pixels around an object, for its patches and for turning it."""
+CUT_SAMPLES = 2000
+"""Pixels of a mask that tell where a cut leaves a given share of it."""
 
 T = TypeVar("T")
 
@@ -36,32 +38,15 @@ class TrainingView:
     exemplars: int
 
 
-@dataclass(eq=False)
-class TrainingSample:
-    options: SamplingOptions
-    descriptors: list[Vectors] = field(default_factory=list)
-    offsets: list[Vectors] = field(default_factory=list)
-    """Of each descriptor from the middle of its object, in working pixels."""
-    labels: list[int] = field(default_factory=list)
-    """Of each descriptor."""
-    crops: list[ObjectCrop] = field(default_factory=list)
-    crop_labels: list[int] = field(default_factory=list)
+@dataclass(frozen=True, slots=True, eq=False)
+class ViewSample:
+    """What is learned from one view."""
 
-    def add(
-        self, view: TrainingView, image: Pixels, small: Pixels, mask: Mask, random: Generator
-    ) -> None:
-        options = self.options
-        descriptors, offsets = _exemplars(small, mask, view.exemplars, random, options)
-        self.descriptors.append(descriptors)
-        self.offsets.append(offsets)
-        self.labels += [view.label] * len(descriptors)
-        if view.label == BACKGROUND:
-            masks = [_patch_of(mask, random, options)]
-        else:
-            masks = [mask, _part_of(mask, random, options)]
-        for shown in masks:
-            self.crops.append(ObjectCrop.of(*_distort(*crop_object(image, shown), random, options)))
-            self.crop_labels.append(view.label)
+    label: int
+    descriptors: Vectors
+    offsets: Vectors
+    """Of each descriptor from the middle of its object, in working pixels."""
+    crops: list[ObjectCrop]
 
 
 def plan_views(
@@ -99,18 +84,32 @@ def _variety(seen: Sequence[Occurrence]) -> float:
     return sum(areas.values()) / max(areas.values())
 
 
-def take_sample(
-    frames: Iterable[tuple[Frame, Sequence[TrainingView]]], options: SamplingOptions
-) -> TrainingSample:
-    sample, random = TrainingSample(options), np.random.default_rng(0)
-    for frame, views in frames:
-        if not views:
+def sample_views(
+    image: Pixels,
+    labels: Labels,
+    views: Sequence[TrainingView],
+    seed: int,
+    options: SamplingOptions,
+) -> list[ViewSample]:
+    """Of one frame. Each frame has a `seed` of its own, so they can be taken in any order."""
+    random, small, samples = np.random.default_rng(seed), working_image(image).rgb, []
+    for view in views:
+        if not (mask := labels == view.id).any():
             continue
-        small = working_image(frame.image).rgb
-        for view in views:
-            if (mask := frame.labels == view.id).any():
-                sample.add(view, frame.image, small, mask, random)
-    return sample
+        left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+        box = (left, top, width, height)
+        descriptors, offsets = _exemplars(
+            *_reduced(small, mask, box), view.exemplars, random, options
+        )
+        near = window(box, widest_margin(box))
+        if view.label == BACKGROUND:
+            masks = [_patch_of(mask[near], random, options)]
+        else:
+            masks = [mask[near], _part_of(mask[near], random, options)]
+        distorted = (_distort(*crop_object(image[near], each), random, options) for each in masks)
+        crops = [ObjectCrop.of(*each) for each in distorted]
+        samples.append(ViewSample(view.label, descriptors, offsets, crops))
+    return samples
 
 
 def _spread(items: Sequence[T], count: int, weights: Sequence[float] | None = None) -> list[T]:
@@ -119,15 +118,25 @@ def _spread(items: Sequence[T], count: int, weights: Sequence[float] | None = No
     return [items[each] for each in ends.searchsorted((np.arange(count) + 0.5) * ends[-1] / count)]
 
 
-def _exemplars(
-    small: Pixels, mask: Mask, most: int, random: Generator, options: SamplingOptions
-) -> tuple[Vectors, Vectors]:
-    """Descriptors at random points of a mask, and their offsets from its middle."""
+def _reduced(small: Pixels, mask: Mask, box: Box) -> tuple[Pixels, Pixels]:
+    """The working image around a mask with this box, and how far the mask covers it, up to 255."""
     size = small.shape[1], small.shape[0]
-    cover = cast(Pixels, cv2.resize(mask * np.uint8(255), size, interpolation=cv2.INTER_AREA))
-    cover *= np.uint8(255 // max(int(cover.max()), 1))  # A speck must survive the distortion.
-    window = window_around(cover > 0, MARGIN)
-    rgb, cover = _distort(small[window], cover[window], random, options)
+    scale = np.divide(size, mask.shape[::-1])
+    left, top = np.maximum(np.floor(scale * box[:2]) - MARGIN, 0).astype(int).tolist()
+    right, bottom = (
+        np.minimum(np.ceil(scale * np.add(box[:2], box[2:])) + MARGIN, size).astype(int).tolist()
+    )
+    part = (left, top, right - left, bottom - top)
+    shares = area_means(mask.view(np.uint8), size, part)
+    # A speck must survive the distortion.
+    return small[window(part)], np.rint(255 / shares.max() * shares).astype(np.uint8)
+
+
+def _exemplars(
+    rgb: Pixels, cover: Pixels, most: int, random: Generator, options: SamplingOptions
+) -> tuple[Vectors, Vectors]:
+    """Descriptors at random points that are covered, and their offsets from the middle."""
+    rgb, cover = _distort(rgb, cover, random, options)
     inside = np.argwhere(cover >= (int(cover.max()) + 1) // 2)[:, ::-1].astype(np.int32)
     points = random.choice(
         inside, min(most, math.ceil(len(inside) / options.pixels_per_exemplar)), False
@@ -155,13 +164,14 @@ def _distort(
 
 def _part_of(mask: Mask, random: Generator, options: SamplingOptions) -> Mask:
     """One side of a straight cut, as when an object is half hidden or split in two."""
-    y, x = np.nonzero(mask)
     angle = random.uniform(0, 2 * math.pi)
-    depth = x * math.cos(angle) + y * math.sin(angle)
-    hidden = depth > np.quantile(depth, random.uniform(*options.part_shares))
-    part = mask.copy()
-    part[y[hidden], x[hidden]] = False
-    return part
+    y, x = (np.arange(side, dtype=np.float32) for side in mask.shape)
+    depth = x * math.cos(angle) + y[:, None] * math.sin(angle)
+    depths = depth[mask]
+    cut = np.quantile(
+        depths[:: 1 + len(depths) // CUT_SAMPLES], random.uniform(*options.part_shares)
+    )
+    return np.asarray(mask & (depth <= cut))
 
 
 def _patch_of(background: Mask, random: Generator, options: SamplingOptions) -> Mask:

@@ -1,7 +1,8 @@
 """Cut objects out of their frames: over another background, or as a matte."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 
@@ -9,11 +10,12 @@ import cv2
 import numpy as np
 from PIL import Image, ImageColor, ImageOps
 
+from vseg._core.rendering import blend, grown
 from vseg.arrays import Field, Mask, Pixels
 from vseg.errors import VsegError
-from vseg.exporting.matte import cut_out
+from vseg.exporting.matte import unmix
 from vseg.io import Source, open_source
-from vseg.rendering.covers import grown
+from vseg.io.video_writer import Drawing
 from vseg.rendering.options import Backdrop, RenderJob
 from vseg.runs import SavedFrame
 
@@ -21,42 +23,48 @@ CHROMA_GREEN = (0, 177, 64)
 TIME_SLACK = 1e-3  # Seconds. Containers round the times of frames by less.
 
 
-def background(job: RenderJob) -> Iterator[tuple[SavedFrame, Pixels]]:
+def background(job: RenderJob) -> Iterator[Drawing]:
     """The objects over a colour, an image, or a video that loops."""
     pictures = _timed_pictures(CHROMA_GREEN if job.background is None else job.background)
     with closing(pictures):
         start, until, behind = None, -np.inf, None
-        for frame, image in job.selection.frames_with_images():
-            start = frame.time if start is None else start
+        for frame, original in job.selection.originals():
+            start, image = frame.time if start is None else start, original.image
             while until <= frame.time - start + TIME_SLACK:
                 (picture, until), behind = next(pictures), None
-            behind = _filling(picture, image.shape) if behind is None else behind
-            colours, opacity = objects_alone(job, frame, image)
-            if job.invert:
-                yield frame, blended(image, behind, opacity)
-            else:
-                yield frame, blended(behind, colours, opacity)
+            behind = behind or cache(partial(_filling, picture, image.shape))
+            draw = partial(_composite, job, frame, image, behind)
+            yield Drawing(frame.time, draw, original.planes)
 
 
-def matte(job: RenderJob) -> Iterator[tuple[SavedFrame, Pixels]]:
+def matte(job: RenderJob) -> Iterator[Drawing]:
     """The objects in white on black."""
+
+    def draw(frame: SavedFrame, image: Pixels) -> Pixels:
+        levels = cv2.convertScaleAbs(isolate(job, frame, image), alpha=255, beta=-255 * job.invert)
+        return np.asarray(cv2.cvtColor(levels, cv2.COLOR_GRAY2RGB), np.uint8)
+
     for frame, image in job.selection.frames_with_images():
-        _, opacity = objects_alone(job, frame, image)
-        levels = np.rint(255 * (1 - opacity if job.invert else opacity)).astype(np.uint8)
-        yield frame, np.dstack([levels] * 3)
+        yield Drawing(frame.time, partial(draw, frame, image))
 
 
-def objects_alone(job: RenderJob, frame: SavedFrame, image: Pixels) -> tuple[Pixels, Field]:
-    """The chosen objects' colours and opacity. Without a feather, the edge follows the image."""
+def isolate(job: RenderJob, frame: SavedFrame, image: Pixels) -> Field:
+    """The chosen objects' opacity.
+
+    Without a feather it follows the image, whose fringe loses the background's tint in place.
+    """
     mask: Mask = job.selection.labels(frame) > 0
     if job.margin or job.feather is not None:
-        return image, grown(mask, job.margin or 0, job.feather or 0)
-    rgba = cut_out(image, mask)
-    return np.ascontiguousarray(rgba[..., :3]), np.divide(rgba[..., 3], 255, dtype=np.float32)
+        return grown(mask, job.margin or 0, job.feather or 0)
+    return np.multiply(unmix(image, mask), 1 / 255, dtype=np.float32)
 
 
-def blended(under: Pixels, over: Pixels, opacity: Field) -> Pixels:
-    return np.asarray(cv2.blendLinear(under, over, 1 - opacity, opacity), np.uint8)
+def _composite(
+    job: RenderJob, frame: SavedFrame, image: Pixels, behind: Callable[[], Pixels]
+) -> Pixels:
+    under, over = (image.copy(), behind()) if job.invert else (behind().copy(), image)
+    blend(under, over, isolate(job, frame, image))
+    return under
 
 
 def _timed_pictures(backdrop: Backdrop) -> Generator[tuple[Pixels, float], None, None]:

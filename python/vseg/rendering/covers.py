@@ -6,26 +6,31 @@ frames nearby, moved to where the object is now, and a margin. Where it is lost,
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from statistics import median
 from typing import TypeAlias
 
-import cv2
 import numpy as np
 
+from vseg._core.rendering import grown
 from vseg.arrays import Field, Mask
 from vseg.rendering.ends import Guess, RunSighting
 from vseg.results import VideoObject
 from vseg.runs import Run
 from vseg.windows import window
+from vseg.workers import MOST_PENDING
 
 Window: TypeAlias = tuple[slice, slice]
 Piece: TypeAlias = tuple[Mask, tuple[int, int]]
 """A mask within its box, and the place of its top left corner."""
+Tracks: TypeAlias = dict[int, tuple[RunSighting, ...]]
+Likenesses: TypeAlias = dict[RunSighting, Callable[[], Mask]]
+"""The masks that guesses use. Each is read once, and kept while it is in use."""
 
 NEARBY_FRAMES = 3  # Either way, also beyond the ends of an object's life.
+FRAMES_KEPT = 2 * NEARBY_FRAMES + MOST_PENDING  # Whose masks stay in memory.
 EXTRA_SIZE = 0.15  # Of the frame's shorter side. A small mask is relatively less exact.
 USUAL_FRAMES = 25  # Either way: those that say what area is usual for an object.
 SHRUNKEN = 0.5  # Of its usual area nearby. A smaller mask has probably lost a part.
@@ -80,29 +85,40 @@ class Cover:
 
 def covers(
     run: Run, ids: frozenset[int] | None, reach: Reach, guesses: Iterable[Guess]
-) -> Iterator[list[Cover]]:
-    """The covers of the objects `ids`, or of all, for each frame."""
-    shape, masks = run[0].labels.shape, _Masks(run)
+) -> Iterator[Callable[[], list[Cover]]]:
+    """For each frame, what makes the covers of the objects `ids`, or of all, on any thread."""
+    shape, masks_in = run[0].labels.shape, lru_cache(FRAMES_KEPT)(partial(_masks_in, run))
     guessed: defaultdict[int, list[Guess]] = defaultdict(list)
     for guess in guesses:
         guessed[guess.position].append(guess)
-    for position, tracks in enumerate(_tracks_around(run, ids)):
-        masks.drop_unused()
+
+    def mask_of(sighting: RunSighting) -> Mask:
+        return masks_in(sighting.position)[sighting.object.id]
+
+    def make(position: int, tracks: Tracks, likenesses: Likenesses) -> list[Cover]:
         found = []
         for id, track in tracks.items():
             pieces = [
-                masks.piece(each, np.multiply(each.object.motion, position - each.position))
+                _placed(mask_of(each), each, np.multiply(each.object.motion, frames))
                 for each in track
-                if abs(position - each.position) <= NEARBY_FRAMES
+                if abs(frames := position - each.position) <= NEARBY_FRAMES
             ]
             if pieces and (cover := reach.cover(id, pieces, shape)):
                 found.append(replace(cover, in_doubt=_in_doubt(track, position, shape)))
-        for guess in guessed.pop(position, ()):
-            obj = guess.likeness.object
-            piece = masks.piece(guess.likeness, np.subtract(guess.centroid, obj.centroid))
+        for guess in guessed.get(position, ()):
+            obj, mask = guess.likeness.object, likenesses[guess.likeness]()
+            piece = _placed(mask, guess.likeness, np.subtract(guess.centroid, obj.centroid))
             if cover := reach.cover(obj.id, [piece], shape, guess.spread):
                 found.append(replace(cover, in_doubt=guess.in_doubt))
-        yield found
+        return found
+
+    likenesses: Likenesses = {}
+    for position, tracks in enumerate(_tracks_around(run, ids)):
+        wanted = (guess.likeness for guess in guessed.get(position, ()))
+        likenesses = {
+            each: likenesses.get(each) or cache(partial(mask_of, each)) for each in wanted
+        }
+        yield partial(make, position, tracks, likenesses)
 
 
 def combined(found: Iterable[Cover], shape: tuple[int, ...]) -> Field:
@@ -113,34 +129,19 @@ def combined(found: Iterable[Cover], shape: tuple[int, ...]) -> Field:
     return opacity
 
 
-def grown(mask: Mask, margin: float, feather: float) -> Field:
-    """1 within `margin` pixels of the mask, falling to 0 over `feather` more."""
-    distance = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
-    return np.asarray(np.clip((margin + feather + 1 - distance) / (feather + 1), 0, 1), np.float32)
+def _masks_in(run: Run, position: int) -> dict[int, Mask]:
+    """By id, each within its box."""
+    frame = run[position]
+    labels = frame.labels
+    return {obj.id: labels[window(obj.box)] == obj.id for obj in frame.objects}
 
 
-class _Masks:
-    """Reads the masks of sightings, and keeps those that are in use."""
-
-    def __init__(self, run: Run) -> None:
-        self._labels = lru_cache(2 * NEARBY_FRAMES + 1)(lambda position: run[position].labels)
-        self._used: dict[RunSighting, Mask] = {}
-        self._earlier: dict[RunSighting, Mask] = {}
-
-    def piece(self, sighting: RunSighting, shift: Iterable[float]) -> Piece:
-        obj, mask = sighting.object, self._earlier.get(sighting)
-        if mask is None:
-            mask = self._labels(sighting.position)[window(obj.box)] == obj.id
-        self._used[sighting] = mask
-        x, y = (round(a + b) for a, b in zip(obj.box, shift, strict=False))
-        return mask, (x, y)
-
-    def drop_unused(self) -> None:
-        """Those that were not asked for since the last call."""
-        self._earlier, self._used = self._used, {}
+def _placed(mask: Mask, sighting: RunSighting, shift: Iterable[float]) -> Piece:
+    x, y = (round(a + b) for a, b in zip(sighting.object.box, shift, strict=False))
+    return mask, (x, y)
 
 
-def _tracks_around(run: Run, ids: frozenset[int] | None) -> Iterator[dict[int, deque[RunSighting]]]:
+def _tracks_around(run: Run, ids: frozenset[int] | None) -> Iterator[Tracks]:
     """For each frame, the sightings within `USUAL_FRAMES` of it, by id."""
     tracks: defaultdict[int, deque[RunSighting]] = defaultdict(deque)
     for position in range(-USUAL_FRAMES, len(run)):
@@ -155,7 +156,7 @@ def _tracks_around(run: Run, ids: frozenset[int] | None) -> Iterator[dict[int, d
             if not track:
                 del tracks[id]
         if position >= 0:
-            yield tracks
+            yield {id: tuple(track) for id, track in tracks.items()}
 
 
 def _in_doubt(track: Sequence[RunSighting], position: int, shape: tuple[int, ...]) -> bool:

@@ -14,14 +14,15 @@ from vseg.exporting.selection import Selection, Watcher
 from vseg.io import Input, atomic_path
 from vseg.io.folders import output_path
 from vseg.io.manifest import claimed_file
-from vseg.io.video_writer import FinishedVideoWriter
+from vseg.io.video_writer import FinishedVideoWriter, share_threads
 from vseg.rendering import compositing, obscuring, removal
 from vseg.rendering.options import Backdrop, RenderJob, VideoEffect
 from vseg.rendering.spooled_frames import SpooledFrames
 from vseg.rendering.trails import trails
 from vseg.runs import Run
 from vseg.runs.footage import open_footage_run
-from vseg.threads import serial_opencv
+from vseg.threads import serial_opencv, thread_count
+from vseg.workers import Workers
 
 Effect: TypeAlias = Literal["blur", "pixelate", "remove", "background", "matte", "trails", "plate"]
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
@@ -64,6 +65,7 @@ def render(
     background: Backdrop | None = None,
     input: Input | None = None,
     overwrite: bool = False,
+    threads: int | None = None,
     watch: Watcher = iter,
 ) -> Rendering:
     """Write the run's input with an effect on its objects, at its size and times, with its sound.
@@ -80,6 +82,7 @@ def render(
         background: A colour's name, "#rrggbb" or (r, g, b), or the path of an image or a video.
         input: The run's video or frames, if they have moved or were arrays.
         overwrite: Replace a file that vseg wrote.
+        threads: The most threads to use. None means one for each CPU.
         watch: Wraps each pass over the frames, for a progress bar such as `tqdm`.
 
     Raises:
@@ -92,26 +95,29 @@ def render(
     given = {"ids": ids, "margin": margin, "feather": feather, "background": background}
     _check_options(effect, given | {"invert": invert or None})
     run = open_footage_run(run)
-    with ExitStack() as resources:
+    drawing, encoding = share_threads(thread_count(threads))
+    with serial_opencv(), ExitStack() as resources:
         if isinstance(input, Iterator) and effect in TWO_PASS_EFFECTS and not invert:
             input = resources.enter_context(closing(SpooledFrames(input)))
-        selection = Selection(run, None if ids is None else frozenset(ids), False, 0, input, watch)
+        workers = resources.enter_context(Workers(drawing))
+        chosen = None if ids is None else frozenset(ids)
+        selection = Selection(run, chosen, False, 0, input, watch, workers=workers)
         job = RenderJob(
             selection=selection,
             margin=margin,
             feather=feather,
             invert=invert,
             background=background,
+            resources=resources,
         )
         path, source = output_path(dest), run.source(input)
         inputs = [*source.files, *run.files()]
         if isinstance(background, str | PathLike):
             inputs.append(Path(background))
-        with claimed_file(path, overwrite=overwrite, inputs=inputs), serial_opencv():
+        with claimed_file(path, overwrite=overwrite, inputs=inputs):
             if effect in VIDEO_EFFECTS:
-                with FinishedVideoWriter(path, run.fps, source=source) as video:
-                    for frame, image in VIDEO_EFFECTS[effect](job):
-                        video.write(image, frame.time)
+                with FinishedVideoWriter(path, run.fps, source=source, threads=encoding) as video:
+                    video.write_all(VIDEO_EFFECTS[effect](job), workers)
             else:
                 _write_plate(job, path)
     return Rendering(path, job.doubtful_frames)

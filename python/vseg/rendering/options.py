@@ -1,15 +1,15 @@
 """What one call of `render` asks for."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from numbers import Real
 from os import PathLike
 from typing import TypeAlias
 
-from vseg.arrays import Pixels
 from vseg.errors import VsegError
 from vseg.exporting.selection import Selection
-from vseg.runs import SavedFrame
+from vseg.io.video_writer import Drawing
 
 WIDEST = 10_000  # Pixels of margin or feather.
 
@@ -26,6 +26,8 @@ class RenderJob:
     feather: float | None
     invert: bool
     background: Backdrop | None
+    resources: ExitStack
+    """Closed once the video is written, which is after an effect has given its last drawing."""
     doubtful_frames: list[int] = field(default_factory=list)
     """Filled by an effect that hides objects, as it goes."""
 
@@ -35,5 +37,5 @@ class RenderJob:
                 raise VsegError(f"{name} must be 0 to {WIDEST} pixels, not {value!r}")
 
 
-VideoEffect: TypeAlias = Callable[[RenderJob], Iterator[tuple[SavedFrame, Pixels]]]
-"""Gives each frame of the run with its new picture."""
+VideoEffect: TypeAlias = Callable[[RenderJob], Iterator[Drawing]]
+"""Does, frame by frame, what must be done in order, and leaves the rest to each drawing."""

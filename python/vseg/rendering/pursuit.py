@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from vseg.motion.camera import Points, mapped
+from vseg.progress import tracked
 from vseg.rendering.ends import Guess, LooseEnd
 from vseg.rendering.reel import Reel, ReelStep
 from vseg.rendering.template import Template
 from vseg.runs import Run
+from vseg.windows import window
 
 MOST_POINTS = 200  # Of the mask, at which the flow is read.
 SEARCH = 0.2  # Of the object's size, and as much more for each frame in which it was not found.
@@ -40,7 +42,7 @@ def pursue(run: Run, reel: Reel, ends: Iterable[LooseEnd], way: int) -> dict[Loo
             starts[end.last.position + way].append(end)
     trails: dict[LooseEnd, Trail] = {}
     pursuits: list[_Pursuit] = []
-    for position in range(len(reel))[::way]:
+    for position in tracked(range(len(reel))[::way], "follow", len(reel)):
         for end in starts.get(position, ()):
             pursuits.append(_Pursuit(end, run, reel))
             trails[end] = pursuits[-1].trail
@@ -59,7 +61,8 @@ class _Pursuit:
         self.id, self.trail = obj.id, Trail()
         mask = run[position].labels == obj.id
         self._template = Template(reel[position], mask, np.array(obj.centroid))
-        self._points = np.argwhere(mask)[:: 1 + obj.area // MOST_POINTS, ::-1] - obj.centroid
+        inside = np.argwhere(mask[window(obj.box)])[:: 1 + obj.area // MOST_POINTS, ::-1]
+        self._points = inside + obj.box[:2] - obj.centroid
         self._size, self._frame, self._scale = math.sqrt(obj.area), mask.shape[::-1], reel.scale
         self._centroid = _whole_centroid(end, self._frame)
         self._velocity: Points = np.array(end.velocity)
@@ -108,14 +111,15 @@ class _Pursuit:
             return 0.0
         columns, rows = points.astype(int).T
         flow = step.flow[rows, columns]
-        ground = mapped(step.camera, points) - points
-        self._velocity = np.median(flow, axis=0) / self._scale
+        own = flow - (mapped(step.camera, points) - points)
+        self._velocity, against_ground = np.median([flow, own], axis=1) / self._scale
         self._centroid += self._velocity
-        return float(np.hypot(*np.median(flow - ground, axis=0) / self._scale))
+        return float(np.hypot(*against_ground))
 
     def _points_in_view(self) -> Points:
         points = self._points + self._centroid
-        return np.asarray(points[((points >= 0) & (points + 1 <= self._frame)).all(axis=1)])
+        (x, y), (width, height) = points.T, self._frame
+        return np.asarray(points[(x >= 0) & (y >= 0) & (x + 1 <= width) & (y + 1 <= height)])
 
 
 def _whole_centroid(end: LooseEnd, frame_size: tuple[int, ...]) -> Points:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -13,8 +14,10 @@ from vseg.frames.working import resize, working_shape
 from vseg.motion import dense_flow
 from vseg.motion.camera import Homography, camera_motion
 from vseg.runs import SavedFrame
+from vseg.workers import Workers
 
 JPEG = (cv2.IMWRITE_JPEG_QUALITY, 90)  # About 30 kB a frame.
+KEPT_IN_MEMORY = 8  # Frames. Each step starts where the last one ended.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,6 +45,7 @@ class Reel:
         self.cameras: list[Homography | None] = []
         """The camera's motion into each frame; None where a shot starts."""
         self._spool: Spool[Pixels] = Spool()
+        self._recent = lru_cache(KEPT_IN_MEMORY)(self._decoded)
 
     def close(self) -> None:
         self._spool.close()
@@ -50,14 +54,17 @@ class Reel:
         return len(self.times)
 
     def __getitem__(self, position: int) -> Pixels:
-        return np.asarray(cv2.imdecode(self._spool[position], cv2.IMREAD_COLOR_RGB), np.uint8)
+        return self._recent(position)
 
-    def record(self, frames: Iterable[tuple[SavedFrame, Pixels]]) -> None:
-        reduced = ((frame, resize(image, *self.shape)) for frame, image in frames)
-        for frame, image, camera in camera_motion(reduced):
-            bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
-            self._spool[len(self)] = cv2.imencode(".jpg", bgr, JPEG)[1]
-            self.times.append(frame.time)
+    def record(self, frames: Iterable[tuple[SavedFrame, Pixels]], workers: Workers) -> None:
+        def reduced(pair: tuple[SavedFrame, Pixels]) -> tuple[tuple[float, Pixels], Pixels]:
+            image = resize(pair[1], *self.shape)
+            jpeg = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), JPEG)[1]
+            return (pair[0].time, jpeg), image
+
+        for (time, jpeg), _, camera in camera_motion(workers.map(reduced, frames)):
+            self._spool[len(self)] = jpeg
+            self.times.append(time)
             self.cameras.append(camera)
 
     def step(self, start: int, end: int) -> ReelStep:
@@ -67,3 +74,6 @@ class Reel:
             camera = np.linalg.inv(camera)
         seconds = abs(self.times[end] - self.times[start])
         return ReelStep(end, images[1], seconds, dense_flow(first, second), camera)
+
+    def _decoded(self, position: int) -> Pixels:
+        return np.asarray(cv2.imdecode(self._spool[position], cv2.IMREAD_COLOR_RGB), np.uint8)

@@ -1,7 +1,7 @@
 """Strays: what plainly differs from the background, whether or not a run gave it an id."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 
 import cv2
@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from vseg.arrays import Mask, Pixels
 from vseg.motion.camera import Homography, largest_shift
+from vseg.progress import tracked
 from vseg.rendering.covers import Piece
 from vseg.rendering.filling import warped, warped_mask
 from vseg.rendering.ground import SHAKE
 from vseg.rendering.plates import Plates
 from vseg.rendering.reel import Reel
 from vseg.runs import Run
+from vseg.workers import Workers
 
 STRETCH_SECONDS = 1.0  # Of a plate. What rests for half as long is in it.
 OTHER_PLATES = 24  # Around a frame's own. They show up what is in that one and is no ground.
@@ -36,15 +38,19 @@ MASK_RIM = 5  # The side of the square by which masks grow, to keep them out of 
 class StrayFinder:
     """Compares the frames of a reel with clean plates, which it makes without the run's objects."""
 
-    def __init__(self, run: Run, reel: Reel) -> None:
-        self._reel, self._plates = reel, Plates(STRETCH_SECONDS)
-        self._unsettled = lru_cache(1)(self._find_unsettled)
-        self._frame_of_plate: dict[int, int] = {}
-        for position, frame in enumerate(run):
-            taken = (frame.labels > 0).view(np.uint8)
-            small = cv2.resize(taken, reel.shape[::-1], interpolation=cv2.INTER_NEAREST)
-            clear = cv2.dilate(small, _square(MASK_RIM)) == 0
-            self._plates.add(reel[position], clear, frame.time, reel.cameras[position])
+    def __init__(self, run: Run, reel: Reel, workers: Workers) -> None:
+        self._reel, self._plates = reel, Plates(STRETCH_SECONDS, workers)
+        self._unsettled = lru_cache(2)(self._find_unsettled)
+
+        def view(position: int) -> tuple[Pixels, Mask]:
+            small = cv2.resize(
+                run[position].labels, reel.shape[::-1], interpolation=cv2.INTER_NEAREST
+            )
+            return reel[position], cv2.dilate((small > 0).view(np.uint8), _square(MASK_RIM)) == 0
+
+        for position in tracked(range(len(reel)), "background", len(reel)):
+            time, camera = reel.times[position], reel.cameras[position]
+            self._plates.add(partial(view, position), reel.shape, time, camera)
         self._plates.finish()
 
     def close(self) -> None:
@@ -54,7 +60,7 @@ class StrayFinder:
         """The things in a frame, without holes and at the run's size."""
         image = self._reel[position]
         own, onto = next(self._plates.around(position))
-        unsettled = self._unsettled(self._frame_of_plate.setdefault(own, position))
+        unsettled = self._unsettled(self._plates.first_frame(own))
         differs = self._differs(image, own, onto) | warped_mask(unsettled, onto, image.shape[1::-1])
         joined = cv2.morphologyEx(differs.view(np.uint8), cv2.MORPH_CLOSE, _square(JOINED))
         outlines, _ = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
@@ -67,7 +73,7 @@ class StrayFinder:
     def _find_unsettled(self, position: int) -> Pixels:
         """255 where a frame's plate differs from one around it. Either may show the object."""
         (own, onto), *others = islice(self._plates.around(position), 1 + OTHER_PLATES)
-        picture, known = self._plates.picture(own), self._plates.known(own)
+        picture, known = self._plates.picture(own)[0], self._plates.known(own)[0]
         unsettled = np.zeros(known.shape, bool)
         for rank, (number, to_frame) in enumerate(others):
             between = np.linalg.inv(onto) @ to_frame
@@ -81,11 +87,11 @@ class StrayFinder:
 
     def _differs(self, image: Pixels, number: int, onto: Homography) -> Mask:
         size = image.shape[1::-1]
-        known = warped_mask(self._plates.known(number), onto, size)
+        known = warped_mask(self._plates.known(number)[0], onto, size)
         sparse = np.s_[::4, ::4]
         if not (shared := known[sparse]).any():
             return np.zeros_like(known)
-        plate = warped(self._plates.picture(number), onto, size)
+        plate = warped(self._plates.picture(number)[0], onto, size)
         gain = np.median((image[sparse][shared] + 1.0) / (plate[sparse][shared] + 1.0), axis=0)
         low = high = cv2.transform(plate, np.diag(gain))
         if largest_shift(onto, known.shape) > SHAKE:

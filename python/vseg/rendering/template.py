@@ -4,11 +4,12 @@ import math
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from vseg._core.image import area_means
+from vseg._core.rendering import mismatch
 from vseg.arrays import Field, Mask, Pixels
 from vseg.motion.camera import Points
-from vseg.windows import window
+from vseg.windows import Box, window
 
 SIZE = 16  # Pixels: the root of its area. So coarse, a walker looks alike in any stride.
 LEAST_SEARCH, MOST_SEARCH = 4, 48  # Pixels of the template.
@@ -25,13 +26,15 @@ class Template:
         """`image`, like those that are searched, may be a reduced copy of the mask's frame."""
         sides = np.array(mask.shape[::-1])
         coarse = np.ceil(sides * SIZE / math.sqrt(int(np.count_nonzero(mask)) or 1))
-        self._size = np.minimum(coarse, image.shape[1::-1]).astype(int)
+        columns, rows = np.minimum(coarse, image.shape[1::-1]).astype(int).tolist()
+        self._size = columns, rows
         self._scale = self._size / sides
-        weights = self._reduced(mask.astype(np.float32))
+        weights = area_means(mask.view(np.uint8), self._size, (0, 0, *self._size))
         left, top, width, height = cv2.boundingRect((weights > 0).view(np.uint8))
-        box = window((left, top, max(width, 1), max(height, 1)))
-        self._weights = weights[box] / max(float(weights.sum()), TINY)
-        self._colours = self._prepared(image)[box]
+        box = (left, top, max(width, 1), max(height, 1))
+        self._weights = weights[window(box)] / max(float(weights.sum()), TINY)
+        region, (x, y) = self._prepared(image, box)
+        self._colours = region[window((left - x, top - y, *box[2:]))].copy()
         self._offset = centroid * self._scale - (left, top)
         errors, _ = self._errors(image, centroid, 2 * SIZE)
         finite = errors[np.isfinite(errors)]
@@ -52,30 +55,20 @@ class Template:
         It is the mean over the part in view, and grows as that part gets smaller.
         """
         origin = np.rint(centroid * self._scale - self._offset) - reach
-        shift = np.column_stack([np.eye(2), -origin])
-        size = [side + 2 * reach for side in self._weights.shape[::-1]]
-        colours = self._prepared(image)
-        region, in_view = (
-            np.asarray(cv2.warpAffine(each, shift, size, flags=cv2.INTER_NEAREST), np.float32)
-            for each in (colours, np.ones(colours.shape[:2], np.float32))
-        )
-        weighted = self._colours * self._weights[..., None]
-        error = (
-            _correlated(np.square(region).sum(axis=2), self._weights)
-            - 2 * _correlated(region, weighted)
-            + _correlated(in_view, (weighted * self._colours).sum(axis=2))
-        )
-        share = _correlated(in_view, self._weights)
+        (left, top), (height, width) = origin.astype(int).tolist(), self._weights.shape
+        region, (x, y) = self._prepared(image, (left, top, width + 2 * reach, height + 2 * reach))
+        places = (left - x, top - y, 2 * reach + 1, 2 * reach + 1)
+        error, share = mismatch(region, self._colours, self._weights, places)
         return np.where(share > LEAST_IN_VIEW, error / (share**2 + TINY), np.inf), origin
 
-    def _prepared(self, image: Pixels) -> Field:
-        """Smoothed, so that half a pixel's shift hardly changes it."""
-        return np.asarray(cv2.GaussianBlur(self._reduced(image), (3, 3), 0), np.float32)
+    def _prepared(self, image: Pixels, box: Box) -> tuple[Field, tuple[int, int]]:
+        """What is in view of a box and its rim, and the corner of that.
 
-    def _reduced(self, image: NDArray[np.uint8 | np.float32]) -> Field:
-        small = cv2.resize(image, self._size.tolist(), interpolation=cv2.INTER_AREA)
-        return np.asarray(small, np.float32)
-
-
-def _correlated(image: Field, kernel: Field) -> Field:
-    return np.asarray(cv2.matchTemplate(image, kernel, cv2.TM_CCORR), np.float32)
+        It is smoothed, so that half a pixel's shift hardly changes it.
+        """
+        width, height = self._size
+        left, top = min(max(box[0] - 1, 0), width - 1), min(max(box[1] - 1, 0), height - 1)
+        right, bottom = min(box[0] + box[2] + 1, width), min(box[1] + box[3] + 1, height)
+        part = (left, top, max(right - left, 1), max(bottom - top, 1))
+        smooth = cv2.GaussianBlur(area_means(image, self._size, part), (3, 3), 0)
+        return np.asarray(smooth, np.float32), (left, top)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -16,7 +16,7 @@ import numpy as np
 
 from vseg.arrays import Labels
 from vseg.errors import VsegError
-from vseg.io import Input, Source, open_source
+from vseg.io import Input, Source, SourceFrame, open_source
 from vseg.io.atomic import partial_path
 from vseg.io.fingerprint import fingerprint_files, fingerprint_image
 from vseg.io.images import open_image
@@ -172,6 +172,12 @@ class Run:
             seeking = self._seeking = (version, self.source())
         return self._with_images(seeking[1], start)
 
+    def originals(
+        self, input: Input | None = None
+    ) -> Generator[tuple[SavedFrame, SourceFrame], None, None]:
+        """Each frame with that of `source(input)`. Unlike `frames`, it reads no masks."""
+        return self._with_originals(self.source(input), 0)
+
     def orientations(self, input: Input | None = None) -> list[int]:
         """EXIF's code for how the file of each frame stores it; 1 is upright."""
         record = self._record
@@ -198,21 +204,32 @@ class Run:
                 raise VsegError(f"{frame.mask_path}: the run is damaged: this mask is missing")
 
     def _with_images(self, source: Source, start: int) -> Iterator[Frame]:
+        with closing(self._with_originals(source, start)) as pairs:
+            for saved, original in pairs:
+                image, labels = original.image, saved.labels
+                yield Frame(saved.index, saved.time, saved.stem, image, labels, saved.objects)
+
+    def _with_originals(
+        self, source: Source, start: int
+    ) -> Generator[tuple[SavedFrame, SourceFrame], None, None]:
         record, positions = self._record, range(len(self))[start:]
         if not positions:
             return
         unchecked = record.input is None  # Arrays are known by their first frame.
-        with closing(source.frames_from(record.indices[0 if unchecked else start])) as originals:
+        first = record.indices[0 if unchecked else start]
+        with closing(source.frames_from(first, planes=True)) as originals:
             for position in range(len(self)) if unchecked else positions:
                 saved = self[position]
-                image = next((each.image for each in originals if each.index == saved.index), None)
-                if image is None or (unchecked and fingerprint_image(image) != record.fingerprint):
+                found = next((each for each in originals if each.index == saved.index), None)
+                if not found or (
+                    unchecked and fingerprint_image(found.image) != record.fingerprint
+                ):
                     raise self._changed(source)
                 unchecked = False
                 if position in positions:
-                    if image.shape[:2] != (labels := saved.labels).shape:
+                    if found.image.shape[:2] != (saved.shape or saved.labels.shape):
                         raise self._changed(source)
-                    yield Frame(saved.index, saved.time, saved.stem, image, labels, saved.objects)
+                    yield saved, found
 
     def _mask_path(self, position: int) -> Path:
         return self.path / MASK_FOLDER / f"{self._record.stems[position]}.png"

@@ -38,6 +38,7 @@ def command(
         bool, typer.Option("--partial", help="Accept a run that stopped early.")
     ] = False,
     overwrite: options.Overwrite = False,
+    threads: options.Threads = None,
 ) -> None:
     """Write a run in another tool's format."""
     from vseg.cli.progress import with_progress
@@ -59,6 +60,7 @@ def command(
         input=input,
         partial=partial,
         overwrite=overwrite,
+        threads=threads,
         watch=lambda frames: with_progress(frames, count, format),
     )
     print(f"Wrote {counted(count, 'frame')} as {format} to {written}")

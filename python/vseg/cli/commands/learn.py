@@ -38,22 +38,23 @@ def command(
         typer.Option(metavar="[RUN=]PATH", help="A run's video or frame folder, if it has moved."),
     ] = None,
     overwrite: options.Overwrite = False,
+    threads: options.Threads = None,
 ) -> None:
     """Learn what the objects of some runs look like, for find and segment --names."""
-    from vseg.cli.progress import with_progress
+    from vseg.cli.progress import showing_progress
     from vseg.recognition import learn
     from vseg.recognition.model_file import check_destination
     from vseg.runs import open_run
 
     check_destination(output, overwrite=overwrite)
     opened = [open_run(run) for run in runs]
-    with warnings.catch_warnings(record=True) as notes:
+    with warnings.catch_warnings(record=True) as notes, showing_progress():
         model = learn(
             opened,
             names=_parse_names(name or [], opened),
             only_named=only_named,
             inputs=_parse_inputs(input or [], opened),
-            watch=lambda frames: with_progress(frames, sum(map(len, opened)), "learn"),
+            threads=threads,
         )
     model.save(output, overwrite=overwrite)
     for note in notes:

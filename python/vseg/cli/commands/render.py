@@ -41,28 +41,32 @@ def command(
     ] = None,
     input: options.MovedInput = None,
     overwrite: options.Overwrite = False,
+    threads: options.Threads = None,
 ) -> None:
     """Write a finished video: blur or remove the objects, or change their background."""
-    from vseg.cli.progress import with_progress
+    from vseg.cli.progress import showing_progress
     from vseg.cli.saving import counted
+    from vseg.progress import tracked
     from vseg.rendering import Effect, render
     from vseg.runs import open_run
 
     chosen = parsing.parse_ids(ids)
     saved = open_run(run)
-    result = render(
-        saved,
-        cast(Effect, effect),
-        output,
-        ids=chosen,
-        margin=margin,
-        feather=feather,
-        invert=invert,
-        background=background,
-        input=input,
-        overwrite=overwrite,
-        watch=lambda frames: with_progress(frames, len(saved), effect),
-    )
+    with showing_progress():
+        result = render(
+            saved,
+            cast(Effect, effect),
+            output,
+            ids=chosen,
+            margin=margin,
+            feather=feather,
+            invert=invert,
+            background=background,
+            input=input,
+            overwrite=overwrite,
+            threads=threads,
+            watch=lambda frames: tracked(frames, effect, len(saved)),
+        )
     print(f"Wrote {result.path}")
     if doubts := result.doubtful_frames:
         print(
