@@ -64,7 +64,7 @@ def test_the_tables_the_chart_and_the_video_agree(street, table, tmp_path, monke
     tags, draw_tag, out = [], marks.draw_tag, tmp_path / "out"
     monkeypatch.setattr(marks, "draw_tag", lambda *a: (tags.append(a[1]), draw_tag(*a)))
     lines, images = {FORMULA: LINES["west"], "east": LINES["east"]}, [FLOOR] * 48
-    result = vseg.measure(street, out, lines=lines, every=4, video=True, input=images)
+    result = vseg.measure(street, out, lines=lines, every=4, video=True, input=images, threads=1)
     assert result.counts[FORMULA] == {"left": 2, "right": 2}
     counted = Counter()
     for row in table(out / "counts.csv"):
@@ -85,6 +85,15 @@ def test_the_tables_the_chart_and_the_video_agree(street, table, tmp_path, monke
     frames = list(open_source(out / "measured.mp4"))
     assert [frame.time for frame in frames] == street.times
     assert frames[20].image[80, 90].min() > 150 > FLOOR.max()  # A line.
+
+
+def test_the_thread_count_changes_no_file(street, tmp_path):
+    def files(threads):
+        out = tmp_path / str(threads)
+        vseg.measure(street, out, lines=LINES, video=True, input=[FLOOR] * 48, threads=threads)
+        return {path.name: path.read_bytes() for path in out.iterdir()}
+
+    assert files(1) == files(3)
 
 
 def test_the_tables_are_written_without_matplotlib(street, tmp_path, monkeypatch):

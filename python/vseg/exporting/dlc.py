@@ -20,18 +20,17 @@ def write(selection: Selection, path: Path) -> None:
     individuals = ["_".join([f"id{id}", *(names[id] or "").split()]) for id in ids]
     header = zip(LEVELS, *product(["vseg"], individuals, BODY_PARTS, COORDS), strict=True)
     unseen = [None] * len(BODY_PARTS) * len(COORDS)
-    bodies: dict[int, Body] = {}
+    latest: dict[int, Body] = {}
     with (
         atomic_path(path) as partial,
         partial.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
         table = csv.writer(file, lineterminator="\n")
         table.writerows(header)
-        for frame in selection.frames():
-            labels, cells = frame.labels, {}
-            for obj in selection.objects(frame):
-                body = Body.of(obj, labels)
-                body = bodies[obj.id] = body.facing_as(bodies.get(obj.id, body))
+        for frame, bodies in selection.frames_with_bodies():
+            cells = {}
+            for obj, found in bodies.items():
+                body = latest[obj.id] = found.facing_as(latest.get(obj.id, found))
                 points = (point.round(2).tolist() for point in (body.centre, *body.ends))
                 cells[obj.id] = [cell for x, y in points for cell in (x, y, obj.confidence)]
             table.writerow([frame.index, *(cell for id in ids for cell in cells.get(id, unseen))])

@@ -20,6 +20,7 @@ from vseg.io.images import HEIF_SUFFIXES
 from vseg.io.orientation import UPRIGHT
 from vseg.results import VideoObject
 from vseg.runs import Run, SavedFrame
+from vseg.runs.bodies import Body
 from vseg.workers import SERIAL, Workers
 
 Watcher: TypeAlias = Callable[[Iterable[Any]], Iterable[Any]]
@@ -105,6 +106,15 @@ class Selection:
         if self.ids is not None or self.moving_only:
             labels *= np.isin(labels, [obj.id for obj in self.objects(frame)])
         return labels
+
+    def frames_with_bodies(self) -> Iterator[tuple[SavedFrame, dict[VideoObject, Body]]]:
+        def with_bodies(frame: SavedFrame) -> tuple[SavedFrame, dict[VideoObject, Body]]:
+            if not (objects := self.objects(frame)):
+                return frame, {}
+            labels = frame.labels
+            return frame, {obj: Body.of(obj, labels) for obj in objects}
+
+        return self.workers.map(with_bodies, self.frames())
 
     def cut_out(self, frame: SavedFrame, image: Pixels) -> Pixels:
         return cut_out(image, self.labels(frame) > 0)

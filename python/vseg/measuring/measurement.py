@@ -4,7 +4,6 @@ import math
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -32,10 +31,9 @@ from vseg.measuring.shapes import read_lines, read_zones
 from vseg.measuring.summary import ObjectSummary, PathRow
 from vseg.measuring.tables import write_table
 from vseg.measuring.tally import Tally
-from vseg.results import VideoObject
+from vseg.measuring.video import write_video
 from vseg.rows import Rows
-from vseg.runs import Run, SavedFrame
-from vseg.runs.bodies import Body
+from vseg.runs import Run
 from vseg.runs.footage import open_footage_run
 from vseg.threads import serial_opencv, thread_count
 from vseg.workers import Workers
@@ -100,9 +98,9 @@ def measure(
     if chosen.video and isinstance(input, Iterator):
         raise VsegError("the video reads the frames again; give a list, not an iterator")
     run = open_footage_run(run)
-    selection = Selection(run, None if ids is None else frozenset(ids), False, 0, input, watch)
+    kept = None if ids is None else frozenset(ids)
     with serial_opencv(), Workers(thread_count(chosen.threads)) as workers:
-        survey = _Survey(selection, chosen, workers)
+        survey = _Survey(Selection(run, kept, False, 0, input, watch, workers=workers), chosen)
         if out is None:
             return survey.run()
         folder, names = output_path(out), survey.file_names()
@@ -113,8 +111,8 @@ def measure(
 class _Survey:
     """One measurement. All that the user gave is checked before any work is done."""
 
-    def __init__(self, selection: Selection, options: MeasureOptions, workers: Workers) -> None:
-        self._selection, self._options, self._workers = selection, options, workers
+    def __init__(self, selection: Selection, options: MeasureOptions) -> None:
+        self._selection, self._options = selection, options
         shape = selection.run[0].labels.shape
         lines, zones = read_lines(options.lines, shape), read_zones(options.zones, shape)
         ground = None if options.ground is None else Ground.fit(options.ground, shape)
@@ -123,7 +121,7 @@ class _Survey:
         self._paths = Rows[PathRow]((), PathRow) if options.keep_paths else None
         self._intervals = None if options.every is None else self._split(options.every)
         if options.video:
-            selection.run.source(selection.input)
+            selection.run.source(selection.input)  # It refuses an input that is gone.
 
     def file_names(self) -> list[str]:
         optional = {
@@ -164,13 +162,11 @@ class _Survey:
             pixels = pictures[name] if name in pictures else view.heat_map()
             Image.fromarray(pixels).save(folder / name, compress_level=1)
 
-        self._workers.share(save, ["heatmap.png", *pictures])
+        self._selection.workers.share(save, ["heatmap.png", *pictures])
         if self._intervals:
             write_chart(folder / "counts.png", result.intervals, self._intervals)
         if self._options.video:
-            from vseg.measuring.video import write_video  # FFmpeg is slow to load.
-
-            write_video(folder / "measured.mp4", self._selection, totals, self._workers)
+            write_video(folder / "measured.mp4", self._selection, totals)
         return result
 
     def _split(self, every: Duration) -> Intervals:
@@ -185,29 +181,22 @@ class _Survey:
 
     def _follow_camera(self) -> None:
         scene = self._scene
-        scene.follow(self._selection, self._workers, fixed_camera=self._options.fixed_camera)
+        scene.follow(self._selection, fixed_camera=self._options.fixed_camera)
         if scene.ground and scene.has_cuts:
             warnings.warn(CUT_WARNING.format(self._selection.run.path), stacklevel=1)
 
     def _rows(self, canvases: list[ScenePictures | PlanPicture]) -> Iterator[PathRow]:
         selection, scene = self._selection, self._scene
         is_mirrored = scene.ground is not None and scene.ground.is_mirrored
-        with closing(self._workers.prefetched(map(self._with_bodies, selection))) as frames:
-            watched, fps = selection.watch(frames), selection.run.fps
-            for sample in follow_paths(watched, scene, fps, foot=self._options.follows_foot):
-                self._tally.add(sample)
-                for canvas in canvases:
-                    canvas.add(sample)
-                row = PathRow.of(sample, is_mirrored=is_mirrored)
-                if self._paths is not None:
-                    self._paths.append(row)
-                yield row
-
-    def _with_bodies(self, frame: SavedFrame) -> tuple[SavedFrame, dict[VideoObject, Body]]:
-        if not (objects := self._selection.objects(frame)):
-            return frame, {}
-        labels = frame.labels
-        return frame, {obj: Body.of(obj, labels) for obj in objects}
+        frames, foot = selection.frames_with_bodies(), self._options.follows_foot
+        for sample in follow_paths(frames, scene, selection.run.fps, foot=foot):
+            self._tally.add(sample)
+            for canvas in canvases:
+                canvas.add(sample)
+            row = PathRow.of(sample, is_mirrored=is_mirrored)
+            if self._paths is not None:
+                self._paths.append(row)
+            yield row
 
     def _result(self) -> Measurement:
         tally, intervals = self._tally, self._intervals

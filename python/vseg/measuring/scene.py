@@ -1,10 +1,10 @@
 """Place each frame of a run in the scene, so that the camera's own motion can be taken out."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -25,7 +25,6 @@ from vseg.motion.camera import (
     resizing,
 )
 from vseg.runs.previews import PLAIN_GROUND
-from vseg.workers import Workers
 
 MOVED_SHARE = 0.05  # Of the frame's longer side. A view that strays less only shakes.
 MOST_PICTURES = 24
@@ -70,7 +69,7 @@ class SceneMap:
                 homography = homography @ np.linalg.inv(step)
             yield homography
 
-    def follow(self, selection: Selection, workers: Workers, *, fixed_camera: bool) -> None:
+    def follow(self, selection: Selection, *, fixed_camera: bool) -> None:
         """Read the input. Under a fixed camera it only tells the cuts, and may be missing."""
         run = selection.run
         self.durations = frame_durations(run.times, run.fps)
@@ -78,7 +77,7 @@ class SceneMap:
             self.steps, self.poses = [STILL] * len(run), [STILL] * len(run)
             self.pictures = [(np.full((*self.shape, 3), PLAIN_GROUND, np.uint8), STILL)]
             return
-        pose, images = STILL, workers.prefetched(_images(selection, workers.threads))
+        pose, images = STILL, _images(selection)
         with closing(images):
             first = next(images)
             for number, image, step in camera_motion(enumerate(selection.watch(images))):
@@ -97,21 +96,19 @@ class SceneMap:
             raise VsegError(f"{run.path} has more frames than its input; segment that again")
 
 
-def _images(selection: Selection, threads: int) -> Iterator[Pixels]:
+def _images(selection: Selection) -> Generator[Pixels, None, None]:
     """The run's first frame, and then a small copy of each of its frames."""
-    run, input = selection.run, selection.input
-    frames = run.frames(input)
-    first = next(frames).image
-    yield first
+    run, input, workers = selection.run, selection.input, selection.workers
+    originals = (original.image for _, original in run.originals(input))
+    yield (first := next(originals))
     if not selection.is_from_files:
         small = working_shape(first.shape[0], first.shape[1], PRESET)
-        yield resize(first, *small)
-        yield from (resize(frame.image, *small) for frame in frames)
+        yield from (resize(image, *small) for image in chain([first], originals))
         return
-    indices = set(run.indices)
-    previews = run.source(input).previews(rate=math.inf, area=PRESET.working_area, threads=threads)
-    with closing(previews):
-        yield from islice((each.image for each in previews if each.index in indices), len(run))
+    source, indices = run.source(input), set(run.indices)
+    previews = source.previews(rate=math.inf, area=PRESET.working_area, threads=workers.threads)
+    with closing(previews), closing(workers.prefetched(previews)) as frames:
+        yield from islice((each.image for each in frames if each.index in indices), len(run))
 
 
 def _similarity(homography: Homography, shape: tuple[int, ...], with_zoom: bool) -> Homography:
