@@ -119,7 +119,10 @@ ARRIVALS = {
 @pytest.mark.parametrize("arrival", ARRIVALS)
 @pytest.mark.parametrize("look", [1, 2], ids=["lookalike", "stranger"])
 def test_an_id_comes_back_only_where_and_when_its_object_could(arrival, look, lookahead):
-    movers = [Mover(LEAVES, size=(44, 36), look=1), Mover(ARRIVALS[arrival], size=(44, 36), look=look)]
+    movers = [
+        Mover(LEAVES, size=(44, 36), look=1),
+        Mover(ARRIVALS[arrival], size=(44, 36), look=look),
+    ]
     scene = Scene(movers, size=(160, 120), length=34, noise=1)
     frames = list(vseg.segment(scene, lookahead=lookahead))
     before, after = (
@@ -132,7 +135,10 @@ def test_an_id_comes_back_only_where_and_when_its_object_could(arrival, look, lo
 
 @pytest.mark.parametrize("lookahead", ["all", 20])
 def test_a_car_does_not_turn_into_the_one_behind_it(lookahead):
-    cars = [Mover(glide((100, 20 - 75 * n), (0, 7)), size=(36, 44), shape="box", look=1) for n in range(4)]
+    cars = [
+        Mover(glide((100, 20 - 75 * n), (0, 7)), size=(36, 44), shape="box", look=1)
+        for n in range(4)
+    ]
     images, _ = rendered(*cars, length=52)
     heights = {}
     for frame in vseg.segment(images, lookahead=lookahead):

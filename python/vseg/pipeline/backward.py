@@ -5,7 +5,7 @@ parted from or to where it rested, and outlines are cut again by each object's o
 """
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,6 +34,8 @@ class BackwardOptions:
     """The radius above which a lone object does so under a fixed camera too."""
     lead: int = 12
     """Frames after an object is first seen to move by which its mask is whole."""
+    limb_area: float = 2.0
+    """Foreground that no object has joins one beside it, up to this many times its area."""
     samples: int = 16_000
     """In an object's window."""
     inside_odds: float = 1.0
@@ -56,13 +58,14 @@ class BackwardPass:
         tracking: TrackerConfig,
         outline: OutlineOptions,
     ) -> None:
-        self._options, self._contest, self._outline = options, tracking.contest, outline
         """`starts` says where the forward pass first saw each object."""
+        self._options, self._contest, self._outline = options, tracking.contest, outline
         self._emergences = {
             number: each.frame for number, each in starts.items() if not each.cropped
         }
         """When each object came from nowhere. Before that, it may have been at rest there."""
-        self._tracker = Tracker(tracking, closed=True)
+        association = replace(tracking.association, limb_area=options.limb_area)
+        self._tracker = Tracker(replace(tracking, association=association), closed=True)
         self._objects: Mask | None = None
         self._confidence: dict[int, float] = {}
         self._camera_speed = 0.0
@@ -80,9 +83,10 @@ class BackwardPass:
         tracker, moment = self._tracker, replay.moment(self._objects, workers)
         self._camera_speed = max(replay.camera_speed, 0.9 * self._camera_speed)
         predicted = tracker.predict(moment)
-        proposals = labelled_regions(moment, known)
-        if any(each.label not in states for each in predicted.tracks):
-            proposals += _unclaimed(moment, replay.stored.foreground & (known == 0))
+        # An object that is followed beyond its first sighting may be on any foreground.
+        is_following = any(each.label not in states for each in predicted.tracks)
+        offered = replay.stored.foreground if is_following else replay.stored.labels.unpacked() > 0
+        proposals = [*labelled_regions(moment, known), *_blobs(moment, offered & (known == 0))]
         claims = tracker.associate(proposals, predicted)
         won = share_proposals(moment, claims, predicted.carried, self._contest)
         labels = won.copy()
@@ -130,7 +134,7 @@ class BackwardPass:
             )
 
 
-def _unclaimed(moment: Moment, foreground: Mask) -> Iterator[Proposal]:
+def _blobs(moment: Moment, foreground: Mask) -> Iterator[Proposal]:
     blobs = connected_components(foreground)
     for blob, region in measure_regions(blobs).items():
         yield Proposal.of(moment, region.box, blobs[window(region.box)] == blob)

@@ -30,8 +30,8 @@ class ScaleOptions:
     """Of patches that change. A mover makes two, and one or two tiny movers are just specks."""
     most_share: float = 0.01
     """Of the picture. More change is the camera's, the weather's or that of large objects."""
-    wanted_area: float = 30.0
-    """Working pixels in the largest of the usual patches."""
+    wanted_area: float = 24.0
+    """Working pixels in the upper quartile of the patches."""
     most_zoom: float = 3.0
 
 
@@ -42,6 +42,8 @@ class Reducer:
         self._preset, self._options, self._clock = preset, options, Clock(fps)
         self._wanted = 0 if preset.working_height else min(options.frames, lookahead + 1)
         self._held: list[SourceFrame] = []
+        self.zoom = 1.0
+        """Of the working size over the preset's, for the sake of tiny objects."""
 
     def push(self, frame: SourceFrame | None) -> list[ReducedFrame]:
         """Take the next frame, or None at the end."""
@@ -50,8 +52,8 @@ class Reducer:
             return []
         if self._wanted and len(self._held) > 1:
             with serial_opencv():
-                zoom = _zoom([each.image for each in self._held], self._preset, self._options)
-            area = round(zoom**2 * self._preset.working_area)
+                self.zoom = _zoom([each.image for each in self._held], self._preset, self._options)
+            area = round(self.zoom**2 * self._preset.working_area)
             self._preset = replace(self._preset, working_area=area)
         frames, self._held, self._wanted = self._held, [], 0
         return [
@@ -89,4 +91,5 @@ def _zoom(images: Sequence[Pixels], preset: Preset, options: ScaleOptions) -> fl
             cluttered += region.area
     if len(areas) < options.least_movers or cluttered > changed.sum() / 4:
         return 1
-    return min(max(math.sqrt(options.wanted_area / max(areas)), 1), options.most_zoom)
+    zoom = math.sqrt(options.wanted_area / np.quantile(areas, 0.75))
+    return min(max(zoom, 1), options.most_zoom)

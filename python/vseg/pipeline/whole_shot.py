@@ -94,8 +94,8 @@ class WholeShot:
     def _decide(self) -> Iterator[Frame]:
         if not self._waiting:
             return
-        options = self._config.tracker.link
-        linking = Linking(self._recorder.finish(), self._earlier, options, self._count)
+        tracking = self._config.tracker
+        linking = Linking(self._recorder.finish(), self._earlier, tracking, self._count)
         self._revise(linking)
         lasts = {number: chain[-1] for number, chain in linking.objects.items()}
         self._identities = {
@@ -106,7 +106,7 @@ class WholeShot:
         self._earlier = [
             each
             for each in lasts.values()
-            if self._count or now - each.track.body.end.frame <= options.longest_gap
+            if self._count or now - each.track.body.end.frame <= tracking.link.longest_gap
         ]
         for each in sorted(self._earlier, key=lambda each: each.end.frame):
             each.track.identity = each.identity or each.track.identity

@@ -31,12 +31,12 @@ class SpeckProposer:
         for spot in () if self._is_snowing(predicted) else context.spots:
             is_blob = np.count_nonzero(context.foreground[window(spot.box, 1)]) >= self.least_area
             if not is_blob and all(gap(spot.box, each.box) for each in earlier):
-                mask = spot.cut_out(moment.small.lab[window(spot.box)])
-                if mask.any():
-                    proposals.append(Proposal.of(moment, spot.box, mask, kind=Kind.SPECK))
+                mask = np.ones_like(context.foreground[window(spot.box)])
+                proposals.append(Proposal.of(moment, spot.box, mask, kind=Kind.SPECK))
         return proposals
 
     def _is_snowing(self, predicted: Prediction) -> bool:
-        ways = [each.way for each in predicted.tracks if each.kind is Kind.SPECK and each.way]
+        specks = (each for each in predicted.tracks if each.kind is Kind.SPECK)
+        ways = [each.way for each in specks if abs(each.way) > each.extent.radius]
         falling = sum(way.imag > abs(way.real) / 2 for way in ways)
         return falling > self.options.falling_share * len(ways) + self.options.least_flakes

@@ -106,7 +106,7 @@ def _attach_limbs(
     tracks: Sequence[Track], claims: Sequence[Claim], options: AssociationOptions
 ) -> None:
     homes = {track: track.home.box for track in tracks if track.home is not None}
-    loose = [each for each in claims if not each.residents and each.proposal.kind is not Kind.WHOLE]
+    loose = [each for each in claims if not each.residents and each.proposal.may_be_limb]
     if not (homes and loose):
         return
     bodies = list(homes)
@@ -115,5 +115,5 @@ def _attach_limbs(
     for claim, distances in zip(loose, radii, strict=True):
         at = bodies.index(claim.neighbours[0]) if claim.neighbours else int(distances.argmin())
         is_small = claim.proposal.seen.area < options.limb_area * bodies[at].extent.area
-        if is_small and distances[at] < options.limb_reach and claim.proposal.label is None:
+        if is_small and distances[at] < options.limb_reach:
             claim.is_limb, claim.neighbours = True, claim.neighbours or [bodies[at]]

@@ -24,25 +24,36 @@ class Verdict(NamedTuple):
     """They were certainly two objects before, so one has lost its own and settled on the other."""
 
 
+class _Belief(NamedTuple):
+    odds: float
+    """That a pair are two objects."""
+    were_two: bool
+    """They have been seen far apart."""
+
+
 class Grouping:
     def __init__(self, options: GroupingOptions) -> None:
         self._options = options
-        self._odds: dict[frozenset[Track], tuple[float, bool]] = {}
-        """That they are two objects, and whether that has ever been certain."""
+        self._beliefs: dict[frozenset[Track], _Belief] = {}
 
     def judge(self, tracks: Sequence[Track]) -> list[Verdict]:
         """Add a frame's evidence. Parts that prove to be objects of their own are let go."""
-        options, verdicts = self._options, []
-        self._odds = {pair: odds for pair, odds in self._odds.items() if pair <= set(tracks)}
+        options, verdicts, alive = self._options, [], set(tracks)
+        self._beliefs = {pair: each for pair, each in self._beliefs.items() if pair <= alive}
         for small, large, radii in self._pairs(tracks):
+            pair = frozenset((small, large))
+            if small.is_named and large.is_named:
+                self._beliefs[pair] = _Belief(options.most, True)
+                continue
             # Two that come together from afar have been apart for as long as both have lived.
             prior = min(options.apart_odds * (min(small.frames, large.frames) - 1), options.most)
-            pair = frozenset((small, large))
-            odds, were_two = self._odds.get(pair, (prior, prior >= options.two))
-            odds = min(odds + _evidence(small, large, radii, odds, options), options.most)
-            self._odds[pair] = odds, were_two or radii > options.far
+            belief = self._beliefs.get(pair, _Belief(prior, prior >= options.two))
+            if any(each.last.area > options.growth * each.lone_area > 0 for each in pair):
+                belief = _Belief(min(belief.odds, options.two) + options.single_odds, False)
+            odds = min(belief.odds + _evidence(small, large, radii, belief, options), options.most)
+            self._beliefs[pair] = _Belief(odds, belief.were_two or radii > 2 * options.apart)
             if odds <= options.one:
-                verdicts.append(Verdict(small, large, were_two))
+                verdicts.append(Verdict(small, large, belief.were_two))
             for part, body in ((small, large), (large, small)):
                 if odds >= options.two and part.body is body:
                     part.part_of, part.travel = None, max(part.travel, body.travel)
@@ -62,7 +73,7 @@ class Grouping:
 
 
 def _evidence(
-    small: Track, large: Track, radii: float, so_far: float, options: GroupingOptions
+    small: Track, large: Track, radii: float, belief: _Belief, options: GroupingOptions
 ) -> float:
     """One frame's log-odds that they are two objects."""
     one, other = small.last, large.last
@@ -73,21 +84,22 @@ def _evidence(
         return 0 if may_join_outside else options.apart_odds * radii / options.apart
     speed = abs(large.end.velocity)
     sway = options.flow_error + options.speed_share * speed + options.sway * large.extent.radius
-    by_motion = min(abs(small.end.velocity - large.end.velocity) / sway - 1, options.by_motion)
-    differs = abs(small.end.velocity - large.end.velocity) > 1.5 * sway
-    is_limb = 5 * small.extent.area < large.extent.area and 2 * one.box[3] < other.box[3]
-    if is_limb and so_far < options.two:
-        return min(by_motion, 0) - 0.5
-    shared = small.home if small.home is large.home else None
+    discord = abs(small.end.velocity - large.end.velocity) / sway
+    common_fate = min(discord - 1, 0)
+    is_limb = small.extent.area < options.limb_area * large.extent.area
+    if is_limb and 2 * one.box[3] < other.box[3] and belief.odds < options.two:
+        return common_fate + options.limb_odds
+    shared = small.home.seen if small.home and small.home is large.home else None
     if shared and (
-        _bulk(shared.seen) < options.single
-        or shared.seen.area < options.room * max(small.lone_area, large.lone_area)
+        shared.area < options.room * max(small.lone_area, large.lone_area)
+        or (_bulk(shared) < options.single and not belief.were_two)
     ):
-        return by_motion + options.single_odds * (not differs)
+        return common_fate + options.single_odds * (discord < options.most_discord)
+    if belief.were_two:
+        return 0
     if max(_bulk(one), _bulk(other)) < options.upright and _are_level(one, other):
-        return max(by_motion, 0) + options.abreast_odds * (shared is None)
-    # Two that rest side by side have no fate in common.
-    return by_motion * min(speed / sway, 1) if by_motion < 0 and so_far > options.two else by_motion
+        return 0 if shared else options.abreast_odds
+    return common_fate if shared else min(discord - 1, 1) + options.unjoined_odds
 
 
 def _bulk(seen: Sighting) -> float:

@@ -1,11 +1,15 @@
 """When a track is confirmed as an object, and when it ends."""
 
 from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
 
 from vseg.tracking.link_odds import link_odds
-from vseg.tracking.options import TrackerConfig
+from vseg.tracking.options import LifeCycleOptions, TrackerConfig
 from vseg.tracking.proposal import Kind
 from vseg.tracking.track import Track
+from vseg.tracking.tracklets import Tracklet
 
 MOST_LOST = 64
 """Objects that are remembered out of view."""
@@ -44,9 +48,8 @@ class LifeCycle:
             return not track.misses and 2 * track.frames >= min(self._proving_frames, frame + 1)
         if track.kind is Kind.SPECK:
             least = 2 * options.least_travel + max(track.last.box[2:])
-            goes = abs(track.way) > max(least, options.straightness * track.steps)
-            if goes and track.frames >= options.proving_frames:
-                return True
+            goes = abs(track.way) > max(least, options.steadiness * track.swerves)
+            return goes and track.frames >= options.proving_frames
         has_moved = has_lasted and track.travel >= options.least_travel
         return (has_moved or time_lapse) and track.extent.area >= options.least_area
 
@@ -66,3 +69,29 @@ class LifeCycle:
             (self.lost if earlier in self.lost else tracks).remove(earlier)
         else:
             track.confirmed = is_proven and not must
+
+
+def substantial(
+    chains: Sequence[list[Tracklet]], options: LifeCycleOptions
+) -> list[list[Tracklet]]:
+    """Of a whole shot's objects, those that do more than stir or flicker beside the others."""
+    if not chains:
+        return []
+    first, last = np.array(
+        [(each[0].start.frame, each[-1].track.end.frame + 1) for each in chains]
+    ).T
+    areas = np.array([np.mean([t.start.area + t.end.area for t in each]) / 2 for each in chains])
+    reaches = np.array(
+        [max(abs(t.end.place - each[0].start.place) for t in each) for each in chains]
+    )
+    together = np.minimum.outer(last, last) - np.maximum.outer(first, first)
+    together = np.maximum(together, np.eye(len(chains)))
+    usual_area = together @ areas**2 / (together @ areas)
+    is_brief = last - first < min(options.brief_frames, max(last - first) / 2)
+    doubts = np.sum([is_brief, areas < options.slight * usual_area], axis=0)
+    stay = (doubts == 0) | (reaches > options.least_reach**doubts * np.sqrt(areas))
+    return [
+        chain
+        for chain, stays in zip(chains, stay, strict=True)
+        if stays or chain[0].identity or chain[0].track.kind is Kind.WHOLE
+    ]

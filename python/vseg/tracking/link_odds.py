@@ -71,20 +71,23 @@ def link_odds(
     growth = np.log(end.area / start.area) ** 2 / (1 + elapsed / 30)
     odds: Odds = options.ending + by_place - options.size_weight * np.log1p(growth)
 
-    possible = frames > -overlap
+    possible = frames > np.where(end.cropped | start.cropped, 0, -overlap)
     if gated:
+        heading = end.velocity + start.velocity
+        has_turned = (end.velocity * start.velocity.conj()).real <= 0
+        is_behind = (way * heading.conj()).real < -options.gate / 2 * near * abs(heading)
+        on_course = (frames <= options.longest_gap) & (miss < options.gate * np.sqrt(2))
         # Most who come in where another went out are someone else, and all who come in elsewhere.
         has_left = end.cropped & (frames > 2)
-        returns = start.cropped & (abs(way) < options.gate * near)
-        on_course = (frames <= options.longest_gap) & (miss < options.gate * np.sqrt(2))
-        possible &= np.where(has_left, returns, on_course)
-        likeness = options.usual_similarity - options.return_similarity
-        odds[has_left] = options.colour_weight * likeness
-        odds -= has_left * np.log(np.maximum(elapsed / options.return_frames, 1))
+        returns = start.cropped & has_turned & (abs(way) < options.gate * near)
+        possible &= np.where(has_left, returns, on_course & (has_turned | ~is_behind))
+        doubt = options.colour_weight * (options.return_similarity - options.usual_similarity)
+        odds = np.where(has_left, -doubt - np.log((elapsed / options.return_frames).clip(1)), odds)
     odds[~possible] = -np.inf
+    shown = (np.minimum(end.area, start.area) / options.sure_area).clip(0, 1)
     for row, column in np.argwhere(possible).tolist():
-        alike = similarity(ends[row].palette, starts[column].palette)
-        odds[row, column] += options.colour_weight * (alike - options.usual_similarity)
+        alike = similarity(ends[row].palette, starts[column].palette) - options.usual_similarity
+        odds[row, column] += options.colour_weight * shown[row, column] * alike
     return odds
 
 

@@ -8,8 +8,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from vseg.tracking.life_cycle import substantial
 from vseg.tracking.link_odds import best_links, link_odds
-from vseg.tracking.options import LinkOptions
+from vseg.tracking.options import LinkOptions, TrackerConfig
 from vseg.tracking.track import Identity, Track
 from vseg.tracking.tracklets import Tracklet
 
@@ -21,7 +22,7 @@ class Linking:
         self,
         tracklets: Mapping[Track, list[Tracklet]],
         earlier: Sequence[Tracklet],
-        options: LinkOptions,
+        config: TrackerConfig,
         count: int | None,
     ) -> None:
         """The objects of the `earlier` tracklets may go on. There are `count` at most."""
@@ -30,10 +31,12 @@ class Linking:
             self._own.setdefault(each.track.body, []).append(each)
         for own in self._own.values():
             own.sort(key=lambda each: each.start.frame)
-        chains = _chains(list(self._own.values()), options)
-        self.objects = dict(
-            enumerate(chains if count is None else _threaded(chains, options, count), 1)
-        )
+        chains = _chains(list(self._own.values()), config.link)
+        if count is None:
+            chains = substantial(chains, config.life_cycle)
+        else:
+            chains = _threaded(chains, config.link, count)
+        self.objects = dict(enumerate(chains, 1))
         """The tracklets of each, in order."""
         self._numbers = {each: number for number, chain in self.objects.items() for each in chain}
         for chain in self.objects.values():

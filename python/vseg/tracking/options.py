@@ -18,6 +18,8 @@ class LinkOptions:
     colour_weight: float = 14.0
     usual_similarity: float = 0.72
     """Of colours that say nothing either way."""
+    sure_area: float = 100.0
+    """Colours count less where there are fewer pixels to show them."""
     size_weight: float = 4.0
     least_spread: float = 3.0
     drift: float = 0.5
@@ -27,7 +29,9 @@ class LinkOptions:
     longest_gap: int = 60
     """Frames for which an object may be hidden."""
     overlap: int = 8
+    """Frames for which an old track and a new one may be on the same object."""
     continuity: float = 1.2
+    """In the whole shot, for a link that the tracker has made itself."""
     return_similarity: float = 0.9
     """Of the colours of what has left the picture and what comes in at the same place."""
     return_frames: int = 15
@@ -66,15 +70,22 @@ class GroupingOptions:
     speed_share: float = 0.2
     sway: float = 0.015
     """Parts differ in velocity by so many pixels, shares of the speed and radii, in all."""
+    unjoined_odds: float = 0.5
+    """For two in different blobs, beside what their velocities say."""
+    limb_odds: float = -0.5
+    limb_area: float = 0.2
+    """For one with less than this share of the other's area, and half of its height."""
     abreast_odds: float = 1.0
     upright: float = 0.42
     """For figures side by side, whose areas are under this share of their heights squared."""
-    far: float = 0.8
-    by_motion: float = 0
-    room: float = 1.1
     single_odds: float = -2.0
     single: float = 0.33
-    """For two that share a figure as slender as this, in which there is no room for both."""
+    room: float = 1.1
+    most_discord: float = 1.5
+    """For two in a blob that is as slender as one figure, or under so many times the area of one
+    of them, unless their velocities differ by this many times what parts do."""
+    growth: float = 3.0
+    """Those odds also count if one grows this many times over: it was a fragment."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -85,12 +96,17 @@ class LifeCycleOptions:
     """...and has got this far from its place, which swaying leaves do not..."""
     least_area: float = 30.0
     """...and has this size. A speck has none, and must go twice as far, plus its length..."""
-    straightness: float = 0.7
-    """...with at least this share of its steps adding up."""
+    steadiness: float = 1.5
+    """...and this many times what its steps differ by in all, as flickering leaves do not."""
     sure_score: float = 0.5
     """A proposal with less continues a track, but starts none."""
     patience: int = 15
     """Frames for which a hidden object is expected on its course."""
+    brief_frames: int = 10
+    slight: float = 0.15
+    least_reach: float = 3.0
+    """In the whole shot, what is brief, or has less than this share of the usual area in its time, must get so
+    many radii far. What is both must get that many times as far."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -38,6 +38,10 @@ class Proposal:
     missed: bool = False
     """A detector has looked for it in vain, and it is offered only for its looks."""
 
+    @property
+    def may_be_limb(self) -> bool:
+        return self.kind is not Kind.WHOLE and self.label is None and not self.slips
+
     @classmethod
     def of(cls, moment: Moment, box: Box, mask: Mask, **facts: Any) -> Self:
         return cls(box, mask, Sighting(moment, box, mask), **facts)

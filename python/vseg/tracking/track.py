@@ -18,6 +18,8 @@ SETTLING_FRAMES = 12
 """After so many, the size, velocity and colours with which a track began are known."""
 ACTIVE_SHARE = 0.4
 """Of its pixels that must clearly move for a track to count as active."""
+AREA_KEPT = 0.97
+"""A frame, of the memory of a track's largest area."""
 CLEAR_SHARE = 0.6
 """Of its usual area."""
 LEAP_CHANGE = 0.35
@@ -64,11 +66,12 @@ class Track(engine.Track):
         """Its extent holds a part that has just left it, so the next mask is to replace it."""
         self.identity = Identity()
         self.lone_area = 0.0
+        """The most that it has lately had while it touched no other."""
         self.misses = 0
         """Frames since a detector first looked for it in vain."""
         self.speed, self.active_frames = 0.0, 0
-        self.way, self.steps = 0j, 0.0
-        """Its displacement against the background, and the length of the path there."""
+        self.way, self.swerves = 0j, 0.0
+        """Its displacement against the background, and the sum of a speck's changes of step."""
         self.travel = 0.0
         """The most that its pixels have got in a few frames, or half of `way`: a sway goes back."""
         self.leap, self.outruns_flow = 0j, False
@@ -102,7 +105,8 @@ class Track(engine.Track):
         elif seen and self.kind is Kind.SPECK and self.frames:
             way = complex(*seen.centre) - camera.to_image(self.end.place)
             step = way / (frame - self.end.frame)
-            self.way, self.steps = self.way + way, self.steps + abs(way)
+            self.way += way
+            self.swerves += abs(step - self.end.velocity) * (self.frames > 1)
             seen.shift = seen.velocity = self.extent.velocity = np.array([step.real, step.imag])
             self.reshape(seen)
         elif seen and self.is_misshapen:
@@ -130,9 +134,8 @@ class Track(engine.Track):
     def mark_endpoints(self, frame: int, camera: CameraPose) -> None:
         if not (self.unseen or self.misses or (self.crowded and self.extent.frames_lost)):
             self.end = Endpoint.of(frame, camera, self.extent, self.palette, self.last.cropped)
-            self.lone_area = (
-                self.lone_area if self.crowded else max(self.extent.area, 0.97 * self.lone_area)
-            )
+            if not self.crowded:
+                self.lone_area = max(self.extent.area, AREA_KEPT * self.lone_area)
             if frame - self.start.frame <= SETTLING_FRAMES:
                 _, _, _, velocity, area, _, palette = self.end
                 self.start = self.start._replace(velocity=velocity, area=area, palette=palette)

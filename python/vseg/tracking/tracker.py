@@ -116,8 +116,6 @@ class Tracker:
     def _join(self, verdict: Verdict, moment: Moment, labels: Labels) -> None:
         pair = verdict.small, verdict.large
         part, body = sorted(pair, key=lambda t: (t.is_named, t.confirmed, t.part_of is None))
-        if part.is_named:
-            return
         body.outline = None  # It has learned the looks of only one of the two.
         self.tracks.remove(part)
         canvas = labels[window(part.last.box, margin=1)]
