@@ -20,7 +20,8 @@ from vseg.propagation.box_masks import LEAST_SPAN, fill_boxes, span
 from vseg.propagation.marks import Boxes, Clicks, Key, Scribbles, by_id, coordinates, listed
 from vseg.propagation.stroke_masks import grow_strokes
 from vseg.refinement import Network
-from vseg.refinement.network import XY
+from vseg.refinement.limbs import with_limbs
+from vseg.refinement.network import XY, Prompt
 from vseg.refinement.prompting import mask_from_box, mask_from_clicks, mask_from_strokes
 from vseg.windows import Box, window
 
@@ -189,7 +190,9 @@ class _ClickKey:
         masks = {}
         for id, own in self._clicks.items():
             others = [point for key, each in self._clicks.items() if key != id for point in each]
-            masks[id] = mask_from_clicks(network, moment.image, own, others + self._background)
+            clicks = Prompt(include=own, exclude=others + self._background)
+            mask = mask_from_clicks(network, moment.image, clicks.include, clicks.exclude)
+            masks[id] = with_limbs(network, moment, mask, clicks)
         labels = _stacked(masks)
         for id in masks:
             area = np.count_nonzero(labels == id)
