@@ -6,6 +6,7 @@ import pytest
 import vseg
 from vseg.errors import VsegError
 from vseg.evaluation import jaccard
+from vseg.refinement.crops import mask_corners
 from vseg.refinement.discovery import MoverSearch
 from vseg.refinement.following import NetworkFollower
 from vseg.refinement.seeds import Seed, completed
@@ -84,3 +85,23 @@ def test_the_ignored_region_stays_empty(by_colour, paint):
 def test_a_live_stream_cannot_be_refined():
     with pytest.raises(VsegError, match="whole clip"):
         vseg.Segmenter(refine="sam2")
+
+
+def test_boxes_make_a_rider_and_a_bike_two_objects(by_colour, paint):
+    images, truths = paint(17, lambda i: {2: (40 + 3 * i, 60, 26, 14), 1: (40 + 3 * i, 42, 9, 20)})
+
+    def detector(image):
+        masks = by_colour.encode(image)
+        return [[*mask_corners(mask).ravel(), 0.9, number] for number, mask in enumerate(masks)]
+
+    frame = list(vseg.segment(images, detect="all", detector=detector, refine="sam2"))[8]
+    assert sorted(obj.name for obj in frame.objects) == ["0", "1"]
+    for obj in frame.objects:
+        assert jaccard(obj.mask, truths[8] == int(obj.name) + 1) > 0.98
+
+
+def test_small_objects_before_a_fixed_camera_keep_their_masks_and_ids(by_colour, paint):
+    images, _ = paint(10, lambda index: {1: (30 + 3 * index, 40, 6, 6)})
+    plain = labels_of(images, lookahead="all")
+    assert plain[5].any() and np.array_equal(labels_of(images, refine="sam2"), plain)
+    assert by_colour.looks == 0

@@ -34,12 +34,21 @@ MODELS = Catalogue(
 NOTHING = Detections(np.empty((0, 4), np.float32), np.empty(0, np.float32))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Detector:
     function: Callable[[Pixels], Any]
     wanted: Wanted
+    looks: dict[int, Detections] | None = None
+    """If it is given, it keeps what was found in each frame, and no frame is looked at twice."""
 
     def __call__(self, frame: SourceFrame) -> Detections:
+        if self.looks is None:
+            return self._look(frame)
+        if frame.index not in self.looks:
+            self.looks[frame.index] = self._look(frame)
+        return self.looks[frame.index]
+
+    def _look(self, frame: SourceFrame) -> Detections:
         """The function gets a copy, since some draw on their image."""
         image = frame.image.copy()
         found = as_detections(self.function(image), (image.shape[0], image.shape[1]), frame.index)

@@ -115,9 +115,9 @@ def _object_ids() -> Iterator[int]:
 
 def _named(state: ObjectState, identity: Identity) -> ObjectState:
     """With the class that the object was given most often, and the share of those votes."""
-    for name, most in identity.votes.most_common(1):
-        return replace(state, name=name, score=most / identity.votes.total())
-    return state
+    if (name := identity.name) is None:
+        return state
+    return replace(state, name=name, score=identity.votes[name] / identity.votes.total())
 
 
 def _at_input_size(

@@ -192,7 +192,9 @@ class _ClickKey:
             others = [point for key, each in self._clicks.items() if key != id for point in each]
             clicks = Prompt(include=own, exclude=others + self._background)
             mask = mask_from_clicks(network, moment.image, clicks.include, clicks.exclude)
-            masks[id] = with_limbs(network, moment, mask, clicks)
+            masks[id], in_doubt = with_limbs(network, moment, mask, clicks)
+            if in_doubt:
+                _report(self._index, "click", id, "perhaps only a part of what moves there")
         labels = _stacked(masks)
         for id in masks:
             area = np.count_nonzero(labels == id)

@@ -34,8 +34,12 @@ class BoxOptions:
     """A box with less is not even weak."""
     least_overlap: float = 0.3
     """The intersection over union at which a detection accounts for a track."""
-    resemblance: float = 0.75
-    """Of the colours in an undetected object's box, for it to be there still."""
+    resemblance: float = 0.5
+    """Of the colours in an object's box between two looks, for it to be there still..."""
+    missed_resemblance: float = 0.75
+    """...and once a look has missed it."""
+    twin_overlap: float = 0.8
+    """The intersection over union at which boxes of two classes, car and truck, are one object."""
     novel: float = 0.3
     """The share of a box's mask that must lie in no like box for it to start an object."""
 
@@ -65,7 +69,7 @@ class BoxProposer:
             if score < self.options.least_score:
                 break
             if proposal := _in_box(context, corners, name=name, score=float(score)):
-                if _novel_share(proposal, surer) < self.options.novel:
+                if _novel_share(proposal, surer, self.options.twin_overlap) < self.options.novel:
                     proposal = replace(proposal, score=min(proposal.score, self.options.novel))
                 surer.append(proposal)
                 yield proposal
@@ -75,11 +79,12 @@ class BoxProposer:
     ) -> Iterator[Proposal]:
         """An object that was not detected may be hidden or gone, so it must look as it did."""
         for track in tracks:
-            corners = _corners(track.extent)
+            corners, least = _corners(track.extent), self.options.missed_resemblance
             if not (missed or track.misses):
+                least = self.options.resemblance
                 corners = _entering(corners, track.extent.shift, context.moment)
-            each = _in_box(context, corners, score=0, missed=missed)
-            if each and similarity(each.seen.palette, track.palette) > self.options.resemblance:
+            each = _in_box(context, corners, score=0, missed=missed, label=track.label)
+            if each and similarity(each.seen.palette, track.palette) > least:
                 yield each
 
 
@@ -116,12 +121,13 @@ def mask_in_box(moment: Moment, foreground: Mask, box: Box) -> Mask:
     return mask if mask.mean() > 0.2 else (x * x + y * y <= 1)[in_box].reshape(inside.shape) | mask
 
 
-def _novel_share(proposal: Proposal, others: Iterable[Proposal]) -> float:
+def _novel_share(proposal: Proposal, others: Iterable[Proposal], twin_overlap: float) -> float:
     """Of a box's mask, outside the boxes that it may duplicate: of its class, not far larger."""
     box, outside = proposal.box, proposal.mask.copy()
     for other in others:
         left, top, width, height = other.box
-        if other.name == proposal.name and width * height < 6 * box[2] * box[3]:
+        is_alike = other.name == proposal.name or overlaps([box], [other.box]) > twin_overlap
+        if is_alike and width * height < 6 * box[2] * box[3]:
             outside[window((left - box[0], top - box[1], width, height))] = False
     return float(outside.sum() / proposal.mask.sum())
 

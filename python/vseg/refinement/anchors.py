@@ -18,10 +18,14 @@ from vseg.motion import ShotDetector, flow_steps
 from vseg.pipeline.interval import solve_interval
 from vseg.pipeline.passes import PassOptions
 from vseg.progress import tracked
+from vseg.refinement.limbs import lost_share
 from vseg.refinement.tracks import Masklet
 from vseg.results import Frame
 from vseg.threads import thread_count
 from vseg.workers import Workers
+
+COMPARED_LOOKS = 8  # The nearest, which tell how large an object has been.
+LIMB_WEIGHT = 2.5  # A mask that has lost a fifth has the confidence 0.5, and is reported.
 
 
 def find_shots(store: FrameStore, options: PassOptions) -> list[range]:
@@ -52,7 +56,7 @@ def solve_between(
 
     No object is more confident than the network was of it in the anchors on either side.
     """
-    anchors = {index: partial(_labels, tracks, index) for index in frames}
+    anchors = {index: partial(_anchor, tracks, index) for index in frames}
     last = max(frames[-1], store.first + 1)  # The engine needs two frames.
     solved = solve_interval(store, anchors, options, first=store.first, last=last)
     with closing(solved):
@@ -67,6 +71,17 @@ def solve_between(
                     limits[track.id] = min([limits[track.id], *qualities])
             objects = (replace(obj, confidence=limits[obj.id]) for obj in frame.objects)
             yield replace(frame, objects=tuple(objects))
+
+
+def _anchor(tracks: Sequence[Masklet], index: int, moment: Moment) -> Labels:
+    """The labels of a frame. A mask that seems to have lost a limb loses in quality."""
+    labels = _labels(tracks, index, moment)
+    for track in tracks:
+        if (seen := track.looks.get(index)) and index != track.key:
+            fullest = max(other.area for _, other in track.nearest(index, COMPARED_LOOKS))
+            lost = lost_share(moment, labels == track.id, labels > 0, fullest - seen.area)
+            seen.quality = min(seen.quality, max(1 - LIMB_WEIGHT * lost, 0))
+    return labels
 
 
 def _labels(tracks: Sequence[Masklet], index: int, moment: Moment) -> Labels:

@@ -1,8 +1,11 @@
-"""Anchors for `segment`: motion says what to follow, and from which frame."""
+"""Anchors for `segment`: motion or a detector says what to follow, and from which frame."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -10,6 +13,7 @@ from vseg.arrays import Labels, Mask
 from vseg.engine import connected_components, measure_regions
 from vseg.engine.fields import grow
 from vseg.progress import tracked
+from vseg.refinement.box_seeds import BoxSeeds
 from vseg.refinement.crops import crop_around, is_at_edge, mask_corners
 from vseg.refinement.following import STRIDE, NetworkFollower, regular_frames
 from vseg.refinement.seeds import LEAST_QUALITY, Seed, completed, seed_in
@@ -23,6 +27,8 @@ SUPPORTED = 0.3  # The share of a sighting that must move for motion to bear it 
 PATIENCE = 4  # Regular frames without that, after which a track ends.
 PROVEN = 2  # Regular frames with it, after which a track may rest while the network is sure of it.
 DUPLICATE = 0.6  # The share of a sighting that an earlier track holds if they are one object.
+SMALL = 0.01  # Of the frame. The network confuses such objects, and a plate cuts them out as well.
+STILL_SHARE, STILL_CHANGE = 0.7, 6  # A fixed camera's pixels that stay within so many levels.
 
 
 @dataclass(slots=True)
@@ -43,8 +49,10 @@ class MoverSearch:
         motion: Callable[[int], Labels],
         shot: range,
         new_ids: Iterator[int] | None,
+        boxes: BoxSeeds | None = None,
     ) -> None:
         """Without `new_ids`, motion's ids are final, and the network only outlines them."""
+        self._boxes = boxes or BoxSeeds()
         self._follower, self._motion, self._shot, self._new_ids = follower, motion, shot, new_ids
         self._frames, self._shape = regular_frames(shot), motion(shot.start).shape
         self.found = Findings()
@@ -55,6 +63,7 @@ class MoverSearch:
 
     def run(self) -> Findings:
         self._survey(self._frames)
+        self._leave_small_objects()
         seen, kept = set(self._unexplained), set()
         for id in tracked(self._largest_unexplained(), "outlining objects", None):
             seed = self._best_seed(id)
@@ -62,17 +71,43 @@ class MoverSearch:
                 kept.add(id)
                 self.found.origins[track.id] = id
                 self.found.tracks.append(track)
-                self._tried.add((id, seed.index))
+                self._tried.update((id, index) for index in self._settled_by(track))
                 self._survey(index for index in self._frames if track.looks.get(index))
                 continue
             areas = self._unexplained.pop(id)
             self._tried.update((id, index) for index in areas)
             # With no good outline the network has no say, unless this clings to what it outlined.
-            if not seed and sum(self._clings(id, index) for index in areas) <= len(areas) / 2:
+            if id in self._boxes.names or (
+                not seed and sum(self._clings(id, index) for index in areas) <= len(areas) / 2
+            ):
                 kept.add(id)
         if self._new_ids is not None:
             self.found.dismissed = seen - kept
         return self.found
+
+    def _leave_small_objects(self) -> None:
+        """Those before a fixed camera, and those that rest, keep their own masks."""
+        most_area = SMALL * self._shape[0] * self._shape[1]
+        small = [
+            id
+            for id, areas in self._unexplained.items()
+            if areas and median(areas.values()) < most_area
+        ]
+        is_fixed = bool(small) and self._camera_is_fixed()
+        for id in small:
+            if is_fixed or self._boxes.rests(id):
+                self._unexplained.pop(id)
+                self._tried.update((id, index) for index in self._frames)
+
+    def _camera_is_fixed(self) -> bool:
+        samples = (self._follower.images(index)[::8, ::8].astype(int) for index in self._frames)
+        shares = [np.mean(abs(one - other) < STILL_CHANGE) for one, other in pairwise(samples)]
+        return bool(shares) and median(map(float, shares)) > STILL_SHARE
+
+    def _settled_by(self, track: Masklet) -> Iterable[int]:
+        """The frames that need no second track for the same object. A box holds only one."""
+        is_boxed = self.found.origins[track.id] in self._boxes.names
+        return track.span if is_boxed else [track.key]
 
     def _largest_unexplained(self) -> Iterator[int]:
         while any(self._unexplained.values()):
@@ -88,14 +123,20 @@ class MoverSearch:
                     continue
                 near = crop_around(mask_corners(labels == id), self._shape)
                 moving = labels[near] == id
+                if id in self._boxes.names:  # Only one of its own class can account for it.
+                    if self._taken(index, like=id)[near][moving].mean() < DUPLICATE:
+                        self._unexplained[id][index] = int(np.count_nonzero(moving))
+                    continue
                 area = int(np.count_nonzero(_leftover(moving, taken[near])))
                 if area >= LEAST_LEFTOVER * np.count_nonzero(moving | taken[near]):
                     self._unexplained[id][index] = area
 
-    def _taken(self, index: int) -> Mask:
-        taken = np.zeros(self._shape, bool)
+    def _taken(self, index: int, like: int | None = None) -> Mask:
+        """What the tracks hold; if the object `like` has a class, only those of that class."""
+        taken, names = np.zeros(self._shape, bool), self._boxes.names
         for track in self.found.tracks:
-            if seen := track.looks.get(index):
+            is_alike = like not in names or names.get(self.found.origins[track.id]) == names[like]
+            if is_alike and (seen := track.looks.get(index)):
                 taken[seen.crop] |= seen.log_odds() > 0
         return taken
 
@@ -107,6 +148,8 @@ class MoverSearch:
         if len(self._unexplained[id]) < 2:
             return None
         network, seeds = self._follower.network, []
+        if id in self._boxes.names:
+            return self._boxes.seed(id, self._lacks_track(id), self._follower, self._motion)
         for index in _steadiest_frames(self._unexplained[id]):
             image, taken = self._follower.images(index), self._taken(index)
             moving = _leftover(self._motion(index) == id, taken)
@@ -119,16 +162,25 @@ class MoverSearch:
             return best
         return completed(network, self._follower.images(best.index), best, self._taken(best.index))
 
+    def _lacks_track(self, id: int) -> list[int]:
+        """The frames next to those regular ones in which the object is unexplained."""
+        own = [track for track in self.found.tracks if self.found.origins[track.id] == id]
+        return [
+            index
+            for regular in self._unexplained[id]
+            for index in range(regular - STRIDE // 2, regular + STRIDE // 2 + 1)
+            if index in self._shot and not any(index in track.span for track in own)
+        ]
+
     def _follow(self, id: int, seed: Seed) -> Masklet | None:
         """None if motion bears the seed out in no other frame."""
         track = self._follower.start(id, seed.index, seed.mask, self._shot)
-        at = self._frames.index(seed.index)
         moved: set[int] = set()
-        first = self._reach(track, self._frames[:at][::-1], moved)
-        last = self._reach(track, self._frames[at + 1 :], moved)
+        first = self._reach(track, [i for i in self._frames[::-1] if i < seed.index], moved)
+        last = self._reach(track, [i for i in self._frames if i > seed.index], moved)
         if first == last:
             return None
-        before, after = self._frames.index(first) - 1, self._frames.index(last) + 1
+        before, after = bisect_left(self._frames, first) - 1, bisect_right(self._frames, last)
         track.span = range(
             self._frames[before] + 1 if before >= 0 else first,
             self._frames[after] if after < len(self._frames) else last + 1,
@@ -153,7 +205,7 @@ class MoverSearch:
             if seen:
                 mask, labels = seen.mask(self._shape), self._motion(index)
                 moving = labels == track.id if self._new_ids is None else labels > 0
-                if np.count_nonzero(mask & self._taken(index)) > DUPLICATE * seen.area:
+                if np.count_nonzero(mask & self._taken(index, track.id)) > DUPLICATE * seen.area:
                     track.looks[index] = None
                 elif np.count_nonzero(mask & moving) > SUPPORTED * seen.area:
                     confirmed = index

@@ -29,17 +29,18 @@ class Assembly:
     ) -> None:
         """`fit_mask` brings a mask of the stored frames to their displayed shape."""
         self.options, self.config, self._fps = options, config, fps
-        self._ignored = None if options.ignore is None else fit_mask(read_mask(options.ignore)) > 0
+        self.ignored = None if options.ignore is None else fit_mask(read_mask(options.ignore)) > 0
         name = None if options.names is None else Namer(options.names).name
         trimming = OutputOptions(
-            count=options.count, min_area=options.min_area, ignored=self._ignored, name=name
+            count=options.count, min_area=options.min_area, ignored=self.ignored, name=name
         )
         self.output = Output(trimming, config.shadows)
-        self._detector = None
+        self.detector = None
         if options.detect is not None:
-            self._detector = load_detector(
+            self.detector = load_detector(
                 options.detect, options.detector, device=options.device, threads=options.threads
             )
+            self.detector.looks = None if options.refine is None else {}
         self._debug = None
         if options.debug_video is not None:
             from vseg.pipeline.debug import DebugVideo  # FFmpeg is slow to load.
@@ -57,16 +58,16 @@ class Assembly:
             sensitivity=options.sensitivity,
             min_area=options.min_area,
             count=None if options.whole_shot else options.count,  # The whole shot meets it later.
-            ignored=self._ignored,
+            ignored=self.ignored,
             from_boxes=detected,
-            detector=self._detector,
+            detector=self.detector,
             watch=None if self._debug is None else self._debug.write,
         )
         return Pipeline(chosen, self.config, sink, workers, ahead)
 
     def check_size(self, image: Pixels) -> None:
-        if self._ignored is not None:
-            check_region(self._ignored, image.shape)
+        if self.ignored is not None:
+            check_region(self.ignored, image.shape)
 
     def close(self) -> None:
         if self._debug is not None:

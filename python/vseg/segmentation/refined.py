@@ -1,7 +1,7 @@
 """`segment` with a network, which outlines and follows what motion has found."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import count, islice
@@ -14,32 +14,39 @@ from vseg.errors import DamagedInputError
 from vseg.frames import preset_named
 from vseg.frames.spool import PackedLabels, Spool
 from vseg.frames.store import FrameStore
-from vseg.io import Source, SourceFrame, read_mask
+from vseg.io import Source, SourceFrame
+from vseg.io.detections import Detections
 from vseg.io.palette import VOID_ID
 from vseg.pipeline.passes import PassOptions
 from vseg.refinement import Network
 from vseg.refinement.anchors import find_shots, solve_between
+from vseg.refinement.box_seeds import BoxSeeds
 from vseg.refinement.discovery import Findings, MoverSearch
 from vseg.refinement.following import NetworkFollower, regular_frames
 from vseg.results import Frame, VideoObject
-from vseg.segmentation.options import SegmentOptions
+from vseg.segmentation.assembly import Assembly
 
 EXPLAINED = 0.2  # The share of a moving object that the network's masks cover if they include it.
 
 
 def refined_frames(
-    moving: Generator[Frame, None, None], source: Source, network: Network, options: SegmentOptions
+    moving: Generator[Frame, None, None],
+    boxes_in: Callable[[Frame], Detections | None],
+    source: Source,
+    network: Network,
+    assembly: Assembly,
 ) -> Generator[Frame, None, None]:
     """`moving` are the frames that `segment` gives without the network.
 
     After Ctrl-C or a failure they still come, with the objects that the network has finished.
     """
-    passes = PassOptions(preset=preset_named(options.preset), threads=options.threads)
-    ignored = None if options.ignore is None else source.fit_mask(read_mask(options.ignore)) > 0
+    options, ignored = assembly.options, assembly.ignored
+    preset = preset_named(options.preset)
+    passes = PassOptions(config=assembly.config, preset=preset, threads=options.threads)
     ids_are_final = options.count is not None or options.detections is not None
     with (
         closing(moving),
-        closing(_Motion()) as motion,
+        closing(_Motion(boxes_in)) as motion,
         FrameStore(source if source.path else motion.record(moving), source.first) as store,
         NetworkFollower(network, lambda index: store[index].image) as follower,
     ):
@@ -52,9 +59,8 @@ def refined_frames(
             shots = find_shots(store, passes)
             new_ids = (id for id in count(max(motion.latest, default=0) + 1) if id != VOID_ID)
             for shot in shots:
-                search = MoverSearch(
-                    follower, motion.labels, shot, None if ids_are_final else new_ids
-                )
+                ids = None if ids_are_final else new_ids
+                search = MoverSearch(follower, motion.labels, shot, ids, motion.boxes)
                 _outline_shot(search, follower, regular_frames(shot), found, frames)
         except (Exception, KeyboardInterrupt) as error:
             stop = error
@@ -94,7 +100,8 @@ def _outline_shot(
 class _Motion:
     """What motion found, on disk."""
 
-    def __init__(self) -> None:
+    def __init__(self, boxes_in: Callable[[Frame], Detections | None]) -> None:
+        self._boxes_in, self.boxes = boxes_in, BoxSeeds()
         self._spool: Spool[tuple[PackedLabels, tuple[VideoObject, ...]]] = Spool()
         self.latest: dict[int, VideoObject] = {}
         """Each object as it was last seen, by when its name is surest."""
@@ -105,6 +112,8 @@ class _Motion:
         for frame in frames:
             self._spool[frame.index] = PackedLabels.of(frame.labels), frame.objects
             self.latest.update((obj.id, obj) for obj in frame.objects)
+            if found := self._boxes_in(frame):
+                self.boxes.add(frame.index, frame.objects, found, frame.labels.shape)
             self.end = frame.index + 1
             yield SourceFrame(frame.index, frame.time, frame.stem, frame.image)
 

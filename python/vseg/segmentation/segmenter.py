@@ -22,7 +22,7 @@ from vseg.io import (
     open_source,
 )
 from vseg.io.clip import numbered_stem
-from vseg.io.detections import ClipDetections, as_detections, open_detections
+from vseg.io.detections import ClipDetections, Detections, as_detections, open_detections
 from vseg.io.source import is_file
 from vseg.motion.steps import frames_ahead, read_ahead
 from vseg.pipeline.config import Config
@@ -78,11 +78,23 @@ def segment(
     else:
         chosen = SegmentOptions(**options)
         source = open_source(input, first=first, last=last, fps=fps, bgr=bgr)
+    return results_of(source, Assembly(chosen, config or Config(), source.fps, source.fit_mask))
+
+
+def results_of(source: Source, assembly: Assembly) -> Results:
+    """`segment`, for a caller that has put the parts together."""
+    chosen, detector, stop = assembly.options, assembly.detector, Event()
     detections = None if chosen.detections is None else open_detections(chosen.detections, source)
-    assembly, stop = Assembly(chosen, config or Config(), source.fps, source.fit_mask), Event()
+
+    def boxes_in(frame: Frame) -> Detections | None:
+        if detections is not None:
+            return detections.at(frame.index, frame.labels.shape)
+        return detector.looks.pop(frame.index, None) if detector and detector.looks else None
+
     frames = _frames(source, detections, assembly, stop)
     if chosen.refine is not None:
-        frames = refined_frames(frames, source, load_network(chosen, chosen.threads), chosen)
+        network = load_network(chosen, chosen.threads)
+        frames = refined_frames(frames, boxes_in, source, network, assembly)
     return Results(frames, source, "segment", chosen.as_json(), stop if chosen.whole_shot else None)
 
 

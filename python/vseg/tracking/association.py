@@ -48,6 +48,7 @@ def associate(
     odds = link_odds([each.end for each in tracks], [each.start for each in claims], config.link)
     odds += options.flow_weight * (shares - shares.max(axis=1, keepdims=True))
     odds -= options.weak_odds * np.array([max(1 - 2 * each.score, 0) for each in proposals])
+    odds -= options.renaming_odds * _renamed(tracks, proposals)
     rows = {track.label: row for row, track in enumerate(tracks)}
     named = {rows[each.label]: at for at, each in enumerate(proposals) if each.label in rows}
     labels = {each.label for each in proposals}
@@ -73,11 +74,21 @@ def associate(
     _mark_contacts([each for each in tracks if each.kind is Kind.WHOLE and each.confirmed], options)
 
 
+def _renamed(tracks: Sequence[Track], proposals: Sequence[Proposal]) -> NDArray[np.bool_]:
+    """Whether each proposal has a class, and each track another."""
+    renamed = np.zeros((len(tracks), len(proposals)), bool)
+    for column, name in enumerate(each.name for each in proposals):
+        for row, known in enumerate(each.identity.name for each in tracks if name):
+            renamed[row, column] = known not in (None, name)
+    return renamed
+
+
 def _mark_contacts(boxed: Sequence[Track], options: AssociationOptions) -> None:
-    """Where two objects meet, a detector's box may hold either or both."""
+    """Where two objects of one class meet, a detector's box may hold either or both."""
     boxes = [each.home.box if each.home else each.extent.box for each in boxed]
-    for track, row in zip(boxed, overlaps(boxes, boxes), strict=True):
-        track.crowded = bool(np.count_nonzero(row > options.contact) > 1)
+    for row, column in np.argwhere(overlaps(boxes, boxes) > options.contact).tolist():
+        one, other = boxed[row], boxed[column]
+        one.crowded |= one is not other and one.identity.name == other.identity.name
 
 
 def _shares(

@@ -51,6 +51,8 @@ class AssociationOptions:
     """A piece with less than this share of a body, within so many radii of it, is a limb."""
     weak_odds: float = 3.0
     """Log-odds against a proposal with the score 0. They fall to none at 0.5."""
+    renaming_odds: float = 4.0
+    """Against a proposal whose class is not the track's."""
     contact: float = 0.15
     """The intersection over union from which two objects' boxes are a crowd."""
 

@@ -35,6 +35,11 @@ class Identity:
     votes: Counter[str] = field(default_factory=Counter)
     """How often it was proposed with each class."""
 
+    @property
+    def name(self) -> str | None:
+        """The class with most votes."""
+        return max(self.votes, key=self.votes.__getitem__, default=None)
+
 
 class Stirring(NamedTuple):
     """The means of the evidence of motion over a track's pixels."""
@@ -98,9 +103,9 @@ class Track(engine.Track):
         home = self.home
         self.kind = home.kind if home else self.kind
         if seen and home and self.kind is Kind.WHOLE:
-            box = home.seen  # It gives the place and size. It may hold another's pixels, though.
-            box.shift, box.velocity, box.palette = seen.shift, seen.velocity, seen.palette
-            self.reshape(seen := box)
+            # A box may hold another object too, so the motion is that of the pixels won.
+            home.seen.shift, home.seen.velocity = seen.shift, seen.velocity
+            self.reshape(seen := home.seen)
             self.identity.votes.update([home.name] if home.name else [])
         elif seen and self.kind is Kind.SPECK and self.frames:
             way = complex(*seen.centre) - camera.to_image(self.end.place)
