@@ -8,17 +8,23 @@ namespace vseg {
 inline constexpr int kFeatureLength = 32;
 inline constexpr int kBlockWidth = 32;
 
-// `vector` times a block of `length` rows and kBlockWidth columns, added to `sums`. Each column
+// `vector` times a block of `Length` rows and kBlockWidth columns, added to `sums`. Each column
 // is summed in order in its own vector lane, so every instruction set gives the same result.
-inline void add_products(const float* vector, int length, const float* block, float* sums) {
-  float lanes[kBlockWidth];
-  std::copy_n(sums, kBlockWidth, lanes);
-  for (int i = 0; i < length; ++i) {
-    const float factor = vector[i], *row = block + i * kBlockWidth;
+template <int Length>
+void add_products(const float* vector, const float* block, float* sums) {
+  // With the loop over lanes outside, compilers keep the sums in registers.
+  constexpr int kLanes = kBlockWidth / 4;
 #pragma omp simd
-    for (int j = 0; j < kBlockWidth; ++j) lanes[j] += factor * row[j];
+  for (int j = 0; j < kLanes; ++j) {
+    float a = sums[j], b = sums[j + kLanes], c = sums[j + 2 * kLanes], d = sums[j + 3 * kLanes];
+#pragma GCC unroll 32
+    for (int i = 0; i < Length; ++i) {
+      const float factor = vector[i], *row = block + i * kBlockWidth + j;
+      a += factor * row[0], b += factor * row[kLanes];
+      c += factor * row[2 * kLanes], d += factor * row[3 * kLanes];
+    }
+    sums[j] = a, sums[j + kLanes] = b, sums[j + 2 * kLanes] = c, sums[j + 3 * kLanes] = d;
   }
-  std::copy_n(lanes, kBlockWidth, sums);
 }
 
 // Features, transposed in blocks of kBlockWidth for `add_products`.
@@ -35,7 +41,7 @@ class FeatureBlocks {
     for (int i = 0; i < kFeatureLength; ++i) column[i * kBlockWidth] = feature[i];
   }
   void add_block(int block, const float* feature, float* sums) const {
-    add_products(feature, kFeatureLength, &values_[start(block)], sums);
+    add_products<kFeatureLength>(feature, &values_[start(block)], sums);
   }
   void add_all(const float* feature, float* sums) const {
     for (int block = 0; block < blocks(); ++block) {

@@ -14,22 +14,25 @@ std::array<float, 3> bicubic(ColourView picture, float x, float y) {
   const int left = int(x + 1) - 2, top = int(y + 1) - 2;
   const auto across = cubic_weights(x - (left + 1)), down = cubic_weights(y - (top + 1));
   const bool at_side = left < 0 || 3 * left + kRead > 3 * picture.width;
-  float columns[kRead] = {};
-  for (int tap = 0; tap < 4; ++tap) {
-    const std::uint8_t* row = picture.row(std::clamp(top + tap, 0, picture.height - 1));
-    if (at_side) {
-      for (int i = 0; i < 12; ++i) {
-        columns[i] += down[tap] * row[3 * std::clamp(left + i / 3, 0, picture.width - 1) + i % 3];
-      }
-    } else {
-#pragma omp simd
-      for (int i = 0; i < kRead; ++i) columns[i] += down[tap] * row[3 * left + i];
+  std::uint8_t padded[4][kRead];
+  const auto row = [&](int tap) -> const std::uint8_t* {
+    const std::uint8_t* own = picture.row(std::clamp(top + tap, 0, picture.height - 1));
+    if (!at_side) return own + 3 * left;
+    for (int i = 0; i < kRead; ++i) {
+      padded[tap][i] = own[3 * std::clamp(left + i / 3, 0, picture.width - 1) + i % 3];
     }
+    return padded[tap];
+  };
+  const std::uint8_t *a = row(0), *b = row(1), *c = row(2), *d = row(3);
+  float columns[kRead];
+#pragma omp simd
+  for (int i = 0; i < kRead; ++i) {
+    columns[i] = (down[0] * a[i] + down[1] * b[i]) + (down[2] * c[i] + down[3] * d[i]);
   }
   std::array<float, 3> colour;
-  for (int c = 0; c < 3; ++c) {
-    colour[c] = (across[0] * columns[c] + across[1] * columns[3 + c]) +
-                (across[2] * columns[6 + c] + across[3] * columns[9 + c]);
+  for (int i = 0; i < 3; ++i) {
+    colour[i] = (across[0] * columns[i] + across[1] * columns[3 + i]) +
+                (across[2] * columns[6 + i] + across[3] * columns[9 + i]);
   }
   return colour;
 }

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,10 @@ from vseg.exporting.selection import Selection, image_name
 from vseg.frames.spool import PackedLabels
 from vseg.io import atomic_path
 from vseg.io.orientation import UPRIGHT, as_stored
-from vseg.io.video_writer import Drawing, ProResWriter
+from vseg.io.video_writer import Drawing, ProResWriter, share_threads
 from vseg.results import UNNAMED
 from vseg.runs import SavedFrame
+from vseg.workers import Workers
 
 TURNED_ON_LOADING = (".tif", ".tiff")  # Pillow gives every other kind of photo as it is stored.
 
@@ -78,18 +80,20 @@ def coco(selection: Selection, path: Path) -> None:
 
 def prores(selection: Selection, path: Path) -> None:
     """The cut-outs as ProRes 4444, with the input's own times and sound."""
-    run, workers = selection.run, selection.workers
+    run, (drawing, encoding) = selection.run, share_threads(selection.workers.threads)
 
-    def drawings() -> Iterator[Drawing]:
+    def drawings(workers: Workers) -> Iterator[Drawing]:
         shape = None
-        for frame, image in selection.frames_with_images():
+        for frame, image in replace(selection, workers=workers).frames_with_images():
             if image.shape != (shape := shape or image.shape):
                 raise VsegError(f"{run.path} has frames of different sizes; use rgba")
             yield Drawing(frame.time, partial(selection.cut_out, frame, image))
 
-    source = run.source(selection.input)
-    with ProResWriter(path, run.fps, source=source, threads=workers.threads) as video:
-        video.write_all(drawings(), workers)
+    with (
+        Workers(drawing) as workers,
+        ProResWriter(path, run.fps, source=run.source(selection.input), threads=encoding) as video,
+    ):
+        video.write_all(drawings(workers), workers)
 
 
 def _by_columns(oriented: tuple[SavedFrame, int]) -> tuple[SavedFrame, PackedLabels]:

@@ -7,7 +7,7 @@ from vseg.exporting.polygons import polygon
 from vseg.exporting.selection import Content, Selection
 from vseg.results import UNNAMED, VideoObject
 from vseg.runs import SavedFrame
-from vseg.windows import window
+from vseg.windows import tightened
 
 DATASET_FILE = "data.yaml"
 # Pixels. A vertex this far into its pixel stays there, whether a reader rounds or truncates.
@@ -44,8 +44,9 @@ def _class_of(obj: VideoObject) -> str:
 def _label_file(selection: Selection, frame: SavedFrame, classes: list[str]) -> bytes:
     labels, lines = frame.labels, []
     for obj in selection.objects(frame):
-        if (mask := labels[window(obj.box)] == obj.id).any():
-            points = (polygon(mask) + obj.box[:2] + VERTEX_OFFSET) / labels.shape[::-1]
+        box, mask = tightened((0, 0, 0, 0), labels == obj.id)
+        if mask.size:
+            points = (polygon(mask) + box[:2] + VERTEX_OFFSET) / labels.shape[::-1]
             values = (f"{value:.6f}" for value in points.ravel().tolist())
             lines.append(" ".join([str(classes.index(_class_of(obj))), *values]) + "\n")
     return "".join(lines).encode()

@@ -138,4 +138,6 @@ def _write_plate(job: RenderJob, path: Path) -> None:
         raise VsegError(f"{path}: a plate's name must end in one of {', '.join(IMAGE_FORMATS)}")
     image = Image.fromarray(removal.empty_scene(job))
     with atomic_path(path) as partial:
-        image.save(partial, IMAGE_FORMATS[path.suffix.lower()], quality=JPEG_QUALITY)
+        image.save(
+            partial, IMAGE_FORMATS[path.suffix.lower()], quality=JPEG_QUALITY, compress_level=1
+        )

@@ -17,6 +17,7 @@ from vseg.scanning.options import EventOptions
 from vseg.scanning.pictures import write_thumbnail
 from vseg.scanning.snapshots import Snapshot
 from vseg.scanning.timeline import Event
+from vseg.threads import thread_count
 
 KIND = "events"  # What the folder's manifest calls these files.
 TABLE_FILE, SHEET_FILE, JOINED_FILE = "events.csv", "contact-sheet.jpg", "events.mp4"
@@ -65,19 +66,22 @@ def write_clips(
     starts = [cut.start for cut in cuts]
     overlap = max(bisect_left(starts, cut.end) - place for place, cut in enumerate(cuts))
     passes = math.ceil(overlap / MOST_ENCODERS)
+    threads = thread_count(options.threads)  # The encoder's: the caller mostly waits for it.
     for first in range(passes):
-        _write_cuts(source, cuts[first::passes])
+        _write_cuts(source, cuts[first::passes], threads)
     if options.join:
-        _write_joined(paths[0].with_name(JOINED_FILE), source, _united(cuts))
+        _write_joined(paths[0].with_name(JOINED_FILE), source, _united(cuts), threads)
 
 
-def _write_cuts(source: Source, cuts: Sequence[_Cut]) -> None:
+def _write_cuts(source: Source, cuts: Sequence[_Cut], threads: int) -> None:
     waiting = deque(cuts)
     running: deque[tuple[_Cut, FinishedVideoWriter]] = deque()
     try:
         for frame in _frames(source, _united(cuts)):
             while waiting and waiting[0].start <= frame.time:
-                video = FinishedVideoWriter(waiting[0].path, source.fps, source=source)
+                video = FinishedVideoWriter(
+                    waiting[0].path, source.fps, source=source, threads=threads
+                )
                 running.append((waiting.popleft(), video))
             while running and running[0][0].end <= frame.time:
                 running.popleft()[1].close()
@@ -92,9 +96,9 @@ def _write_cuts(source: Source, cuts: Sequence[_Cut]) -> None:
             video.discard()
 
 
-def _write_joined(path: Path, source: Source, spans: Sequence[Span]) -> None:
+def _write_joined(path: Path, source: Source, spans: Sequence[Span], threads: int) -> None:
     ends = deque(end for _, end in spans)
-    with FinishedVideoWriter(path, source.fps, source=source) as video:
+    with FinishedVideoWriter(path, source.fps, source=source, threads=threads) as video:
         for frame in _frames(source, spans):
             while frame.time >= ends[0]:
                 ends.popleft()
