@@ -63,7 +63,7 @@ class _Bar(Progress):
             transient=True,
             redirect_stdout=False,
         )
-        self._task = self.add_task("", rate=0.0)
+        self._task = self.add_task("", rate=0.0, visible=False)
         self._title, self._start, self._done_at_start, self._drawn = "", 0.0, 0, 0.0
 
     def show(self, title: str, done: int, total: int | None) -> None:
