@@ -4,6 +4,7 @@ It needs Linux, and mediamtx on the path or in VSEG_MEDIAMTX.
 """
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -78,9 +79,9 @@ def idle(runs: Runs) -> None:
 
 
 def endurance(runs: Runs) -> None:
-    mover = Mover(through({8: (-15, 30), 24: (111, 30)}), size=(28, 24))
-    visit, video = list(Scene([mover], size=(96, 64), length=36)), runs.folder / "visits.mp4"
-    film(video, visit * (EVENTS // RESTARTS))
+    mover = Mover(through({8: (-15, 30), 32: (111, 30)}), size=(28, 24))
+    visit, video = list(Scene([mover], size=(96, 64), length=42)), runs.folder / "visits.mp4"
+    film(video, visit * math.ceil(EVENTS / (RESTARTS + 1)))
     rows = []
     with TemporaryDirectory() as out, Camera(runs.folder) as camera:
         words = ["-o", out, "--gap", "0.3", "--before", "0.2", "--after", "0.2"]

@@ -104,14 +104,22 @@ def test_a_wrong_password_is_named_but_not_shown(camera, cli, tmp_path):
         vseg.track(address)
 
 
-@pytest.mark.parametrize(("name", "encoder"), [("in.ts", {}), ("in.h264", {"bf": "0"})])
-def test_a_pipe_gives_the_events_and_clips_of_the_file(walk, piped, tmp_path, name, encoder):
-    video = encode(tmp_path / name, walk, encoder=encoder)
+@pytest.mark.parametrize(
+    ("name", "how"),
+    [
+        ("in.mp4", {"muxer": {"movflags": "faststart"}, "display": (180, False)}),
+        ("in.h264", {"encoder": {"bf": "0"}}),
+        ("in.y4m", {"codec": "wrapped_avframe"}),
+    ],
+)
+def test_a_pipe_gives_the_events_and_clips_of_the_file(walk, piped, tmp_path, name, how):
+    video = encode(tmp_path / name, walk, **how)
+    images = [frame.image for frame in open_source(video)]
     (event,) = vseg.events(video, tmp_path / "file", **QUICK)
     start, end = vseg.watch(piped(video.read_bytes()), tmp_path / "live", **QUICK)
     assert (start["type"], start["event"], start["start"]) == ("start", 1, end["start"])
     assert span(end) == pytest.approx(span(event), abs=0.01) and end["time_of_day"] is None
-    clips = [shown(tmp_path / each / "event-001.mp4", walk) for each in ("file", "live")]
+    clips = [shown(tmp_path / each / "event-001.mp4", images) for each in ("file", "live")]
     assert len(clips[0]) == len(clips[1]) and clips[0][15:30] == clips[1][15:30]
     (tmp_path / "live/mine.txt").write_text("mine")
     assert not list(vseg.watch(video, tmp_path / "live", overwrite=True, min_length=9))

@@ -56,7 +56,7 @@ class LiveClip(SteadyClip):
         self._count, self._reported = 0, -REPORT_PERIOD
         self.time = 0.0
         """Of the newest frame."""
-        self._due = 0.0
+        self._due, self._is_late = 0.0, False
         if not self._connect():
             raise VsegError(f"{self.name}: cannot read: {self.cause}")
         super().__init__(self.connection.fps, None, ())
@@ -140,8 +140,8 @@ class LiveClip(SteadyClip):
             self.close()
             return False
         self._decoded: Iterator[Decoded] = chain([first], decoded)
-        self._geometry = Geometry.of(connection.container, connection.video, first.frame)
-        self._first_shape = self._geometry.shape(first.frame, stretched=True)
+        self.geometry = Geometry.of(connection.container, connection.video, first.frame)
+        self._first_shape = self.geometry.shape(first.frame, stretched=True)
         return True
 
     def _decode(self, connection: Connection) -> Iterator[Decoded]:
@@ -165,7 +165,7 @@ class LiveClip(SteadyClip):
                     self.time += period * arrival.after_loss * bare
                     self._count += arrival.after_loss
                     self._drop(arrival.after_loss, self.offset + arrival.time)
-            frames = []
+            frames, self._is_late = [], arrival is not None and monotonic() - arrival.due > MOST_LAG
             with suppress(av.FFmpegError):  # A player goes on after a damaged packet.
                 frames = decoder.decode(arrival and arrival.packet)
             for frame in frames:
@@ -179,9 +179,9 @@ class LiveClip(SteadyClip):
     def _shown(
         self, decoded: Iterator[Decoded], wanted: Callable[[float], bool], area: int | None
     ) -> Iterator[SourceFrame]:
-        display, shape = Display(self.name, self._geometry, None, area), None
+        display, shape = Display(self.name, self.geometry, None, area), None
         for number, time, frame, _ in decoded:
-            if shape is not None and monotonic() - self._due > MOST_LAG:
+            if shape is not None and self._is_late:
                 self._drop(1, time)
             elif wanted(time):
                 image = display.show(frame)

@@ -11,6 +11,9 @@ import av
 from vseg.io.atomic import writing
 from vseg.io.clock import SHORTEST_PAUSE
 from vseg.io.connection import Arrival, Connection
+from vseg.io.display import Geometry
+from vseg.io.source import Source
+from vseg.io.video import VideoClip
 
 MOST_BYTES = 256 << 20  # A stream with next to no key frames loses its history instead.
 TICK = Fraction(1, 90_000)
@@ -26,13 +29,17 @@ class _Stored(NamedTuple):
 class Excerpt:
     """A NUT file, which takes any codec. Its first frame is the stream's at the time `start`."""
 
-    def __init__(self, path: Path, connection: Connection, start: float) -> None:
-        self.path, self.start = path, start
+    def __init__(
+        self, path: Path, connection: Connection, geometry: Geometry, start: float
+    ) -> None:
+        self.path, self.start, self._geometry = path, start, geometry
         self._file = av.open(str(path.absolute()), "w", "nut")
         self._video = self._file.add_stream_from_template(connection.video, opaque=True)
         # Probing is too short to learn the size from every stream, but the decoder knows it.
         decoder = connection.video.codec_context
         self._video.width, self._video.height = decoder.width, decoder.height
+        if decoder.name == "rawvideo":  # Its tag names the pixel format.
+            self._video.codec_context.codec_tag = connection.video.codec_tag
         self._sound = None
         if connection.sound is not None:
             with suppress(ValueError):  # A clip without sound is better than none.
@@ -56,6 +63,11 @@ class Excerpt:
     def close(self) -> None:
         with writing(self.path):
             self._file.close()
+
+    def source(self) -> Source:
+        """Its frames, cropped and turned as the stream's, which NUT cannot say."""
+        clip = VideoClip(self.path, geometry=self._geometry)
+        return Source(clip, self.path, 0, None, stills=True, bgr=False)
 
 
 class PacketHistory:
@@ -86,13 +98,13 @@ class PacketHistory:
         while len(self._groups) > 1 and self._groups[1][0].time <= time:
             self._drop_oldest()
 
-    def excerpt(self, path: Path, time: float) -> Excerpt | None:
+    def excerpt(self, path: Path, time: float, geometry: Geometry) -> Excerpt | None:
         """From the last key frame before `time`, and on until it is closed."""
         self.forget_before(time)
         if not (self._groups and self._connection):
             return None
         with writing(path):
-            excerpt = Excerpt(path, self._connection, self._groups[0][0].time)
+            excerpt = Excerpt(path, self._connection, geometry, self._groups[0][0].time)
         for group in self._groups:
             for stored in group:
                 excerpt.add(stored)

@@ -47,9 +47,11 @@ class _Start:
 class VideoClip:
     """The main video stream of any file that FFmpeg reads."""
 
-    def __init__(self, path: Path, fps: float | None = None) -> None:
-        """`fps` overrules the rate of a bare stream."""
-        self.path = path
+    def __init__(
+        self, path: Path, fps: float | None = None, geometry: Geometry | None = None
+    ) -> None:
+        """`fps` overrules the rate of a bare stream, and `geometry` that of any."""
+        self.path, self._geometry = path, geometry
         self.files: Sequence[Path] = (path,)
         with open_video(path) as (container, stream):
             self.has_times = not is_bare(container)
@@ -193,7 +195,7 @@ class VideoClip:
             if picture is None:
                 raise VsegError(f"{self.path} has no frames")
             first = picture.frame
-            geometry = Geometry.of(container, stream, first)
+            geometry = self._geometry or Geometry.of(container, stream, first)
             return _Start(
                 picture.stamp,
                 stream.time_base or Fraction(1),

@@ -56,10 +56,10 @@ def scan_many(
     with ExitStack() as stack:
         if out is not None:
             names = (TABLE_FILE, FILES_FILE, SHEET_FILE, JOINED_FILE)
-            inputs, goes_on = [job.input for job in jobs.values()], progress.exists()
+            outcomes = {job: result for job in jobs.values() if (result := kept(job))}
+            inputs, goes_on = [job.input for job in jobs.values()], bool(outcomes)
             place = staged_folder(out, KIND, names, overwrite=overwrite or goes_on, inputs=inputs)
             folder = stack.enter_context(place)
-            outcomes = {job: result for job in jobs.values() if (result := kept(job))}
         rest = [job for job in jobs.values() if job not in outcomes]
         work = partial(scan_job, options=options, reading=reading)
         running = share_out(rest, work, scheduler, options.threads, prepare=options.load_detector)

@@ -8,8 +8,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from vseg.io import folders, open_source
+from vseg.io import folders
 from vseg.io.atomic import partial_path, writing
+from vseg.io.display import Geometry
 from vseg.io.manifest import growing_folder
 from vseg.io.packet_history import Excerpt, PacketHistory
 from vseg.measuring.tables import write_table
@@ -60,7 +61,7 @@ class Recorder:
                 self._pool.shutdown(cancel_futures=True)
                 shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def take(self, change: Change) -> None:
+    def take(self, change: Change, geometry: Geometry) -> None:
         event, table = change.event, self._folder / TABLE_FILE
         if change.type == "end":
             with writing(table):
@@ -70,7 +71,7 @@ class Recorder:
             return
         if change.type == "start":
             path = self._scratch / f"{event.event}.nut"
-            self._open = self.history.excerpt(path, event.start - self._options.before)
+            self._open = self.history.excerpt(path, event.start - self._options.before, geometry)
         elif self._open is not None:
             self._ending.append((self._open, change))
             self._open = None
@@ -88,8 +89,7 @@ class Recorder:
 
     def _cut(self, excerpt: Excerpt, change: Change) -> None:
         clip, found = self._scratch / clip_name(change.event.event), {change.event: change.peak}
-        source = open_source(excerpt.path, stills=True)
-        write_clips([clip], source, found, self._options, excerpt.start)
+        write_clips([clip], excerpt.source(), found, self._options, excerpt.start)
         excerpt.path.unlink()
         if thumbnail_of(clip).exists():
             self._pictured.append(change.event)

@@ -111,6 +111,12 @@ def scan(
                 yield counted.snapshot(frame.index, frame.time, frame.objects)
 
 
+def check_fit(source: Source, options: EventOptions) -> None:
+    """Refuse zones and masks that do not fit the frames, ahead of a scan."""
+    ObjectFilter(options, source.shape, source.shape)
+    _ignored(source, options, source.shape)
+
+
 def _ignored(source: Source, options: EventOptions, shape: tuple[int, ...]) -> Mask | None:
     """At the size of the scanned frames."""
     if options.ignore is None:

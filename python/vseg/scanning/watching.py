@@ -19,7 +19,7 @@ from vseg.io.live import Drops, LiveClip, open_live
 from vseg.io.time_of_day import read_start_time
 from vseg.scanning.options import EventKeywords, EventOptions
 from vseg.scanning.recorder import Recorder
-from vseg.scanning.scan import scan
+from vseg.scanning.scan import check_fit, scan
 from vseg.scanning.timeline import Change, Event, Timeline
 
 Notice: TypeAlias = dict[str, Any]
@@ -73,6 +73,7 @@ def watch(
     clip = live.clip
     assert isinstance(clip, LiveClip)
     with closing(clip), ExitStack() as stack:
+        check_fit(live, chosen)  # Before earlier results are removed.
         if recorder is not None:
             stack.enter_context(recorder.writing(overwrite=overwrite))
         watcher = _Watcher(live, clip, chosen, recorder)
@@ -118,7 +119,7 @@ class _Watcher:
     def _told(self, changes: Iterable[Change], earliest_start: float) -> list[Notice]:
         if self._recorder is not None:
             for change in changes:
-                self._recorder.take(change)
+                self._recorder.take(change, self._clip.geometry)
             self._recorder.advance(earliest_start)
         return [notice_of(change.type, change.event) for change in changes]
 
