@@ -29,6 +29,7 @@ from vseg.io.positions import Position, frame_range
 from vseg.io.source import Source
 
 MOST_LAG = 1.0  # Seconds. A frame that has waited for longer is dropped.
+DETECTOR_LAG = 2.0  # Seconds more, for the frames that come while a detector looks.
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 30.0  # Seconds between tries to connect, which double.
 REPORT_PERIOD = 10.0  # Seconds, at the least, between reports of dropped frames.
 
@@ -48,10 +49,10 @@ class Drops:
 class LiveClip(SteadyClip):
     """It is read once. Times count from the first frame, and run on through any gap."""
 
-    def __init__(self, sender: Sender, fps: float | None, tap: Tap | None) -> None:
+    def __init__(self, sender: Sender, fps: float | None, lag: float, tap: Tap | None) -> None:
         self.name, self.is_camera = sender.name, sender.is_camera
         self._sender, self._given_fps = sender, fps if fps is None else check_fps(fps)
-        self._stopped, self._tap = False, tap
+        self._stopped, self._lag, self._tap = False, lag, tap
         self._drops: Drops | None = None
         self._count, self._reported = 0, -REPORT_PERIOD
         self.time = 0.0
@@ -165,7 +166,10 @@ class LiveClip(SteadyClip):
                     self.time += period * arrival.after_loss * bare
                     self._count += arrival.after_loss
                     self._drop(arrival.after_loss, self.offset + arrival.time)
-            frames, self._is_late = [], arrival is not None and monotonic() - arrival.due > MOST_LAG
+            frames, self._is_late = (
+                [],
+                arrival is not None and monotonic() - arrival.due > self._lag,
+            )
             with suppress(av.FFmpegError):  # A player goes on after a damaged packet.
                 frames = decoder.decode(arrival and arrival.packet)
             for frame in frames:
@@ -205,10 +209,12 @@ def open_live(
     last: Position | None = None,
     fps: float | None = None,
     timeout: float = STALL_TIMEOUT,
+    detects: bool = False,
     tap: Tap | None = None,
 ) -> Source:
     """Connect, and wait for a frame. The source's clip is a `LiveClip`."""
-    clip = LiveClip(Sender(input, timeout), fps, tap)
+    sender = Sender(input, timeout)
+    clip = LiveClip(sender, fps, MOST_LAG + DETECTOR_LAG * detects, tap)
     try:
         if fps is not None and clip.has_times:
             raise VsegError(f"{clip.name} has times of its own; fps is for bare streams")
@@ -216,7 +222,7 @@ def open_live(
     except VsegError:
         clip.close()
         raise
-    source.name, source.is_live = clip.name, True
+    source.name, source.is_live = clip.name, not sender.is_stored
     return source
 
 

@@ -1,7 +1,8 @@
 """When a detector looks: at the start of a shot, and then as often as the motion calls for."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from time import monotonic
 
 import numpy as np
 
@@ -25,6 +26,12 @@ class LookOptions:
     """Working pixels of motion that count."""
     camera_speed: float = 0.3
     """Working pixels a frame, above which new ground comes into view."""
+    pace: float = 0.0
+    """Looks are at least so many times their own duration apart."""
+
+    def for_live_use(self) -> "LookOptions":
+        """A slow detector then looks less often, and leaves time for the frames in between."""
+        return replace(self, pace=2.5)
 
 
 class LookSchedule:
@@ -33,7 +40,7 @@ class LookSchedule:
     def __init__(self, detector: Callable[[SourceFrame], Detections], options: LookOptions) -> None:
         self._detector, self._options = detector, options
         self._last: float | None = None
-        self._wait = options.idle
+        self._least_wait, self._wait = 0.0, options.idle
         """The shortest that a frame since the last look has asked for."""
 
     def __call__(self, context: FrameContext, predicted: Prediction) -> Detections | None:
@@ -41,10 +48,12 @@ class LookSchedule:
         frame = context.observation.step.frame
         if self._last is not None:
             self._wait = min(self._wait, self._interval(context, predicted))
-            if abs(frame.time - self._last) < self._wait:
+            if abs(frame.time - self._last) < max(self._wait, self._least_wait):
                 return None
         self._last, self._wait = frame.time, self._options.idle
-        return self._detector(frame)
+        began, found = monotonic(), self._detector(frame)
+        self._least_wait = self._options.pace * (monotonic() - began)
+        return found
 
     def _interval(self, context: FrameContext, predicted: Prediction) -> float:
         options, before = self._options, context.moment.before

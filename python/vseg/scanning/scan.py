@@ -91,6 +91,8 @@ def scan(
         if ignored is not None:
             watched = ~ignored if watched is None else watched & ~ignored
         config = replace(CONFIG, idle=replace(CONFIG.idle, watched=watched))
+        if source.is_live:
+            config = replace(config, looks=config.looks.for_live_use())
         chosen = PipelineOptions(
             preset=PRESET,
             fps=source.fps / stride,

@@ -69,7 +69,7 @@ def watch(
     # What is slow to load would hold up the first event.
     detector, _ = chosen.load_detector(), import_module("scipy.optimize")
     tap = None if recorder is None or chosen.scan_only else recorder.history.add
-    live = open_live(source, fps=fps, timeout=chosen.timeout, tap=tap)
+    live = open_live(source, fps=fps, timeout=chosen.timeout, detects=detector is not None, tap=tap)
     clip = live.clip
     assert isinstance(clip, LiveClip)
     with closing(clip), ExitStack() as stack:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from numbers import Real
 from threading import Event
 from typing import Any, Self, Unpack
@@ -70,15 +71,17 @@ def segment(
         >>> for frame in vseg.segment("clip.mp4"):
         ...     print(frame.index, [obj.box for obj in frame.objects])
     """
+    config = config or Config()
     if is_live(input):
         from vseg.io.live import open_live  # FFmpeg is slow to load.
 
         chosen = _live_options(options, bgr)
-        source = open_live(input, first=first, last=last, fps=fps)
+        source = open_live(input, first=first, last=last, fps=fps, detects=bool(chosen.detect))
+        config = replace(config, looks=config.looks.for_live_use()) if source.is_live else config
     else:
         chosen = SegmentOptions(**options)
         source = open_source(input, first=first, last=last, fps=fps, bgr=bgr)
-    return results_of(source, Assembly(chosen, config or Config(), source.fps, source.fit_mask))
+    return results_of(source, Assembly(chosen, config, source.fps, source.fit_mask))
 
 
 def results_of(source: Source, assembly: Assembly) -> Results:
