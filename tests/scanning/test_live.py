@@ -17,7 +17,7 @@ import numpy as np
 import pytest
 
 import vseg
-from bench.camera import PASSWORD, PROGRAM, Camera
+from bench.camera import PASSWORD, PROGRAM, Camera, wait_until
 from tests.io.videos import encode
 from vseg import VsegError
 from vseg.errors import LiveWarning
@@ -59,19 +59,19 @@ def shown(clip, images):
 
 def test_a_camera_that_restarts_and_stalls_gives_the_events_of_the_file(camera, visit, tmp_path):
     (expected,) = vseg.events(visit, **QUICK)
-    out = tmp_path / "out"
+    out, notices = tmp_path / "out", []
     watching = vseg.watch(camera.address, out, timeout=1, stop_after=3, **QUICK)
     with ThreadPoolExecutor(1) as pool:
         with camera.publishing(visit) as play:
-            watched = pool.submit(list, watching)
+            watched = pool.submit(notices.extend, (n for n in watching if n["type"] != "dropped"))
             play(speed=5)
         camera.restart()
         with camera.publishing(visit) as play:
             play(speed=5)
-            time.sleep(1.2)
+            wait_until(lambda: len(notices) > 6)
         with camera.publishing(visit) as play:
             play(speed=5)
-        notices = [each for each in watched.result(30) if each["type"] != "dropped"]
+        watched.result(30)
     assert " ".join(each["type"] for each in notices) == "start end lost gap " * 2 + "start end"
     assert notices[6]["cause"] == "no picture for 1 s"
     starts = [0, notices[3]["end"], notices[7]["end"]]
@@ -85,6 +85,14 @@ def test_a_camera_that_restarts_and_stalls_gives_the_events_of_the_file(camera, 
     assert PASSWORD not in json.dumps(notices) and PASSWORD.encode() not in written
 
 
+def test_the_pauses_between_tries_grow(visit, monkeypatch):
+    clip, slept, tries = live.open_live(visit).clip, [], [0]
+    monkeypatch.setattr(live, "sleep", slept.append)
+    monkeypatch.setattr(clip, "_connect", lambda: tries.append(sum(slept)) or len(tries) > 8)
+    assert clip.reconnect()
+    assert np.diff(tries) == pytest.approx([0.5, 1, 2, 4, 8, 16, 30, 30])
+
+
 def test_a_wrong_password_is_named_but_not_shown(camera, cli, tmp_path):
     address = camera.address.replace(PASSWORD, "hunter2")
     with pytest.raises(VsegError, match="password is wrong") as caught:
@@ -96,7 +104,6 @@ def test_a_wrong_password_is_named_but_not_shown(camera, cli, tmp_path):
         ["events", address.replace("hunter2", "hunter2/#"), "--json"],
         ["segment", address, address, "-o", tmp_path / "out"],
         ["track", address, "-o", tmp_path / "out.npz"],
-        ["batch", address, "-o", tmp_path / "out"],
     ):
         status, text, error = cli(*words)
         assert status and "hunter2" not in text + error

@@ -107,7 +107,7 @@ class Connection:
                 if not self._backlog:
                     if self._ended:
                         return
-                    if monotonic() - self._heard > (self._sender.timeout or math.inf):
+                    if self._has_stalled:
                         self.failure = self._silence
                         return
                     self._changed.wait(POLL_PERIOD)
@@ -127,6 +127,10 @@ class Connection:
             self._thread.join(2 * POLL_PERIOD)
 
     @property
+    def _has_stalled(self) -> bool:
+        return monotonic() - self._heard >= (self._sender.timeout or math.inf)
+
+    @property
     def _silence(self) -> str:
         return f"no picture for {self._sender.timeout:g} s"
 
@@ -136,6 +140,8 @@ class Connection:
         try:
             self.container = container = self._sender.open()
             self._receive()
+            if self._has_stalled:  # FFmpeg may pass its timeout off as the stream's end.
+                self.failure = self._silence
         except Exception as error:
             self.failure = self.failure or self._cause(error)
         with self._changed:

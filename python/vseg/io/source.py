@@ -227,7 +227,8 @@ def _open_path(path: Path, fps: float | None, stills: bool) -> Clip:
     try:
         size = path.stat().st_size
     except FileNotFoundError:
-        raise VsegError(f"{path}: no such file or folder") from None
+        name = without_login(str(path)) if ":/" in str(path) else path  # An address, made absolute.
+        raise VsegError(f"{name}: no such file or folder") from None
     except OSError as error:
         raise VsegError(f"{path}: cannot read: {error.strerror}") from error
     if path.is_dir():
