@@ -2,9 +2,11 @@
 
 import json
 import sys
+import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import chain, islice
 from operator import length_hint
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ from vseg.cli.progress import with_progress
 from vseg.cli.saving import counted
 from vseg.cli.tables import print_table
 from vseg.io.clock import clock_time
+from vseg.io.interrupts import deferred_interrupt
 from vseg.scanning import Event, ScannedFile, events, watch
 from vseg.scanning.scan import Expected
 from vseg.scanning.watching import Notice, notice_of
@@ -46,9 +49,12 @@ def report_recorded(
 
 
 def report_live(source: str, out: Path | None, options: dict[str, Any], *, as_json: bool) -> None:
-    with closing(watch(source, out, **options)) as notices:
-        for notice in notices:
-            print(json.dumps(notice) if as_json else _sentence(notice), flush=True)
+    stop = threading.Event()
+    with closing(watch(source, out, stop=stop, **options)) as notices:
+        first = list(islice(notices, 1))
+        with deferred_interrupt(stop.set):  # A signal that comes while it prints loses no line.
+            for notice in chain(first, notices):
+                print(json.dumps(notice) if as_json else _sentence(notice), flush=True)
 
 
 def _bar(items: Iterable[Any]) -> Iterator[Any]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import chain
 from os import PathLike
+from threading import Event
 from time import monotonic, sleep
 from typing import TypeAlias
 
@@ -52,7 +53,9 @@ class LiveClip(SteadyClip):
     def __init__(self, sender: Sender, fps: float | None, lag: float, tap: Tap | None) -> None:
         self.name, self.is_camera = sender.name, sender.is_camera
         self._sender, self._given_fps = sender, fps if fps is None else check_fps(fps)
-        self._stopped, self._lag, self._tap = False, lag, tap
+        self._lag, self._tap = lag, tap
+        self.stopping = Event()
+        """Once it is set, the frames end."""
         self._drops: Drops | None = None
         self._count, self._reported = 0, -REPORT_PERIOD
         self.time = 0.0
@@ -126,11 +129,14 @@ class LiveClip(SteadyClip):
         return datetime.now().astimezone() - ago if self.is_camera else None
 
     def stop(self) -> None:
-        """Let the frames end. Any thread or a signal's handler may call it."""
-        self._stopped = True
+        self.stopping.set()
 
     def close(self) -> None:
         self._release()
+
+    @property
+    def _stopped(self) -> bool:
+        return self.stopping.is_set()
 
     def _connect(self) -> bool:
         """It has succeeded once there is a frame."""

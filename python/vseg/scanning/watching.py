@@ -1,6 +1,7 @@
 """`vseg.watch`: the events of a live source, as they start and end."""
 
 import math
+import threading
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import asdict
@@ -34,6 +35,7 @@ def watch(
     *,
     fps: float | None = None,
     overwrite: bool = False,
+    stop: threading.Event | None = None,
     **options: Unpack[EventKeywords],
 ) -> Generator[Notice, None, None]:
     """Yield a notice as each event of a live source starts and ends, until it is stopped.
@@ -45,6 +47,7 @@ def watch(
         out: The folder to which each event's row, clip and thumbnail are written as it ends.
         fps: The frame rate of a bare stream.
         overwrite: Accept a folder that holds files, and remove the earlier events in it.
+        stop: Set it, from any thread, to end the open event and then the notices.
         **options: The fields of `vseg.scanning.EventOptions`, but for `join`.
 
     Raises:
@@ -72,6 +75,7 @@ def watch(
     live = open_live(source, fps=fps, timeout=chosen.timeout, detects=detector is not None, tap=tap)
     clip = live.clip
     assert isinstance(clip, LiveClip)
+    clip.stopping = stop or clip.stopping
     with closing(clip), ExitStack() as stack:
         check_fit(live, chosen)  # Before earlier results are removed.
         if recorder is not None:
