@@ -40,6 +40,13 @@ def score(folder: Path, results: Iterable[Labels], *, prompted: bool = False) ->
     return _mask_scores(folder, results, prompted)
 
 
+def score_boxes(folder: Path, results: Iterable[Boxes]) -> Scores:
+    """Score a tracker that gives boxes alone."""
+    truth = np.loadtxt(folder / "boxes.csv", delimiter=",", skiprows=1)
+    frames = (_box_overlaps(truth[truth[:, 0] == i], None, each) for i, each in enumerate(results))
+    return {"IDF1": 100 * score_identities(frames).idf1}
+
+
 def read_truth(folder: Path, index: int) -> Labels | None:
     """None for a frame that is not scored."""
     path = folder / "masks" / f"{index:05}.png"
@@ -100,7 +107,7 @@ def _identity_scores(truth: np.ndarray, results: Iterable[Labels], overlaps: Com
     return {"IDF1": 100 * identities.idf1, "ids": len(ids), "true": identities.objects}
 
 
-def _box_overlaps(rows: np.ndarray, labels: Labels, boxes: Boxes) -> Overlaps:
+def _box_overlaps(rows: np.ndarray, labels: Labels | None, boxes: Boxes) -> Overlaps:
     """A box that matches only true boxes which are not scored counts neither way."""
     iou = box_iou(corners_of(rows[:, 2:6]), list(boxes.values()))
     close, scored = iou >= MATCH_IOU, rows[:, 6] > 0

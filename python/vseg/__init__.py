@@ -7,6 +7,7 @@ from vseg.errors import VsegError
 
 if TYPE_CHECKING:
     from vseg import models, rigidity
+    from vseg.anonymizing import anonymize
     from vseg.editing import edit
     from vseg.exporting import export
     from vseg.measuring import measure
@@ -29,6 +30,7 @@ __all__ = [
     "Tracks",
     "VideoObject",
     "VsegError",
+    "anonymize",
     "cluster",
     "edit",
     "events",
@@ -51,6 +53,7 @@ __all__ = [
 # Names load on first use, so that `vseg --help` does not wait for NumPy and OpenCV.
 _SUBMODULES = ("models", "rigidity")
 _EXPORTS = {
+    "anonymizing": ("anonymize",),
     "editing": ("edit",),
     "exporting": ("export",),
     "measuring": ("measure",),

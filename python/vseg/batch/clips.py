@@ -10,6 +10,8 @@ from vseg.io.images import list_images
 from vseg.io.video_files import are_thumbnails, list_videos
 from vseg.runs.record import RECORD_FILE
 
+DETECTION_SUFFIXES = (".txt", ".csv", ".json", "")
+
 
 def clips_in(path: Path, out: Path) -> list[Path]:
     """The videos and frame folders in a folder, unless it is a frame folder itself."""
@@ -24,6 +26,19 @@ def clips_in(path: Path, out: Path) -> list[Path]:
             has_frames = not are_thumbnails(list_images(folder), videos)
             clips += list_videos(folder) or ([folder] if has_frames else [])
     return natsorted(clips, key=str) or [path]
+
+
+def detections_for(clip: Path, name: str, folder: Path) -> Path:
+    """The one file or label folder in `folder` that has the name of the clip's run."""
+    if not folder.is_dir():
+        raise VsegError(f"{folder}: --detections takes a folder, with a file or folder for each clip")
+    options = [folder / f"{name}{suffix}" for suffix in DETECTION_SUFFIXES]
+    found = [path for path in options if path.exists() and path != clip]
+    if len(found) != 1:
+        count = "several" if found else "no"
+        listed = ", ".join(path.name for path in found or options)
+        raise VsegError(f"{folder} has {count} detections for {clip.name}; give one of {listed}")
+    return found[0]
 
 
 def run_names(clips: list[Path]) -> list[str]:

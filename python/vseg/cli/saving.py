@@ -4,6 +4,7 @@ import time
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from vseg.cli.progress import with_progress
@@ -11,6 +12,8 @@ from vseg.errors import DamagedInputError
 from vseg.frames.diagnosis import InputDiagnosis
 from vseg.results import Frame, Results
 from vseg.runs import Run, save
+
+MOST_LISTED = 20  # Runs of frames in doubt.
 
 
 def save_and_report(results: Results, out: Path, *, overwrite: bool) -> Run:
@@ -51,3 +54,12 @@ def save_and_report(results: Results, out: Path, *, overwrite: bool) -> Run:
 def counted(count: int, noun: str) -> str:
     """For example "1 frame" or "2 frames"."""
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def listed_ranges(indices: list[int]) -> str:
+    """For example "3-5, 9"."""
+    groups = groupby(enumerate(indices), lambda each: each[1] - each[0])
+    runs = [[index for _, index in group] for _, group in groups]
+    texts = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    more = len(texts) - MOST_LISTED
+    return ", ".join(texts[:MOST_LISTED]) + (f" and {more} more places" if more > 0 else "")

@@ -67,10 +67,17 @@ class VideoWriter:
     _options: ClassVar[Mapping[str, str]] = {"preset": "ultrafast", "crf": "24"}
 
     def __init__(
-        self, path: Path, fps: float, *, source: Source | None = None, threads: int = 1
+        self,
+        path: Path,
+        fps: float,
+        *,
+        source: Source | None = None,
+        threads: int = 1,
+        sound: bool = True,
+        timecode: bool = True,
     ) -> None:
         """`threads` are the encoder's. The pictures are the same for any number."""
-        self._threads = threads
+        self._threads, self._keeps_sound, self._keeps_timecode = threads, sound, timecode
         self._path, self._format = path, self._container_format(path)
         self._rate = _exact_rate(fps)
         self._clip = source.clip if source and isinstance(source.clip, VideoClip) else None
@@ -134,6 +141,10 @@ class VideoWriter:
         self._cleanup.__exit__(GeneratorExit, GeneratorExit(), None)
 
     @property
+    def has_sound(self) -> bool:
+        return self._sound is not None
+
+    @property
     def _period(self) -> float:
         return float(1 / self._rate)
 
@@ -176,9 +187,10 @@ class VideoWriter:
         if self._clip:
             with open_video(self._clip.path) as (container, original):
                 timescale = original.time_base.denominator if original.time_base else timescale
-                if timecode := timecode_at(container, self._time, self._clip.fps):
+                timecode = timecode_at(container, self._time, self._clip.fps)
+                if timecode and self._keeps_timecode:
                     stream.metadata["timecode"] = timecode
-                if sound := sound_stream(container):
+                if self._keeps_sound and (sound := sound_stream(container)):
                     self._sound = Soundtrack(self._clip, sound, self._container)
                     self._cleanup.callback(self._sound.release)
         if timescale < MILLISECONDS or not self._clip:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import partial
 from typing import TypeAlias
@@ -37,6 +37,20 @@ def pixelate(job: RenderJob) -> Iterator[Drawing]:
     return _obscure_background(job, _blocks) if job.invert else _obscure_objects(job, _blocks)
 
 
+def obscured(
+    image: Pixels,
+    found: Iterable[Cover],
+    cells: Mapping[int, int] | None = None,
+    obscure: Filter | None = None,
+) -> Pixels:
+    """Blur the image under the covers, in place. `cells` has the least cell for some ids."""
+    for cover in found:
+        cell = max((cells or {}).get(cover.id, LEAST_CELL), round(cover.size / CELLS_ACROSS))
+        top, left = (part.start for part in cover.window)
+        blend(image, (obscure or _blurred)(image, cover.window, cell), cover.opacity, left, top)
+    return image
+
+
 def _obscure_objects(job: RenderJob, obscure: Filter) -> Iterator[Drawing]:
     selection, run = job.selection, job.selection.run
     cells: defaultdict[int, int] = defaultdict(lambda: LEAST_CELL)
@@ -44,13 +58,7 @@ def _obscure_objects(job: RenderJob, obscure: Filter) -> Iterator[Drawing]:
         cells[obj.id] = max(cells[obj.id], round(math.sqrt(obj.area) / CELLS_ACROSS))
     cells[NO_ID] = _background_cell(run[0].labels.shape)
 
-    def draw(image: Pixels, found: list[Cover]) -> Pixels:
-        for cover in found:
-            cell = max(cells[cover.id], round(cover.size / CELLS_ACROSS))
-            top, left = (part.start for part in cover.window)
-            blend(image, obscure(image, cover.window, cell), cover.opacity, left, top)
-        return image
-
+    draw = partial(obscured, cells=cells, obscure=obscure)
     with closing(covers_to_hide(selection, Reach(job.margin, job.feather, MARGIN_SHARE))) as hidden:
         for found, (frame, original) in zip(hidden, selection.originals(), strict=True):
             if any(cover.in_doubt for cover in found):

@@ -1,15 +1,12 @@
 """`vseg render`."""
 
 import sys
-from itertools import groupby
 from pathlib import Path
 from typing import Annotated, cast
 
 import typer
 
 from vseg.cli import options, parsing
-
-MOST_LISTED = 20  # Runs of frames in doubt.
 
 
 def command(
@@ -45,7 +42,7 @@ def command(
 ) -> None:
     """Write a finished video: blur or remove the objects, or change their background."""
     from vseg.cli.progress import showing_progress
-    from vseg.cli.saving import counted
+    from vseg.cli.saving import counted, listed_ranges
     from vseg.progress import tracked
     from vseg.rendering import Effect, render
     from vseg.runs import open_run
@@ -71,15 +68,6 @@ def command(
     if doubts := result.doubtful_frames:
         print(
             f"warning: an object may show in {counted(len(doubts), 'frame')}, where its mask is "
-            f"missing, small or unsure. Check {_ranges(doubts)}",
+            f"missing, small or unsure. Check {listed_ranges(doubts)}",
             file=sys.stderr,
         )
-
-
-def _ranges(indices: list[int]) -> str:
-    """For example "3-5, 9"."""
-    groups = groupby(enumerate(indices), lambda each: each[1] - each[0])
-    runs = [[index for _, index in group] for _, group in groups]
-    texts = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
-    more = len(texts) - MOST_LISTED
-    return ", ".join(texts[:MOST_LISTED]) + (f" and {more} more places" if more > 0 else "")
