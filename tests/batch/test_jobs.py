@@ -40,6 +40,17 @@ def test_clips_of_one_name_get_different_folders(tmp_path):
     assert names == ["a-clip.mp4", "b-Clip.mp4", "clip.mov", "other"]
 
 
+def test_each_clip_gets_the_detections_of_its_name(frame_folder, tmp_path):
+    clip, _, _ = touch(tmp_path, "walk.mp4", "boxes/walk/1.txt", "boxes/frames.txt")
+    boxes, out = tmp_path / "boxes", tmp_path / "out"
+    (boxes / "frames.txt").write_text("1,-1,20,24,44,36,0.9,cat\n")
+    first, second = plan_jobs([frame_folder, clip], out, detections=boxes)
+    assert second.detections == boxes / "walk" and run_job(first, {}, False).status == "done"
+    assert [obj.name for obj in vseg.open_run(first.out)[0].objects] == ["cat"]
+    with pytest.raises(vseg.VsegError, match=r"no detections for run\.mp4; give one of run\.txt"):
+        plan_jobs(touch(tmp_path, "run.mp4"), out, detections=boxes)
+
+
 @pytest.fixture
 def job(frame_folder, tmp_path):
     job = Job(frame_folder, tmp_path / "out")

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import vseg
+from vseg.detectors import load_detector
+from vseg.editing import Box
 from vseg.io import open_source
 
 
@@ -37,17 +39,17 @@ def test_people_and_unnamed_movers_are_always_hidden(film, detector, tmp_path, d
 
 
 def test_one_weak_box_is_covered_as_far_as_the_looks_on_either_side(film, detector, tmp_path):
-    images, out = film(19, lambda _: [("person", 10, 10), ("dog", 60, 60)]), tmp_path / "out.mp4"
+    images, out = film(19, street), tmp_path / "out.mp4"
     detector.score = lambda number: 0.25 * (number == 9)
     vseg.anonymize(images, out, detector=detector)
     assert not sharp_frames(images, out, lambda _: (10, 10))
 
 
 def test_whoever_is_lost_stays_covered_and_is_reported(film, detector, tmp_path):
-    images, out = film(12, lambda _: [("person", 60, 30)]), tmp_path / "out.mp4"
+    images, out = film(14, street), tmp_path / "out.mp4"
     detector.score = lambda number: 0.9 * (number < 4)
     result = vseg.anonymize(images, out, detector=detector, fps=6)
-    assert min(sharp_frames(images, out, lambda _: (60, 30))) > 8
+    assert min(sharp_frames(images, out, lambda _: (10, 10))) > 8
     assert {6, 7, 8} <= set(result.doubtful_frames)
 
 
@@ -78,7 +80,7 @@ def phone_clip(film, tmp_path):
 @pytest.fixture
 def as_default(detector, monkeypatch):
     def load(detect, *_, **__):
-        return vseg.detectors.load_detector(detect, detector)
+        return load_detector(detect, detector)
 
     monkeypatch.setattr("vseg.segmentation.assembly.load_detector", load)
 
@@ -103,7 +105,7 @@ def test_a_kept_run_can_be_corrected_and_anonymized_again(cli, as_default, phone
     images = [frame.image for frame in open_source(phone_clip)]
     assert sharp_frames(images, out, lambda _: (120, 10))
     with vseg.edit(run) as editor:
-        EDIT
+        editor.add(0, Box(120, 10, 16, 30))
     assert cli("anonymize", run, "-o", out, "--overwrite")[0] == 0
     assert not sharp_frames(images, out, lambda _: (120, 10))
 

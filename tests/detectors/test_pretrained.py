@@ -81,6 +81,6 @@ def test_another_detector_loads_from_a_folder(other_model):
 
 @pytest.mark.parametrize("file", ["config.json", "model.safetensors", "preprocessor_config.json"])
 def test_a_damaged_file_is_named(other_model, file):
-    (other_model / file).write_text("{}")
+    (other_model / file).write_text("{")
     with pytest.raises(vseg.VsegError, match="cannot be read as an object detector"):
         load_detector("all", other_model)

@@ -31,7 +31,7 @@ def clips_in(path: Path, out: Path) -> list[Path]:
 def detections_for(clip: Path, name: str, folder: Path) -> Path:
     """The one file or label folder in `folder` that has the name of the clip's run."""
     if not folder.is_dir():
-        raise VsegError(f"{folder}: --detections takes a folder, with a file or folder for each clip")
+        raise VsegError(f"{folder}: give a folder that has the detections of each clip")
     options = [folder / f"{name}{suffix}" for suffix in DETECTION_SUFFIXES]
     found = [path for path in options if path.exists() and path != clip]
     if len(found) != 1:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from vseg.batch.clips import clips_in, run_names
+from vseg.batch.clips import clips_in, detections_for, run_names
 from vseg.editing.folder import redraw_overlay
 from vseg.errors import VsegError
 from vseg.io import folders, open_source
@@ -28,6 +28,7 @@ class Job:
 
     input: Path
     out: Path
+    detections: Path | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,13 +47,25 @@ Work: TypeAlias = Callable[..., Outcome]
 """Such as `run_job` with its options: it takes a job, and `stopped` and `threads` by name."""
 
 
-def plan_jobs(inputs: Iterable[str | os.PathLike[str]], out: str | os.PathLike[str]) -> list[Job]:
-    """One job for each video or frame folder. A folder of clips stands for those in it."""
+def plan_jobs(
+    inputs: Iterable[str | os.PathLike[str]],
+    out: str | os.PathLike[str],
+    *,
+    detections: str | os.PathLike[str] | None = None,
+) -> list[Job]:
+    """One job for each video or frame folder. A folder of clips stands for those in it.
+
+    The folder `detections` holds a file or folder for each clip, which has the name of its run.
+    """
     root = folders.output_path(out).resolve()
     folders.check_vacant(root, overwrite=True)
     paths = (Path(os.path.normpath(Path(input).absolute())) for input in inputs)
     clips = list(dict.fromkeys(clip for path in paths for clip in clips_in(path, root)))
-    return [Job(clip, root / name) for clip, name in zip(clips, run_names(clips), strict=True)]
+    boxes = None if detections is None else Path(detections).absolute()
+    return [
+        Job(clip, root / name, boxes and detections_for(clip, name, boxes))
+        for clip, name in zip(clips, run_names(clips), strict=True)
+    ]
 
 
 def run_job(
@@ -72,9 +85,8 @@ def run_job(
 
     try:
         takes_fps = fps is not None and not open_source(job.input).clip.has_times
-        results = segment(
-            job.input, fps=fps if takes_fps else None, **{"threads": threads, **options}
-        )
+        chosen = {"threads": threads, "detections": job.detections, **options}
+        results = segment(job.input, fps=fps if takes_fps else None, **chosen)
         with reporting_to(check_stop), closing(results):
             earlier = None if overwrite else _finished_run(job, results)
             watched = replace(results, frames=_checked(results, check_stop))

@@ -25,6 +25,10 @@ def command(
     count: options.Count = None,
     detect: networks.Detect = None,
     detector: networks.Detector = None,
+    detections: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Boxes for each clip: NAME.txt, NAME.json or NAME/."),
+    ] = None,
     fps: options.Fps = None,
     sensitivity: options.Sensitivity = None,
     min_area: options.MinArea = None,
@@ -46,7 +50,7 @@ def command(
     from vseg.batch import plan_jobs, run_jobs
     from vseg.cli.progress import with_progress
 
-    jobs = plan_jobs(inputs, output)
+    jobs = plan_jobs(inputs, output, detections=detections)
     settings = options.given(
         lookahead=lookahead,
         count=count,
