@@ -38,6 +38,12 @@ def crossings(runs: Runs) -> None:
     print_table(["PETS09-S2L1", "True", "Counted", "Error"], rows)
 
 
+def highway(runs: Runs) -> None:
+    run = runs.get("highway", segment_whole, data_folder() / "scenes/fixed/HighwayI/video.mp4")
+    counts = vseg.measure(run, lines={"y = 120": (0, 120, 320, 120)}).counts
+    print_table(["HighwayI", "Up", "Down"], [[y, *ways.values()] for y, ways in counts.items()])
+
+
 def speeds(runs: Runs) -> None:
     rows = []
     for name, pan in PANS.items():
@@ -111,5 +117,5 @@ def _film(path: Path, pan: tuple[float, float]) -> None:
 
 if __name__ == "__main__":
     run_tables(
-        __doc__, {"crossings": crossings, "speeds": speeds, "ground": ground, "rests": rests}
+        __doc__, {table.__name__: table for table in (crossings, highway, speeds, ground, rests)}
     )
