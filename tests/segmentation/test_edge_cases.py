@@ -9,7 +9,7 @@ import pytest
 
 import vseg
 from vseg.demo import Mover, Scene, glide
-from vseg.errors import DamagedInputError
+from vseg.errors import CountWarning, DamagedInputError
 from vseg.evaluation import jaccard
 from vseg.progress import reporting_to
 
@@ -66,14 +66,16 @@ def test_a_range_of_a_folder_and_of_an_iterator_give_the_same_frames(folder):
 
 @both_lookaheads
 def test_too_high_a_count_invents_nothing(lookahead):
-    assert ids(segmented(IMAGES, lookahead, count=5)) == [[1, 2]] * 12
+    with pytest.warns(CountWarning, match="count is 5, .* in frames 0 to 11$"):
+        assert ids(segmented(IMAGES, lookahead, count=5)) == [[1, 2]] * 12
 
 
 @both_lookaheads
 def test_a_count_does_not_reach_into_the_ignored_region(lookahead):
     ignored = np.zeros(SCENE.size[::-1], bool)
     ignored[40:] = True
-    frames = segmented(IMAGES, lookahead, count=2, ignore=ignored)
+    with pytest.warns(CountWarning):
+        frames = segmented(IMAGES, lookahead, count=2, ignore=ignored)
     assert ids(frames) == [[1]] * 12
     assert not any(frame.labels[ignored].any() for frame in frames)
 

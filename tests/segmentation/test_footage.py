@@ -211,6 +211,16 @@ def test_a_school_of_tiny_fish_gets_an_id_each():
     assert not ids_of(segmented(images, resolution=120, min_area=800))
 
 
+def test_a_tank_of_fish_too_small_for_the_usual_size_needs_no_options():
+    images = 200 + noise((16, 1200, 1200, 1), 1).repeat(3, axis=3)
+    for index, image in enumerate(images):
+        for fish in range(8):
+            x, y = 400 + 90 * (fish % 4) + 3 * index, 500 + 70 * (fish // 4) + fish % 2 * index
+            cv2.ellipse(image, (x, y), (9, 3), 0, 0, 360, (90, 90, 90), -1)
+    frames = segmented(images, lookahead="all")
+    assert len(ids_of(frames)) == len(frames[8].objects) == 8
+
+
 def test_fine_snow_is_no_swarm_of_objects():
     images = np.repeat(rendered([], length=1, size=(640, 480))[0], 14, 0)
     flakes = np.random.default_rng(0).random((40, 2)) * (640, 400)

@@ -129,7 +129,7 @@ def test_crossing_objects_keep_their_ids():
 def test_objects_that_touch_from_the_start_are_told_apart():
     behind = Mover(glide((140, 110), (-2.5, 0)), size=(100, 90))
     in_front = Mover(glide((160, 135), (2.5, 0.5)), size=(90, 80), shape="box")
-    assert_all_found(Scene([behind, in_front]), least=0.8)
+    assert_all_found(Scene([behind, in_front]), least=0.8, lookahead="all")
 
 
 def test_an_object_that_is_hidden_for_a_moment_gets_its_id_back():

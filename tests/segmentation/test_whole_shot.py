@@ -1,5 +1,6 @@
 """What `lookahead="all"` and `count` add, on rendered scenes."""
 
+import signal
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 import vseg
 from vseg.demo import Mover, Scene, glide, through
-from vseg.errors import DamagedInputError
+from vseg.errors import CountWarning, DamagedInputError
 from vseg.evaluation import davis2017, jaccard
 from vseg.pipeline.config import Config
 from vseg.progress import reporter
@@ -100,7 +101,8 @@ def test_stretches_do_not_depend_on_the_threads_and_drop_no_object():
 def test_a_count_holds_no_object_over_a_cut(lookahead):
     first = replace(CROSSING, length=10)
     second = replace(first, movers=first.movers[:1], seed=5)
-    frames = segmented([*first, *second], count=2, lookahead=lookahead)
+    with pytest.warns(CountWarning, match="frames 10 to 19$"):
+        frames = segmented([*first, *second], count=2, lookahead=lookahead)
     assert ids(frames) == [[1, 2]] * 10 + [[1]] * 10
 
 
@@ -142,12 +144,41 @@ def test_a_count_gives_exactly_those_objects_in_every_frame(lookahead):
     shelter = Mover(glide((100, 65)), size=(50, 50), shape="box")
     other = Mover(glide((20, 112), (3, 0)), size=(24, 24))
     scene = replace(SMALL, movers=[hidden, other, shelter], length=50)
-    frames = segmented(scene, count=2, lookahead=lookahead)
+    with pytest.warns(CountWarning):
+        frames = segmented(scene, count=2, lookahead=lookahead)
     assert ids(frames) == [[1, 2]] * 50
     before, after = (frames[index].labels[scene.render(index)[1] == 1] for index in (2, 48))
     assert np.bincount(before).argmax() == np.bincount(after).argmax() != 0
     assert min(obj.confidence for obj in frames[25].objects) == 0
-    assert ids(segmented(scene, count=1, lookahead=lookahead)) == [[1]] * 50
+
+
+def test_a_count_names_the_frames_before_an_animal_is_put_in():
+    late = Mover(glide((-100, 100), (5, 0)), size=(30, 30))
+    scene = replace(CROSSING, movers=[CROSSING.movers[0], late])
+    with pytest.warns(CountWarning, match=r"frames 0 to 1[6-9]$"):
+        frames = segmented(scene, count=2)
+    assert ids(frames)[:16] == [[1]] * 16
+    assert ids(frames)[22:] == [[1, 2]] * 14
+
+
+def test_a_count_of_one_takes_one_of_two():
+    assert ids(segmented(replace(CROSSING, length=12), count=1)) == [[1]] * 12
+
+
+def test_ctrl_c_while_a_decided_shot_is_written_loses_none_of_it(tmp_path, monkeypatch):
+    def interrupted_drawing(frame):
+        if frame.index == 3:
+            signal.raise_signal(signal.SIGINT)
+        return frame.image
+
+    monkeypatch.setattr("vseg.runs.saving.draw_overlay", interrupted_drawing)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            vseg.save(vseg.segment(replace(CROSSING, length=12), lookahead="all"), tmp_path)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert ids(vseg.open_run(tmp_path)) == [[1, 2]] * 12
 
 
 def test_a_live_stream_has_no_whole_shot():
