@@ -49,16 +49,18 @@ void bind_motion_options(py::module_ module) {
       .field("mild_parallax", &CameraOptions::mild_parallax);
   OptionsClass<CueOptions>(module, "CueOptions")
       .field("sensitivity", &CueOptions::sensitivity)
-      .field("nearby_share", &CueOptions::nearby_share)
-      .field("plain_speed", &CueOptions::plain_speed)
       .field("steadiness_weight", &CueOptions::steadiness_weight)
       .field("fade", &CueOptions::fade);
   OptionsClass<OddsOptions>(module, "OddsOptions")
       .field("gain_weight", &OddsOptions::gain_weight)
       .field("consistency_weight", &OddsOptions::consistency_weight)
       .field("barrier_weight", &OddsOptions::barrier_weight)
-      .field("slow_travel", &OddsOptions::slow_travel)
+      .field("bias", &OddsOptions::bias)
       .field("restless_weight", &OddsOptions::restless_weight)
+      .field("enclosure_waiver", &OddsOptions::enclosure_waiver)
+      .field("stirring_weight", &OddsOptions::stirring_weight)
+      .field("travel_weight", &OddsOptions::travel_weight)
+      .field("shortfall_weight", &OddsOptions::shortfall_weight)
       .field("dynamic_consistency", &OddsOptions::dynamic_consistency)
       .field("rarity_weight", &OddsOptions::rarity_weight);
   OptionsClass<PlateOptions>(module, "PlateOptions")

@@ -7,7 +7,6 @@
 namespace vseg {
 namespace {
 
-constexpr int kNearbyReach = 32;         // half-size pixels
 constexpr float kErrorGrowth = 0.02f;    // share of the speed by which even good flow misses
 constexpr float kAssumedChange = 0.3f;   // share of the speed, where there is one neighbour only
 constexpr float kLongestRoundTrip = 10;  // pixels
@@ -45,7 +44,6 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
     const float assumed_change = &previous == &next ? kAssumedChange : 0;
     const float advancing = next.advancing;
     const float precision = o.flow_precision / o.sensitivity;
-    const float least_error = precision / 2 + o.parallax_left * next.camera_speed / o.sensitivity;
     float *out = &cues[0], *explained_speeds = &explained[0], *differing_speeds = &differing[0];
     VSEG_INDEPENDENT
     for (int i = 0; i < size; ++i) {
@@ -70,22 +68,17 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
       // Before an advancing camera, all that is near moves against the main surface.
       cue[kGain] = log_gain - advancing * (1 - unexplained) * std::max(log_gain, 0.f);
       cue[kConsistency] = log_speed_over(miss) + o.steadiness_weight * log_speed_over(change);
-      cue[kSlow] = ramp(speed / (miss + change + least_error), 1.2f, 2.5f) *
-                   (1 - ramp(speed, o.slow_speed, 2 * o.slow_speed));
       cue[kTravelX] = o.sensitivity * unexplained * dx;
       cue[kTravelY] = o.sensitivity * unexplained * dy;
       cue[kWeight] = 1;
     }
 
     const float noise = o.noise_multiple * (quantile(differing, 0.5f) + o.flow_precision);
-    const float fastest = std::min(o.nearby_share * quantile(explained, 0.99f), o.plain_speed);
-    const float least_bar = std::max(noise, fastest);
-    const Image<float> nearby = nearby_peak(explained, kNearbyReach);
+    const float fastest = std::min(o.fastest_share * quantile(explained, 0.99f), o.plain_speed);
     for (int i = 0; i < size; ++i) {
-      const float ratio =
-          o.sensitivity * explained[i] / std::max(least_bar, o.nearby_share * nearby[i]);
-      out[kCueCount * i + kMoving] = saturate(ratio);
-      out[kCueCount * i + kStirring] = saturate(differing[i] / noise);
+      out[kCueCount * i + kMoving] =
+          saturate(o.sensitivity * explained[i] / std::max(noise, fastest));
+      out[kCueCount * i + kStirring] = saturate(o.sensitivity * differing[i] / noise);
     }
   });
   return cues;

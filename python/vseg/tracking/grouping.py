@@ -48,7 +48,8 @@ class Grouping:
             # Two that come together from afar have been apart for as long as both have lived.
             prior = min(options.apart_odds * (min(small.frames, large.frames) - 1), options.most)
             belief = self._beliefs.get(pair, _Belief(prior, prior >= options.two))
-            if any(each.last.area > options.growth * each.lone_area > 0 for each in pair):
+            has_grown = any(each.last.area > options.growth * each.lone_area > 0 for each in pair)
+            if has_grown and _discord(small, large, options) < options.most_discord:
                 belief = _Belief(min(belief.odds, options.two) + options.single_odds, False)
             odds = min(belief.odds + _evidence(small, large, radii, belief, options), options.most)
             self._beliefs[pair] = _Belief(odds, belief.were_two or radii > 2 * options.apart)
@@ -82,9 +83,7 @@ def _evidence(
     if radii > options.apart:
         may_join_outside = one.cropped and other.cropped
         return 0 if may_join_outside else options.apart_odds * radii / options.apart
-    speed = abs(large.end.velocity)
-    sway = options.flow_error + options.speed_share * speed + options.sway * large.extent.radius
-    discord = abs(small.end.velocity - large.end.velocity) / sway
+    discord = _discord(small, large, options)
     common_fate = min(discord - 1, 0)
     is_limb = small.extent.area < options.limb_area * large.extent.area
     if is_limb and 2 * one.box[3] < other.box[3] and belief.odds < options.two:
@@ -100,6 +99,13 @@ def _evidence(
     if max(_bulk(one), _bulk(other)) < options.upright and _are_level(one, other):
         return 0 if shared else options.abreast_odds
     return common_fate if shared else min(discord - 1, 1) + options.unjoined_odds
+
+
+def _discord(small: Track, large: Track, options: GroupingOptions) -> float:
+    """The difference of their velocities, over what parts of one body may show."""
+    speed = abs(large.end.velocity)
+    sway = options.flow_error + options.speed_share * speed + options.sway * large.extent.radius
+    return abs(small.end.velocity - large.end.velocity) / sway
 
 
 def _bulk(seen: Sighting) -> float:

@@ -83,7 +83,7 @@ class GroupingOptions:
     single_odds: float = -2.0
     single: float = 0.33
     room: float = 1.1
-    most_discord: float = 1.5
+    most_discord: float = 1.2
     """For two in a blob that is as slender as one figure, or under so many times the area of one
     of them, unless their velocities differ by this many times what parts do."""
     growth: float = 3.0
@@ -105,7 +105,7 @@ class LifeCycleOptions:
     patience: int = 15
     """Frames for which a hidden object is expected on its course."""
     brief_frames: int = 10
-    slight: float = 0.15
+    slight: float = 0.1
     least_reach: float = 3.0
     """In the whole shot, what is brief, or has less than this share of the usual area in its time, must get so
     many radii far. What is both must get that many times as far."""
