@@ -19,7 +19,7 @@ class FigureOptions:
     least_bulk: float = 0.08
     most_bulk: float = 0.5
     """Of a figure's area over its height squared."""
-    widest: float = 0.65
+    widest: float = 0.55
     """Of its height. The halves of a dog are wider."""
 
 
