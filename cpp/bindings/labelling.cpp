@@ -4,7 +4,6 @@
 #include "bindings/options.h"
 #include "labelling/barrier.h"
 #include "labelling/carry.h"
-#include "labelling/colour_grid.h"
 #include "labelling/graph_cut.h"
 #include "labelling/regions.h"
 #include "labelling/shadows.h"
@@ -40,41 +39,6 @@ auto means_of(const Labels& labels, const Floats& values) {
     require_same_size(regions, pixels);
   }
   return without_gil([&] { return region_means(regions, pixels); });
-}
-
-ColourView grid_image(const ColourGrid& grid, const Bytes& lab) {
-  const ColourView view = view_of<3>(lab, "lab");
-  require_same_size(view, ByteView{nullptr, grid.height(), grid.width()});
-  return view;
-}
-
-void bind_colour_grid(py::module_ module) {
-  py::class_<ColourGrid>(module, "ColourGrid")
-      .def(py::init([](int height, int width, int cell_size) {
-             if (std::min({height, width, cell_size}) < 1) {
-               throw py::value_error("sizes must be positive");
-             }
-             return ColourGrid(height, width, cell_size);
-           }),
-           "height"_a, "width"_a, "cell_size"_a)
-      .def("fade", &ColourGrid::fade, "keep"_a)
-      .def(
-          "learn",
-          [](ColourGrid& grid, const Bytes& lab, const Floats& object, const Floats& background) {
-            const ColourView colours = grid_image(grid, lab);
-            const FloatView in = view_of(object, "object"), out = view_of(background, "background");
-            require_same_size(colours, in, out);
-            without_gil([&] { grid.learn(colours, in, out); });
-          },
-          "lab"_a, "object"_a, "background"_a)
-      .def(
-          "log_odds",
-          [](const ColourGrid& grid, const Bytes& lab, float object_prior, float background_prior) {
-            const ColourView colours = grid_image(grid, lab);
-            return to_array(without_gil(
-                [&] { return grid.log_odds(colours, object_prior, background_prior); }));
-          },
-          "lab"_a, "object_prior"_a = 1, "background_prior"_a = 1);
 }
 
 void bind_regions(py::module_ module) {
@@ -132,7 +96,6 @@ void bind_shadows(py::module_ module) {
 }  // namespace
 
 void bind_labelling(py::module_ module) {
-  bind_colour_grid(module);
   bind_regions(module);
   bind_shadows(module);
   module.def("carry", &carry_array<float>, "field"_a, "flow"_a);

@@ -99,10 +99,13 @@ void bind_view(py::module_ module) {
           "object"_a, "background"_a);
   module.def(
       "colour_odds",
-      [](const Array<std::uint8_t>& lab, const Floats& object, const Floats& background) {
-        return consensus_of(colour_bins(view_of<3>(lab, "lab")), object, background);
+      [](const Array<std::uint8_t>& lab, const Floats& object, const Floats& background,
+         float place_bin) {
+        const Bins colours = colour_bins(view_of<3>(lab, "lab"));
+        return consensus_of(place_bin > 0 ? colours.with_place({}, place_bin) : colours, object,
+                            background);
       },
-      "lab"_a, "object"_a, "background"_a);
+      "lab"_a, "object"_a, "background"_a, "place_bin"_a = 0);
 }
 
 }  // namespace

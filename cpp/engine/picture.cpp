@@ -9,7 +9,7 @@ namespace vseg {
 namespace {
 
 // Widths of bins: for lightness and chroma in 8-bit Lab, and for the logarithm of contrast.
-constexpr float kColourBins[2] = {15, 4.5f}, kTextureBins[2] = {25, 6.5f}, kGrainBin = 0.7f;
+constexpr float kTextureBins[2] = {25, 6.5f}, kGrainBin = 0.7f;
 // Samples: the reach of a sample's surroundings, and of the square whose contrast is measured.
 constexpr int kSurroundings = 3, kGrain = 2;
 
@@ -30,12 +30,6 @@ Bins texture_bins(ColourView lab) {
 }
 
 }  // namespace
-
-Bins colour_bins(ColourView lab) {
-  Bins bins(lab.height, lab.width);
-  for (int c = 0; c < 3; ++c) bins.add(channel_of<float>(lab, c), kColourBins[c > 0]);
-  return bins;
-}
 
 Picture::Picture(ColourView image, const Window& window)
     : window(window), rgb(window.take(image)), lab(to_lab(rgb)), texture(texture_bins(lab)) {}

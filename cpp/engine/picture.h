@@ -5,9 +5,6 @@
 
 namespace vseg {
 
-// The bins of a Lab image's colours.
-Bins colour_bins(ColourView lab);
-
 // The features of a window of one frame.
 struct Picture {
   Picture(ColourView image, const Window& window);

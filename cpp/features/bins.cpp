@@ -82,4 +82,11 @@ Bins Bins::cropped(const Rect& rect) const {
   return part;
 }
 
+Bins colour_bins(ColourView lab) {
+  constexpr float kWidths[2] = {15, 4.5f};  // of lightness and chroma, in 8-bit Lab
+  Bins bins(lab.height, lab.width);
+  for (int c = 0; c < 3; ++c) bins.add(channel_of<float>(lab, c), kWidths[c > 0]);
+  return bins;
+}
+
 }  // namespace vseg

@@ -32,4 +32,7 @@ class Bins {
   int features_ = 0;
 };
 
+// The bins of a Lab image's colours.
+Bins colour_bins(ColourView lab);
+
 }  // namespace vseg

@@ -59,16 +59,17 @@ void JointHistogram::learn(const Bins& bins, FloatView object, FloatView backgro
   }
 }
 
-Field JointHistogram::log_odds(const Bins& bins, float prior, float limit) const {
+Field JointHistogram::log_odds(const Bins& bins, Prior prior, float limit) const {
   auto result = Field::unset(bins.height(), bins.width());
   std::vector<float> row_sums(2 * bins.width());
   prefetch(counts_);
   vectorised([&, width = bins.width(), slots = table_size_ - 1, limit, hashes = bins.hashes(),
               counts = counts_.data(), sums = row_sums.data(),
-              start = Bins::kShifts * gain_ * prior] {
+              start = Pair{Bins::kShifts * gain_ * prior.object,
+                           Bins::kShifts * gain_ * prior.background}] {
     for (int y = 0; y < result.height(); ++y) {
       for (int x = 0; x < width; ++x) {
-        Pair sum = {start, start};
+        Pair sum = start;
 #pragma GCC unroll 4
         for (int shift = 0; shift < Bins::kShifts; ++shift) {
           const float* pair =

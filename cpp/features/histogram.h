@@ -1,10 +1,18 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "features/bins.h"
 
 namespace vseg {
+
+// The pixels of object and of background that every bin starts with.
+struct Prior {
+  Prior(float both) : object(both), background(both) {}
+  Prior(float object, float background) : object(object), background(background) {}
+  float object, background;
+};
 
 // Counts of object and background in each of the bins.
 class JointHistogram {
@@ -19,7 +27,7 @@ class JointHistogram {
   void learn(const Bins& bins, FloatView object, FloatView background, float weight = 1);
 
   // log((object + prior) / (background + prior)) of the counts at each pixel, within +-limit.
-  Field log_odds(const Bins& bins, float prior, float limit) const;
+  Field log_odds(const Bins& bins, Prior prior, float limit = INFINITY) const;
 
  private:
   int table_size_;  // a power of two

@@ -1,9 +1,9 @@
 #include "motion/saliency.h"
 
+#include "features/histogram.h"
 #include "image/filters.h"
 #include "image/per_pixel.h"
 #include "labelling/barrier.h"
-#include "labelling/colour_grid.h"
 
 namespace vseg {
 
@@ -54,9 +54,7 @@ Field enclosure(FloatView dx, FloatView dy, ByteView seeds) {
 }
 
 Image<float> colour_rarity(ColourView lab, FloatView rim) {
-  ColourGrid counts(lab.height, lab.width, 100 * std::max(lab.height, lab.width));
-  counts.learn(lab, Image<float>(lab.height, lab.width, 1), rim);
-  Image<float> rarity = counts.log_odds(lab, 1, 1);
+  Field rarity = consensus(colour_bins(lab), Field(lab.height, lab.width, 1), rim, 1, INFINITY);
   // A colour that is spread evenly has log-odds of a little under 1.
   for (float& value : rarity.view()) value = clamp(value - 1, 0, 2);
   return box_mean(rarity, 2);

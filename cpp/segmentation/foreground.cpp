@@ -6,8 +6,7 @@
 namespace vseg {
 namespace {
 
-// Pixels of object and of background that every colour starts with.
-constexpr float kObjectPrior = 0.05f, kBackgroundPrior = 0.5f;
+const Prior kUnseenColour = {0.05f, 0.5f};
 constexpr float kExcluded = -100;
 
 // From 1 for a frame without colour, as at night or in fog, to 0 for a colourful one.
@@ -27,8 +26,8 @@ float greyness(ColourView lab) {
 Foreground::Foreground(int height, int width, const ForegroundOptions& options,
                        const PlateOptions& plate)
     : options_(options),
-      local_(height, width, options.local_cell),
-      global_(height, width, 100 * std::max(height, width)),
+      local_(height * width),
+      global_(height * width / 16),
       plate_(height, width, plate) {}
 
 void Foreground::follow(const BackgroundMotion& background, ColourView lab) {
@@ -68,18 +67,20 @@ void Foreground::learn(ColourView lab, FloatView motion, ByteView covered) {
 Field Foreground::colour_odds(ColourView lab, FloatView motion) {
   const Field inside = per_pixel([](float odds) { return sigmoid(1.5f * (odds + 1)); }, motion);
   const Field outside = complement(inside);
-  const auto likelihood = [&](ColourGrid& grid, float keep) {
-    grid.fade(keep);
-    grid.learn(lab, inside, outside);
-    return grid.log_odds(lab, kObjectPrior, kBackgroundPrior);
+  const auto likelihood = [&](JointHistogram& counts, const Bins& bins, float keep) {
+    counts.fade(keep);
+    counts.learn(bins, inside, outside);
+    return counts.log_odds(bins, kUnseenColour);
   };
+  const Bins colours = colour_bins(lab);
   const float rarity = -options_.rarity_weight * std::log(mean_of(inside) + 1e-6f);
   return per_pixel(
       [o = options_, rarity](float nearby, float anywhere) {
         return o.local_weight * clamp(nearby + 1, o.least_odds, o.most_colour) +
                o.global_weight * clamp(anywhere + 0.15f + rarity, o.least_odds, o.most_colour);
       },
-      likelihood(local_, options_.local_keep), likelihood(global_, options_.global_keep));
+      likelihood(local_, colours.with_place({}, options_.local_bin), options_.local_keep),
+      likelihood(global_, colours, options_.global_keep));
 }
 
 // The plate tells pixels apart that colour cannot, and needs less smoothing.

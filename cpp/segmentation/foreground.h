@@ -1,7 +1,7 @@
 // Cutting out all that moves or has moved in one shot, without telling objects apart.
 #pragma once
 
-#include "labelling/colour_grid.h"
+#include "features/histogram.h"
 #include "motion/plate.h"
 
 namespace vseg {
@@ -12,7 +12,7 @@ struct ForegroundOptions {
   // Of each term: a part that is still for now can be won back by its colour.
   float least_odds = -3, most_colour = 4;
   float local_weight = 1, global_weight = 1.4f;
-  int local_cell = 40;                           // pixels
+  float local_bin = 40;                          // pixels
   float local_keep = 0.5f, global_keep = 0.95f;  // of the colour counts, for each frame
   float rarity_weight = 0.5f;  // where objects fill little of the frame, fewer vouch for a colour
   // In grey footage, colour gives what plainly moves this much on average, whatever its shade.
@@ -51,7 +51,7 @@ class Foreground {
   float defer_to_plate(Field& colour, ColourView lab, FloatView motion, float calm) const;
 
   ForegroundOptions options_;
-  ColourGrid local_, global_;
+  JointHistogram local_, global_;
   Plate plate_;
   int frames_ = 0;
   float camera_speed_ = 1;

@@ -9,8 +9,8 @@ from scipy.sparse.csgraph import maximum_flow
 
 from vseg._core.image import to_lab
 from vseg._core.labelling import connected_components, round_trip_error, upsample_labels
+from vseg._core.engine import colour_odds
 from vseg.engine import (
-    ColourGrid,
     barrier_distance,
     carry,
     carry_labels,
@@ -87,9 +87,7 @@ def test_a_colour_counts_only_near_where_it_was_learned():
     lab[:, :20] = lab[:, 140:] = (120, 180, 160)
     inside = np.zeros((40, 160), np.float32)
     inside[:, :20] = 1
-    grid = ColourGrid(40, 160, cell_size=20)
-    grid.learn(lab, inside, 1 - inside)
-    odds = grid.log_odds(lab)
+    odds = colour_odds(lab, inside, 1 - inside, place_bin=20)
     assert odds[20, 10] > 2
     assert max(odds[20, 30], odds[20, 150]) < -2
 

@@ -42,7 +42,7 @@ Field odds_by_speed(FloatView speed, FloatView belief, float flow_noise) {
       [by_area = std::log(share / (1 - share) + 1e-3f)](float odds) {
         return clamp(odds - by_area, -kStrongestLooks, kStrongestLooks);
       },
-      speeds.log_odds(bins, 20, INFINITY));
+      speeds.log_odds(bins, 20));
 }
 
 // How one side agrees with the motions of the object, of its surroundings and of the camera.

@@ -1,16 +1,6 @@
 from vseg._core._options import Options
 from vseg.arrays import Field, Flow, Labels, Mask, Pixels
 
-class ColourGrid:
-    """Object and background densities over position and Lab colour."""
-
-    def __init__(self, height: int, width: int, cell_size: int) -> None: ...
-    def fade(self, keep: float) -> None: ...
-    def learn(self, lab: Pixels, object: Field, background: Field) -> None: ...
-    def log_odds(
-        self, lab: Pixels, object_prior: float = 1, background_prior: float = 1
-    ) -> Field: ...
-
 class Region:
     @property
     def area(self) -> int: ...

@@ -1,7 +1,6 @@
 """The engine that `segment`, `propagate`, refinement and correction share."""
 
 from vseg._core.labelling import (
-    ColourGrid,
     Region,
     barrier_distance,
     carry,
@@ -16,7 +15,6 @@ from vseg.engine.fields import sigmoid
 from vseg.engine.finishing import ObjectState, finish_frame, label_objects
 
 __all__ = [
-    "ColourGrid",
     "ObjectState",
     "Region",
     "barrier_distance",

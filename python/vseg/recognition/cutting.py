@@ -7,8 +7,9 @@ from itertools import count
 import cv2
 import numpy as np
 
+from vseg._core.engine import colour_odds
 from vseg.arrays import Field, Labels, Mask, Pixels
-from vseg.engine import ColourGrid, label_objects, sigmoid
+from vseg.engine import label_objects, sigmoid
 from vseg.frames import WorkingImage
 from vseg.io.palette import VOID_ID
 from vseg.recognition.crops import ObjectCrop, crop_object
@@ -74,9 +75,6 @@ def _cut_out(detections: Mapping[int, Detection], lab: Pixels, options: CutOptio
 def _with_colour(log_odds: Field, lab: Pixels, options: CutOptions) -> Field:
     """Patches blur the outline; the colours that they find in this very picture sharpen it."""
     belief = sigmoid(log_odds)
-    grid = ColourGrid(lab.shape[0], lab.shape[1], options.colour_cell)
-    grid.learn(lab, belief, 1 - belief)
-    colour = np.clip(
-        grid.log_odds(lab, 0.5, 1) + options.colour_bias, -options.most_colour, options.most_colour
-    )
+    colour = colour_odds(lab, belief, 1 - belief, options.colour_cell) + options.colour_bias
+    colour = colour.clip(-options.most_colour, options.most_colour)
     return np.asarray(log_odds + colour, np.float32)
