@@ -19,8 +19,6 @@ class FigureOptions:
     least_bulk: float = 0.08
     most_bulk: float = 0.5
     """Of a figure's area over its height squared."""
-    widest: float = 0.55
-    """Of its height. The halves of a dog are wider."""
 
 
 def upright_figures(box: Box, mask: Mask, options: FigureOptions) -> list[tuple[Box, Mask]]:
@@ -54,10 +52,7 @@ def upright_figures(box: Box, mask: Mask, options: FigureOptions) -> list[tuple[
         for at in {weakest - 1, weakest} & set(range(len(clarities))):
             clarities[at] = clarity(*seams[at : at + 3])
     columns = [counts[left:right] for left, right in pairwise(seams)]
-    upright = [
-        each.sum() < options.most_bulk * each.max() ** 2 and len(each) < options.widest * each.max()
-        for each in columns
-    ]
+    upright = [each.sum() < options.most_bulk * each.max() ** 2 for each in columns]
     between = (seam for seam, both in zip(seams[1:], pairwise(upright), strict=False) if all(both))
     return [
         tightened((box[0] + left, *box[1:]), mask[:, left:right])
