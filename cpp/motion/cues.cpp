@@ -44,6 +44,7 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
     const float assumed_change = &previous == &next ? kAssumedChange : 0;
     const float advancing = next.advancing;
     const float precision = o.flow_precision / o.sensitivity;
+    const float least_error = precision / 2 + o.parallax_left * next.camera_speed / o.sensitivity;
     float *out = &cues[0], *explained_speeds = &explained[0], *differing_speeds = &differing[0];
     VSEG_INDEPENDENT
     for (int i = 0; i < size; ++i) {
@@ -68,6 +69,8 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
       // Before an advancing camera, all that is near moves against the main surface.
       cue[kGain] = log_gain - advancing * (1 - unexplained) * std::max(log_gain, 0.f);
       cue[kConsistency] = log_speed_over(miss) + o.steadiness_weight * log_speed_over(change);
+      cue[kSlow] = ramp(speed / (miss + change + least_error), 1.2f, 2.5f) *
+                   (1 - ramp(speed, o.slow_speed, 2 * o.slow_speed));
       cue[kTravelX] = o.sensitivity * unexplained * dx;
       cue[kTravelY] = o.sensitivity * unexplained * dy;
       cue[kWeight] = 1;

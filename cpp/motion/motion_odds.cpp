@@ -8,79 +8,116 @@
 namespace vseg {
 namespace {
 
+constexpr float kDoubt = 0.02f;    // of any cue kMoving
 constexpr float kMostGain = 0.7f;  // more only shows more texture
 
-Field cue_mean(CueView sums, Cue cue) {
-  auto mean = Field::unset(sums.height, sums.width);
+Image<float> cue_mean(CueView sums, Cue cue) {
+  Image<float> mean(sums.height, sums.width);
   for (int i = 0; i < sums.size(); ++i) {
     mean[i] = sums.pixel(i)[cue] / (sums.pixel(i)[kWeight] + 0.05f);
   }
   return mean;
 }
 
-// Whether the rim flows about as consistently as any mover, so that colour must tell them apart.
-float dynamism(FloatView consistency, FloatView rim, float best, const OddsOptions& options) {
-  return ramp(rim_quantile(consistency, rim, 0.5f) / options.dynamic_consistency, 0.7f, 1.5f) *
-         (1 - ramp(best - rim_quantile(consistency, rim, 0.75f), 1, 2));
+// The highest patch of `values`, each counted in full only where `gate` reaches `open`.
+float gated_peak(FloatView values, FloatView gate, float open) {
+  Image<float> gated(values.height, values.width);
+  for (int i = 0; i < values.size(); ++i) gated[i] = values[i] * ramp(gate[i], 0, open);
+  return highest_patch(gated);
+}
+
+Image<float> restless_area(CueView sums, FloatView consistency, float best) {
+  Image<float> stirring = cue_mean(sums, kStirring), solid(sums.height, sums.width);
+  for (int i = 0; i < sums.size(); ++i) {
+    stirring[i] = ramp(stirring[i], 0, 0.67f);
+    solid[i] = ramp(consistency[i], best - 1.5f, best);
+  }
+  return restless_background(stirring, solid);
+}
+
+// From near 0 to 1: each barrier as a share of the movers' own, which is low in dull footage.
+// Nothing clearly moves against a dynamic background, so there the highest barrier stands in.
+Image<float> distinctness(Image<float> barrier, FloatView moving, FloatView gain, float dynamic,
+                          float most) {
+  float total = most / 10, movers = 1;
+  for (int i = 0; i < moving.size(); ++i) {
+    if (moving[i] > 0.6f) total += barrier[i], ++movers;
+  }
+  const float highest = dynamic > 0 ? gated_peak(barrier, gain, kMostGain / 2) : 0;
+  const float of_movers = std::max(1.2f * total / movers, 0.7f * dynamic * highest);
+  const float floor = most / 10 + dynamic * (std::min(of_movers / 8, most / 10) - most / 10);
+  const float full = std::min(of_movers + floor, most);
+  for (float& value : barrier.view()) value = std::min((value + floor) / full, 1.f);
+  return barrier;
 }
 
 }  // namespace
 
 MotionOdds motion_odds(CueView sums, ColourView lab, float dynamic, const OddsOptions& options) {
-  const OddsOptions o = options;
-  const Field moving = cue_mean(sums, kMoving), stirring = cue_mean(sums, kStirring);
-  const Field gain = cue_mean(sums, kGain), consistency = cue_mean(sums, kConsistency);
-  auto travel = Field::unset(sums.height, sums.width);
-  for (int i = 0; i < sums.size(); ++i) {
-    travel[i] = std::sqrt(square(sums.pixel(i)[kTravelX]) + square(sums.pixel(i)[kTravelY]));
-  }
-  const float usual_travel = quantile(travel, 0.5f);
+  return vectorised([&, o = options] {
+    const Image<float> moving = cue_mean(sums, kMoving), gain = cue_mean(sums, kGain);
+    const Image<float> consistency = cue_mean(sums, kConsistency);
+    const float best = std::max(gated_peak(consistency, moving, 0.5f), o.least_best_consistency);
 
-  // Water, smoke and leaves move too, but less consistently than a solid does.
-  const auto of_movers = [](float value, float moves) { return value * ramp(moves, 0, 0.5f); };
-  const float best =
-      std::max(highest_patch(per_pixel(of_movers, consistency, moving)), o.least_best_consistency);
-  const Field shortfall =
-      per_pixel([=](float own) { return std::max(best - own, 0.f); }, consistency);
+    // Where the rim flows about as consistently as any mover, colour must tell the two apart.
+    const Image<float> rim = rim_band(sums.height, sums.width);
+    const float seen =
+        ramp(rim_quantile(consistency, rim, 0.5f) / o.dynamic_consistency, 0.7f, 1.5f) *
+        (1 - ramp(best - rim_quantile(consistency, rim, 0.75f), 1, 2));
 
-  // The background is what runs on from the frame's edge, where no solid mover crosses that.
-  const Mask seeds = edge_seeds(
-      per_pixel([=](float own, float moves) -> bool { return (own > best - 1) & (moves > 0.5f); },
-                box_max(consistency, 2), box_max(moving, 2)));
-  const Colours colours = halve(lab);
-  const auto solidity = [](float stirs, float doubt, float gains) {
-    return square(stirs * fast_exp(-doubt) * clamp(gains, 0, kMostGain));
-  };
-  const Field distinct =
-      distinctness(colours, seeds, per_pixel(solidity, stirring, shortfall, gain));
-  const Field enclosed = enclosure(cue_mean(sums, kTravelX), cue_mean(sums, kTravelY), seeds);
-
-  const Field restless = restless_background(
-      per_pixel([](float stirs) { return ramp(stirs, 0, 0.67f); }, stirring),
-      per_pixel([](float doubt) { return 1 - ramp(doubt, 0, 1.5f); }, shortfall));
-
-  const auto weigh = [=](float stirs, float gains, float way, float doubt, float unrest,
-                         float in_flow, float in_colour) {
-    return o.bias + o.stirring_weight * fast_log(stirs + 0.03f) +
-           o.gain_weight * std::min(gains, kMostGain) +
-           o.travel_weight * fast_log((way + 0.5f) / (usual_travel + 0.5f)) +
-           o.barrier_weight * (1 + dynamic) * fast_log(in_colour) -
-           o.consistency_weight * std::min(doubt, 1.5f) -
-           (1 - o.enclosure_waiver * in_flow) *
-               (o.shortfall_weight * doubt + o.restless_weight * unrest);
-  };
-  Field odds = per_pixel(weigh, stirring, gain, travel, shortfall, restless, enclosed, distinct);
-  const Field rim = rim_band(sums.height, sums.width);
-  if (dynamic > 0) {
-    const auto with_rarity = [=](float so_far, float rarity, float gains) {
-      return so_far + dynamic * o.rarity_weight * rarity * ramp(gains, 0, kMostGain / 2);
+    const Image<std::uint8_t, 3> colours = halve(lab);
+    const Image<float> distinct =
+        distinctness(edge_barrier(colours, moving, dynamic), moving, gain, dynamic, o.full_barrier);
+    // What a jump in the flow encloses is no part of the water or the crowd around it.
+    const auto is_solid = [=](float own, float moves) -> bool {
+      return (own > best - 1) & (moves > 0.5f);
     };
-    odds = per_pixel(with_rarity, odds, colour_rarity(colours, rim), gain);
-    const float excess = dynamic * std::max(quantile(odds, 0.8f) - o.background_odds, 0.f);
-    odds = per_pixel([=](float own) { return own - excess; }, odds);
-  }
-  return {enlarge(odds, 2, lab.height, lab.width), moving, travel,
-          dynamism(consistency, rim, best, o)};
+    const Field enclosed =
+        enclosure(cue_mean(sums, kTravelX), cue_mean(sums, kTravelY),
+                  per_pixel(is_solid, box_max(consistency, 2), box_max(moving, 2)));
+    const Field restless = per_pixel(
+        [=](float unrest, float apart) { return unrest * (1 - o.enclosure_waiver * apart); },
+        restless_area(sums, consistency, best), enclosed);
+    const Field stirring = cue_mean(sums, kStirring);
+    Image<float> odds(sums.height, sums.width), travel(sums.height, sums.width);
+    for (int i = 0; i < sums.size(); ++i) {
+      travel[i] = std::sqrt(square(sums.pixel(i)[kTravelX]) + square(sums.pixel(i)[kTravelY]));
+    }
+    const float usual_travel = quantile(travel, 0.5f);
+    VSEG_INDEPENDENT
+    for (int i = 0; i < sums.size(); ++i) {
+      odds[i] = o.bias +
+                o.moving_weight * fast_log((moving[i] + kDoubt) / (1 - moving[i] + kDoubt)) +
+                o.gain_weight * std::min(gain[i], kMostGain) +
+                o.stirring_weight * fast_log(stirring[i] + kDoubt) +
+                o.travel_weight * fast_log((travel[i] + 0.5f) / (usual_travel + 0.5f)) +
+                (o.consistency_weight - o.enclosure_weight * enclosed[i]) *
+                    std::min(consistency[i] - best, 0.f) +
+                o.barrier_weight * (1 + dynamic) * fast_log(distinct[i]) -
+                o.restless_weight * restless[i];
+    }
+    if (dynamic > 0) {
+      const Image<float> rarity = colour_rarity(colours, rim);
+      for (int i = 0; i < sums.size(); ++i) {
+        odds[i] += dynamic * o.rarity_weight * rarity[i] * ramp(gain[i], 0, kMostGain / 2);
+      }
+      const float excess = std::max(quantile(odds, 0.8f) - o.background_odds, 0.f);
+      for (float& value : odds.view()) value -= dynamic * excess;
+    }
+
+    // The terms above favour the frame's fastest movers. A slow one has its own way to count.
+    // It does not where the rim drifts likewise, as calm water does.
+    Image<float> slow = box_mean(cue_mean(sums, kSlow), 1);
+    for (int i = 0; i < sums.size(); ++i) {
+      slow[i] = ramp(slow[i], 0.3f, 0.85f) * ramp(travel[i] / o.slow_travel, 1, 2);
+    }
+    const float alone = (1 - dynamic) * (1 - ramp(rim_quantile(slow, rim, 0.9f), 0, 0.2f));
+    for (int i = 0; i < sums.size(); ++i) {
+      const float steady = alone * ramp(slow[i], 0.35f, 1) * (1 - restless[i]);
+      odds[i] += steady * std::max(o.slow_odds - odds[i], 0.f);
+    }
+    return MotionOdds{enlarge(odds, 2, lab.height, lab.width), moving, travel, seen};
+  });
 }
 
 }  // namespace vseg

@@ -26,23 +26,31 @@ struct CueOptions {
   float plain_speed = 0.7f;        // the frame's fastest movers raise that bar up to this...
   float fastest_share = 0.3f;      // ...by this share of their speed
   float steadiness_weight = 0.5f;  // in the consistency, beside the round trip
+  float slow_speed = 1.2f;         // up to which precise flow is a cue of its own
+  float parallax_left = 0.06f;     // share of the camera's speed that may pass for such flow
   float fade = 0.93f;              // of the sums, a frame
   float half_round_trip = 2;       // at which half of a neighbour's sums pass
 };
 
 // Weights are in log-odds.
 struct OddsOptions {
-  float bias = 0.2f;
-  float stirring_weight = 1.2f, gain_weight = 4, travel_weight = 0.8f;
-  // Against a pixel that is less consistent than the frame's best, or than this...
-  float consistency_weight = 1.7f, least_best_consistency = 1.3f;
-  // ...and more so, as against one in a restless area, unless a jump in the flow encloses it.
-  float shortfall_weight = 1.1f, restless_weight = 7, enclosure_waiver = 1;
-  float barrier_weight = 1.9f;
+  float bias = 0.4f;
+  float moving_weight = 0.35f, stirring_weight = 0.6f, travel_weight = 0.4f;
+  float gain_weight = 3;
+  float consistency_weight = 1.45f;
+  float least_best_consistency = 1.3f;  // each pixel is held to the frame's best, or to this
+  float barrier_weight = 1.7f;
+  float full_barrier = 100;
+  float slow_odds = 2.5f;    // of slow, precise flow...
+  float slow_travel = 2.5f;  // ...that gets this far
+  float restless_weight = 7;
+  // Where a jump in the flow encloses a pixel, this much of consistency's weight is waived, and
+  // this share of its restlessness.
+  float enclosure_weight = 0.7f, enclosure_waiver = 1;
 
   // A dynamic background is one whose rim has this consistency: it flows, but with no one motion.
   float dynamic_consistency = 0.22f;
-  float rarity_weight = 4.4f;
+  float rarity_weight = 4;
   float background_odds = -3.5f;  // the most that is left to four fifths of such a frame
 };
 

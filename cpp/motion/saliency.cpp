@@ -6,6 +6,23 @@
 #include "labelling/barrier.h"
 
 namespace vseg {
+namespace {
+
+Image<float> negated(Image<float> image) {
+  for (float& value : image.view()) value = -value;
+  return image;
+}
+
+// The pixels of the frame's edge that are not `excluded`.
+Mask edge_seeds(ByteView excluded) {
+  Mask seeds(excluded.height, excluded.width);
+  const auto seed = [&](int y, int x) { seeds(y, x) = !excluded(y, x); };
+  for (int y = 0; y < excluded.height; ++y) seed(y, 0), seed(y, excluded.width - 1);
+  for (int x = 0; x < excluded.width; ++x) seed(0, x), seed(excluded.height - 1, x);
+  return seeds;
+}
+
+}  // namespace
 
 Image<float> rim_band(int height, int width) {
   Image<float> rim(height, width, 1);
@@ -22,24 +39,17 @@ float rim_quantile(FloatView image, FloatView rim, float share) {
   return quantile(std::move(values), share);
 }
 
-Mask edge_seeds(ByteView excluded) {
-  Mask seeds(excluded.height, excluded.width);
-  const auto seed = [&](int y, int x) { seeds(y, x) = !excluded(y, x); };
-  for (int y = 0; y < excluded.height; ++y) seed(y, 0), seed(y, excluded.width - 1);
-  for (int x = 0; x < excluded.width; ++x) seed(0, x), seed(excluded.height - 1, x);
-  return seeds;
+Image<float> edge_barrier(ColourView lab, FloatView moving, float dynamic) {
+  const auto is_mover = [=](float near) { return near >= 0.5f + dynamic; };
+  Field barrier = barrier_distance(lab, edge_seeds(per_pixel(is_mover, box_max(moving, 2))));
+  if (dynamic > 0) {
+    const Image<float> opened = box_max(negated(box_max(negated(barrier), 1)), 1);
+    for (int i = 0; i < barrier.size(); ++i) barrier[i] += dynamic * (opened[i] - barrier[i]);
+  }
+  return barrier;
 }
 
-Field distinctness(ColourView lab, ByteView seeds, FloatView movers) {
-  constexpr float kFullBarrier = 100;  // Lab units
-  const Field barrier = barrier_distance(lab, seeds);
-  const float usual =
-      (sum_of(per_pixel(std::multiplies<float>(), barrier, movers)) + 1) / (sum_of(movers) + 0.1f);
-  const float full = std::min(1.2f * usual + 5, kFullBarrier);
-  return per_pixel([=](float own) { return std::min(own / full + 0.1f, 1.f); }, barrier);
-}
-
-Field enclosure(FloatView dx, FloatView dy, ByteView seeds) {
+Field enclosure(FloatView dx, FloatView dy, ByteView movers) {
   constexpr float kLevels = 10, kFlowNoise = 0.2f;  // to a pixel a frame; pixels a frame
   Colours velocity(dx.height, dx.width);
   for (int i = 0; i < dx.size(); ++i) {
@@ -50,7 +60,7 @@ Field enclosure(FloatView dx, FloatView dy, ByteView seeds) {
     const float speed = std::abs(x) + std::abs(y);
     return ramp(fast_log((jump / kLevels + kFlowNoise) / (speed + kFlowNoise)), -0.7f, 0.3f);
   };
-  return per_pixel(share, barrier_distance(velocity, seeds), dx, dy);
+  return per_pixel(share, barrier_distance(velocity, edge_seeds(movers)), dx, dy);
 }
 
 Image<float> colour_rarity(ColourView lab, FloatView rim) {
