@@ -90,6 +90,7 @@ OBJECTS: Switches = {
     "abreast": {"tracker.grouping.upright": 0},
     "single figure": {"tracker.grouping.single": 0},
     "limbs": {"tracker.association.limb_area": 0},
+    "brief or slight": {"tracker.life_cycle.brief_reach": 0, "tracker.life_cycle.slight_reach": 0},
     "outlines": {"backward.camera_speed": NEVER, "backward.large": NEVER},
     "following back": {"backward.lead": -1},
     "scale": {"scale.most_zoom": 1},

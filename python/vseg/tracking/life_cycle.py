@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 
@@ -77,21 +78,22 @@ def substantial(
     """Of a whole shot's objects, those that do more than stir or flicker beside the others."""
     if not chains:
         return []
-    first, last = np.array(
-        [(each[0].start.frame, each[-1].track.end.frame + 1) for each in chains]
-    ).T
-    areas = np.array([np.mean([t.start.area + t.end.area for t in each]) / 2 for each in chains])
-    reaches = np.array(
-        [max(abs(t.end.place - each[0].start.place) for t in each) for each in chains]
-    )
+    first, last, areas, reaches = np.array([_summary(each) for each in chains]).T
     together = np.minimum.outer(last, last) - np.maximum.outer(first, first)
     together = np.maximum(together, np.eye(len(chains)))
-    usual_area = together @ areas**2 / (together @ areas)
+    is_slight = areas < options.slight * (together @ areas**2) / (together @ areas)
     is_brief = last - first < min(options.brief_frames, max(last - first) / 2)
-    doubts = np.sum([is_brief, areas < options.slight * usual_area], axis=0)
-    stay = (doubts == 0) | (reaches > options.least_reach**doubts * np.sqrt(areas))
+    needed = options.brief_reach * is_brief + options.slight_reach * is_slight
     return [
         chain
-        for chain, stays in zip(chains, stay, strict=True)
-        if stays or chain[0].identity or chain[0].track.kind is Kind.WHOLE
+        for chain, goes in zip(chains, reaches >= needed * np.sqrt(areas), strict=True)
+        if goes or chain[0].identity or chain[0].track.kind is Kind.WHOLE
     ]
+
+
+def _summary(chain: list[Tracklet]) -> tuple[int, int, float, float]:
+    """When an object starts and stops, its area, and how far it gets."""
+    start = chain[0].start
+    area = fmean(end.area for each in chain for end in (each.start, each.end))
+    reach = max(abs(each.end.place - start.place) for each in chain)
+    return start.frame, chain[-1].track.end.frame + 1, area, reach

@@ -105,10 +105,11 @@ class LifeCycleOptions:
     patience: int = 15
     """Frames for which a hidden object is expected on its course."""
     brief_frames: int = 10
+    brief_reach: float = 1.5
+    """In the whole shot, what lives for fewer frames must get so many radii far..."""
     slight: float = 0.1
-    least_reach: float = 3.0
-    """In the whole shot, what is brief, or has less than this share of the usual area in its time, must get so
-    many radii far. What is both must get that many times as far."""
+    slight_reach: float = 4.0
+    """...and so much further, if it has less than this share of the usual area in its time."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
