@@ -42,6 +42,7 @@ PIXELS: Switches = {
     "parallax": {"motion.camera.parallax_ratio": NEVER},
     "mild parallax": {"motion.camera.mild_parallax": 0},
     "advancing camera": {"motion.camera.advance_speed": NEVER},
+    "flow spill": {"motion.cues.nearby_share": 0},
     "steadiness": {"motion.cues.steadiness_weight": 0},
     "pooling": {"motion.cues.fade": 0},
     "colour gain": {"motion.odds.gain_weight": 0},

@@ -49,6 +49,7 @@ void bind_motion_options(py::module_ module) {
       .field("mild_parallax", &CameraOptions::mild_parallax);
   OptionsClass<CueOptions>(module, "CueOptions")
       .field("sensitivity", &CueOptions::sensitivity)
+      .field("nearby_share", &CueOptions::nearby_share)
       .field("steadiness_weight", &CueOptions::steadiness_weight)
       .field("fade", &CueOptions::fade);
   OptionsClass<OddsOptions>(module, "OddsOptions")
@@ -224,8 +225,9 @@ void bind_cues(py::module_ module) {
         const ColourView colours = frame_view<3>(lab, "lab");
         require_same_size(cues, ByteView{nullptr, colours.height / 2, colours.width / 2});
         MotionOdds odds = without_gil([&] { return motion_odds(cues, colours, dynamic, options); });
-        return py::make_tuple(to_array(std::move(odds.log_odds)), to_array(std::move(odds.moving)),
-                              to_array(std::move(odds.travel)), odds.dynamic);
+        return py::make_tuple(to_array(std::move(odds.log_odds)),
+                              to_array(std::move(odds.stirring)), to_array(std::move(odds.travel)),
+                              odds.dynamic);
       },
       "sums"_a, "lab"_a, "dynamic"_a, "options"_a);
 }

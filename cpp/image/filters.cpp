@@ -86,6 +86,13 @@ Mask erode(ByteView mask, int radius) {
   return box_filter<std::uint8_t>(mask, radius, 1, std::bit_and<std::uint8_t>());
 }
 
+Image<float> nearby_peak(FloatView image, int reach) {
+  constexpr int kBlock = 4;
+  const Image<float> blocks = halve<float, 1>(halve(image));
+  const Image<float> peaks = box_mean(box_max(blocks, reach / kBlock), reach / kBlock);
+  return enlarge(peaks, kBlock, image.height, image.width);
+}
+
 float highest_patch(FloatView image) {
   const Image<float> patches = vectorised([&] { return halve<float, 1>(halve(image)); });
   return *std::max_element(patches.view().begin(), patches.view().end());

@@ -38,6 +38,9 @@ Image<float> box_max(FloatView image, int radius);
 Mask dilate(ByteView mask, int radius);
 Mask erode(ByteView mask, int radius);
 
+// A smooth envelope of the highest values within about `reach` pixels, blind to specks.
+Image<float> nearby_peak(FloatView image, int reach);
+
 // The highest mean of any 4 x 4 block.
 float highest_patch(FloatView image);
 

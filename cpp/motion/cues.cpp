@@ -7,6 +7,7 @@
 namespace vseg {
 namespace {
 
+constexpr int kNearbyReach = 32;         // half-size pixels
 constexpr float kErrorGrowth = 0.02f;    // share of the speed by which even good flow misses
 constexpr float kAssumedChange = 0.3f;   // share of the speed, where there is one neighbour only
 constexpr float kLongestRoundTrip = 10;  // pixels
@@ -77,10 +78,13 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
     }
 
     const float noise = o.noise_multiple * (quantile(differing, 0.5f) + o.flow_precision);
-    const float fastest = std::min(o.fastest_share * quantile(explained, 0.99f), o.plain_speed);
+    const float fastest = std::min(o.nearby_share * quantile(explained, 0.99f), o.plain_speed);
+    const float least_bar = std::max(noise, fastest);
+    const Image<float> nearby = nearby_peak(explained, kNearbyReach);
     for (int i = 0; i < size; ++i) {
-      out[kCueCount * i + kMoving] =
-          saturate(o.sensitivity * explained[i] / std::max(noise, fastest));
+      const float ratio =
+          o.sensitivity * explained[i] / std::max(least_bar, o.nearby_share * nearby[i]);
+      out[kCueCount * i + kMoving] = saturate(ratio);
       out[kCueCount * i + kStirring] = saturate(o.sensitivity * differing[i] / noise);
     }
   });

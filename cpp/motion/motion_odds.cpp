@@ -116,7 +116,7 @@ MotionOdds motion_odds(CueView sums, ColourView lab, float dynamic, const OddsOp
       const float steady = alone * ramp(slow[i], 0.35f, 1) * (1 - restless[i]);
       odds[i] += steady * std::max(o.slow_odds - odds[i], 0.f);
     }
-    return MotionOdds{enlarge(odds, 2, lab.height, lab.width), moving, travel, seen};
+    return MotionOdds{enlarge(odds, 2, lab.height, lab.width), stirring, travel, seen};
   });
 }
 

@@ -6,7 +6,7 @@ namespace vseg {
 
 struct MotionOdds {
   Image<float> log_odds;  // that a pixel belongs to a solid, moving object; the frame's size
-  Image<float> moving;    // the mean of the cue kMoving; half size
+  Image<float> stirring;  // the mean of the cue kStirring; half size
   Image<float> travel;    // the length of the summed travel, in pixels; half size
   float dynamic = 0;  // 0 to 1: how much the whole background looks like water, smoke or the like
 };

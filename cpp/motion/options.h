@@ -22,9 +22,10 @@ struct CameraOptions {
 struct CueOptions {
   float sensitivity = 1;
   float flow_precision = 0.1f;
-  float noise_multiple = 2.5f;     // of the frame's median speed: half way to moving
-  float plain_speed = 0.7f;        // the frame's fastest movers raise that bar up to this...
-  float fastest_share = 0.3f;      // ...by this share of their speed
+  float noise_multiple = 2.5f;  // of the frame's median speed: half way to moving
+  // Flow spills over an object's edge, so the bar rises to this share of the speed nearby.
+  float nearby_share = 0.3f;
+  float plain_speed = 0.7f;        // the frame's fastest movers raise the bar up to this
   float steadiness_weight = 0.5f;  // in the consistency, beside the round trip
   float slow_speed = 1.2f;         // up to which precise flow is a cue of its own
   float parallax_left = 0.06f;     // share of the camera's speed that may pass for such flow

@@ -38,7 +38,7 @@ FRAMES_PER_REFRESH = 3
 class MotionOdds:
     log_odds: Field
     """That a pixel belongs to a solid, moving object."""
-    moving: Field
+    stirring: Field
     """At half size, from 0 to 1: how clearly the flow leaves the background's."""
     travel: Field
     """At half size: how far a pixel gets from its place in the frames around."""
@@ -197,11 +197,11 @@ def _odds_within(
 ) -> MotionOdds:
     """Bars are cut off, so that the picture's own edge is the rim."""
     half = tuple(slice(side.start // 2, side.stop // 2) for side in picture)
-    log_odds, moving, travel, dynamic = motion_odds(sums[half], lab[picture], dynamic, options)
+    log_odds, stirring, travel, dynamic = motion_odds(sums[half], lab[picture], dynamic, options)
 
     def padded(field: Field, area: tuple[slice, ...], shape: tuple[int, ...]) -> Field:
         margins = [(side.start, size - side.stop) for side, size in zip(area, shape, strict=False)]
         return field if field.shape == shape[:2] else np.pad(field, margins, mode="edge")
 
-    moving, travel = (padded(field, half, sums.shape) for field in (moving, travel))
-    return MotionOdds(padded(log_odds, picture, lab.shape), moving, travel, dynamic)
+    stirring, travel = (padded(field, half, sums.shape) for field in (stirring, travel))
+    return MotionOdds(padded(log_odds, picture, lab.shape), stirring, travel, dynamic)

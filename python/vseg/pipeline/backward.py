@@ -5,7 +5,7 @@ parted from or to where it rested, and outlines are cut again by each object's o
 """
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -34,11 +34,9 @@ class BackwardOptions:
     """The radius above which a lone object does so under a fixed camera too."""
     lead: int = 12
     """Frames after an object is first seen to move by which its mask is whole."""
-    limb_area: float = 2.0
-    """Foreground that no object has joins one beside it, up to this many times its area."""
     samples: int = 16_000
     """In an object's window."""
-    inside_odds: float = 1.0
+    inside_odds: float = 0.7
     plate_odds: float = 2.0
     """For an outline, on the pixels that its track has won, without and with a plate's help..."""
     taken_odds: float = -4.0
@@ -64,8 +62,7 @@ class BackwardPass:
             number: each.frame for number, each in starts.items() if not each.cropped
         }
         """When each object came from nowhere. Before that, it may have been at rest there."""
-        association = replace(tracking.association, limb_area=options.limb_area)
-        self._tracker = Tracker(replace(tracking, association=association), closed=True)
+        self._tracker = Tracker(tracking, closed=True)
         self._objects: Mask | None = None
         self._confidence: dict[int, float] = {}
         self._camera_speed = 0.0

@@ -35,8 +35,8 @@ class FrameContext:
         if before is not None and (after is None or not before.repeats):
             speed = before.back.speed
         else:
-            speed = 0 * odds.moving if after is None else after.onward.speed
-        means = [region_means(labels, field) for field in (speed, odds.moving, odds.travel)]
+            speed = 0 * odds.stirring if after is None else after.onward.speed
+        means = [region_means(labels, field) for field in (speed, odds.stirring, odds.travel)]
         return {label: Stirring(*(each[label][0] for each in means)) for label in means[0]}
 
 
