@@ -56,7 +56,7 @@ class BackwardPass:
         tracking: TrackerConfig,
         outline: OutlineOptions,
     ) -> None:
-        """`starts` says where the forward pass first saw each object."""
+        """`starts` says where the forward pass first saw each object that lasts."""
         self._options, self._contest, self._outline = options, tracking.contest, outline
         self._emergences = {
             number: each.frame for number, each in starts.items() if not each.cropped

@@ -74,7 +74,8 @@ class ForegroundModel:
         mask, belief = self._foreground.cut(lab, odds, motion.dynamic, observation.excluded)
         mask = without_scenery(mask, observation, moment, self._config.scenery)
         spots = self._spots(observation, mask)
-        return FrameContext(observation, moment, mask, belief, spots, detections)
+        has_plate = not self._foreground.plate.blank
+        return FrameContext(observation, moment, mask, belief, has_plate, spots, detections)
 
     def learn(self, context: FrameContext, labels: Labels, tracks: Iterable[Track]) -> None:
         """Take in the background that shows around the tracks."""

@@ -118,10 +118,15 @@ class WholeShot:
 
     def _revise(self, linking: Linking) -> None:
         config, indices = self._config, self._analysed[::-1]
+        life_cycle = config.tracker.life_cycle
         # No flow leads back through a time-lapse, and a detector has said where its objects are.
         is_lapse = 2 * self._lapsed > len(indices)
         follows = not (is_lapse or all(each.kind is Kind.WHOLE for each in self._tracks.values()))
-        starts = {number: chain[0].start for number, chain in linking.objects.items()}
+        starts = {
+            number: chain[0].start
+            for number, chain in linking.objects.items()
+            if chain[-1].track.end.frame - chain[0].start.frame >= life_cycle.brief_frames
+        }
         backward = BackwardPass(starts, config.backward, config.tracker, config.outline)
         replays = self._workers.prefetched(replayed(self._stored[index] for index in indices))
         with closing(replays):

@@ -30,6 +30,7 @@ class BlobProposer:
                 proposals.append(Proposal.of(moment, box, mask, slips=True))
         blobs = connected_components(free)
         for blob, region in measure_regions(blobs).items():
-            figures = upright_figures(region.box, blobs[window(region.box)] == blob, self.figures)
+            whole = region.box, blobs[window(region.box)] == blob
+            figures = upright_figures(*whole, self.figures) if context.has_plate else [whole]
             proposals += [Proposal.of(moment, box, mask) for box, mask in figures]
         return sorted(proposals, key=lambda each: -each.seen.area)

@@ -24,6 +24,8 @@ class FrameContext:
     foreground: Mask
     belief: Field
     """The probability that each pixel is foreground."""
+    has_plate: bool
+    """The camera stands, so that outlines are sharp enough to show heads."""
     spots: list[Spot]
     detections: Detections | None
     """In pixels of the input. None if no detector has seen the frame."""
