@@ -42,7 +42,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "times.json")
         options = ["--benchmark-max-time=0.2", "--benchmark-min-rounds=3", "--benchmark-quiet"]
-        if status := pytest.main([__file__, "-q", f"--benchmark-json={report}", *options]):
+        if status := pytest.main([__file__, "-q", "-n0", f"--benchmark-json={report}", *options]):
             raise SystemExit(status)
         times: dict[str, dict[str, float]] = {}
         for entry in json.loads(report.read_text())["benchmarks"]:

@@ -26,13 +26,18 @@ float gated_peak(FloatView values, FloatView gate, float open) {
   return highest_patch(gated);
 }
 
-Image<float> restless_area(CueView sums, FloatView consistency, float best) {
-  Image<float> stirring = cue_mean(sums, kStirring), solid(sums.height, sums.width);
-  for (int i = 0; i < sums.size(); ++i) {
-    stirring[i] = ramp(stirring[i], 0, 0.67f);
-    solid[i] = ramp(consistency[i], best - 1.5f, best);
-  }
-  return restless_background(stirring, solid);
+Field restless_area(FloatView stirring, FloatView consistency, float best) {
+  return restless_background(
+      per_pixel([](float stirs) { return ramp(stirs, 0, 0.67f); }, stirring),
+      per_pixel([=](float own) { return ramp(own, best - 1.5f, best); }, consistency));
+}
+
+Field enclosed_area(CueView sums, FloatView moving, FloatView consistency, float best) {
+  const auto is_solid = [=](float own, float moves) -> bool {
+    return (own > best - 1) & (moves > 0.5f);
+  };
+  const Mask solid = per_pixel(is_solid, box_max(consistency, 2), box_max(moving, 2));
+  return enclosure(cue_mean(sums, kTravelX), cue_mean(sums, kTravelY), solid);
 }
 
 // From near 0 to 1: each barrier as a share of the movers' own, which is low in dull footage.
@@ -69,16 +74,11 @@ MotionOdds motion_odds(CueView sums, ColourView lab, float dynamic, const OddsOp
     const Image<float> distinct =
         distinctness(edge_barrier(colours, moving, dynamic), moving, gain, dynamic, o.full_barrier);
     // What a jump in the flow encloses is no part of the water or the crowd around it.
-    const auto is_solid = [=](float own, float moves) -> bool {
-      return (own > best - 1) & (moves > 0.5f);
-    };
-    const Field enclosed =
-        enclosure(cue_mean(sums, kTravelX), cue_mean(sums, kTravelY),
-                  per_pixel(is_solid, box_max(consistency, 2), box_max(moving, 2)));
+    const Field stirring = cue_mean(sums, kStirring);
+    const Field enclosed = enclosed_area(sums, moving, consistency, best);
     const Field restless = per_pixel(
         [=](float unrest, float apart) { return unrest * (1 - o.enclosure_waiver * apart); },
-        restless_area(sums, consistency, best), enclosed);
-    const Field stirring = cue_mean(sums, kStirring);
+        restless_area(stirring, consistency, best), enclosed);
     Image<float> odds(sums.height, sums.width), travel(sums.height, sums.width);
     for (int i = 0; i < sums.size(); ++i) {
       travel[i] = std::sqrt(square(sums.pixel(i)[kTravelX]) + square(sums.pixel(i)[kTravelY]));

@@ -56,7 +56,7 @@ class BackwardPass:
         tracking: TrackerConfig,
         outline: OutlineOptions,
     ) -> None:
-        """`starts` says where the forward pass first saw each object that lasts."""
+        """`starts` says where the forward pass first saw each object that is no speck."""
         self._options, self._contest, self._outline = options, tracking.contest, outline
         self._emergences = {
             number: each.frame for number, each in starts.items() if not each.cropped

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 from typing import Self
 
@@ -95,8 +96,12 @@ class WholeShot:
         if not self._waiting:
             return
         tracking = self._config.tracker
+        is_lapse = 2 * self._lapsed > len(self._analysed)
+        if is_lapse:  # Everything is brief there, and nothing is seen to travel.
+            life_cycle = replace(tracking.life_cycle, brief_reach=0, slight_reach=0)
+            tracking = replace(tracking, life_cycle=life_cycle)
         linking = Linking(self._recorder.finish(), self._earlier, tracking, self._count)
-        self._revise(linking)
+        self._revise(linking, is_lapse)
         lasts = {number: chain[-1] for number, chain in linking.objects.items()}
         self._identities = {
             number: each.identity for number, each in lasts.items() if each.identity
@@ -116,16 +121,14 @@ class WholeShot:
         self._revised.clear()
         self._store.release(self._waiting.stop)
 
-    def _revise(self, linking: Linking) -> None:
+    def _revise(self, linking: Linking, is_lapse: bool) -> None:
         config, indices = self._config, self._analysed[::-1]
-        life_cycle = config.tracker.life_cycle
         # No flow leads back through a time-lapse, and a detector has said where its objects are.
-        is_lapse = 2 * self._lapsed > len(indices)
         follows = not (is_lapse or all(each.kind is Kind.WHOLE for each in self._tracks.values()))
         starts = {
             number: chain[0].start
             for number, chain in linking.objects.items()
-            if chain[-1].track.end.frame - chain[0].start.frame >= life_cycle.brief_frames
+            if chain[0].start.area >= config.tracker.life_cycle.least_area
         }
         backward = BackwardPass(starts, config.backward, config.tracker, config.outline)
         replays = self._workers.prefetched(replayed(self._stored[index] for index in indices))

@@ -93,7 +93,7 @@ def substantial(
 
 def _summary(chain: list[Tracklet]) -> tuple[int, int, float, float]:
     """When an object starts and stops, its area, and how far it gets."""
-    start = chain[0].start
+    start, ends = chain[0].track.start, [chain[-1].track.end, *(each.end for each in chain)]
     area = fmean(end.area for each in chain for end in (each.start, each.end))
-    reach = max(abs(each.end.place - start.place) for each in chain)
-    return start.frame, chain[-1].track.end.frame + 1, area, reach
+    reach = max(abs(each.place - start.place) for each in ends)
+    return start.frame, ends[0].frame + 1, area, reach

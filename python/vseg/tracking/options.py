@@ -98,7 +98,7 @@ class LifeCycleOptions:
     """...and has got this far from its place, which swaying leaves do not..."""
     least_area: float = 30.0
     """...and has this size. A speck has none, and must go twice as far, plus its length..."""
-    steadiness: float = 1.5
+    steadiness: float = 1.0
     """...and this many times what its steps differ by in all, as flickering leaves do not."""
     sure_score: float = 0.5
     """A proposal with less continues a track, but starts none."""
