@@ -24,7 +24,8 @@ class Rows(list[T]):
 
     def to_pandas(self) -> pandas.DataFrame:
         """A table with a column for each field."""
-        columns = [field.name for field in fields(self.row_type or self[0])]
+        example: Any = self.row_type or self[0]
+        columns = [field.name for field in fields(example)]
         return data_frame(columns, ([getattr(row, name) for name in columns] for row in self))
 
 

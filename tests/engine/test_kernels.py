@@ -7,9 +7,9 @@ from scipy import ndimage
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import maximum_flow
 
+from vseg._core.engine import colour_odds
 from vseg._core.image import to_lab
 from vseg._core.labelling import connected_components, round_trip_error, upsample_labels
-from vseg._core.engine import colour_odds
 from vseg.engine import (
     barrier_distance,
     carry,

@@ -117,9 +117,9 @@ def held(monkeypatch, owner, name):
 
 
 def test_an_output_keeps_edits_out_and_can_be_cancelled(served, monkeypatch):
-    from vseg.review.outputs import Output
+    from vseg.review.outputs import OutputJob
 
-    with held(monkeypatch, Output, "write"):
+    with held(monkeypatch, OutputJob, "write"):
         ask(f"{served.address}api/output", {"name": "binary"})
         assert "being written" in ask(f"{served.address}api/objects/1/delete", {"first": 0})[1]
         ask(f"{served.address}api/cancel", {})

@@ -80,7 +80,7 @@ def read_marks(
     return keys
 
 
-def read_names(words: Words) -> dict[int, str] | None:
+def parse_names(words: Words) -> dict[int, str] | None:
     names: dict[int, str] = {}
     for position, word in enumerate(words or (), 1):
         match = re.fullmatch(r"(\d+)=(.*)", word, re.DOTALL)

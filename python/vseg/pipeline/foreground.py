@@ -17,7 +17,7 @@ from vseg.motion import Observation
 from vseg.pipeline.scenery import SceneryOptions, without_scenery
 from vseg.proposals.context import FrameContext
 from vseg.tracking.track import Track
-from vseg.tracking.tracker import Prediction
+from vseg.tracking.tracker import PredictedTracks
 from vseg.windows import window
 
 
@@ -59,7 +59,7 @@ class ForegroundModel:
         self,
         observation: Observation,
         moment: Moment,
-        predicted: Prediction,
+        predicted: PredictedTracks,
         detections: Detections | None,
     ) -> FrameContext:
         lab, motion = moment.small.lab, observation.motion
@@ -87,7 +87,7 @@ class ForegroundModel:
         lab, odds = context.moment.small.lab, context.observation.motion.log_odds
         self._foreground.learn(lab, odds, covered)
 
-    def _with_memory(self, log_odds: Field, predicted: Prediction) -> Field:
+    def _with_memory(self, log_odds: Field, predicted: PredictedTracks) -> Field:
         options, raised = self._config.memory, log_odds.copy()
         regions = measure_regions(predicted.carried)
         for track in predicted.tracks:

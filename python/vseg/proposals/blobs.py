@@ -8,7 +8,7 @@ from vseg.proposals.context import FrameContext
 from vseg.proposals.figures import FigureOptions, upright_figures
 from vseg.proposals.slipping import SlipOptions, slipping_parts
 from vseg.tracking.proposal import Proposal
-from vseg.tracking.tracker import Prediction
+from vseg.tracking.tracker import PredictedTracks
 from vseg.windows import tightened, window
 
 
@@ -18,7 +18,7 @@ class BlobProposer:
     slips: SlipOptions
 
     def __call__(
-        self, context: FrameContext, predicted: Prediction, earlier: Sequence[Proposal]
+        self, context: FrameContext, predicted: PredictedTracks, earlier: Sequence[Proposal]
     ) -> list[Proposal]:
         moment, free, proposals = context.moment, context.foreground.copy(), []
         for proposal in earlier:

@@ -19,7 +19,7 @@ from vseg.io.detections import Detections
 from vseg.proposals.context import FrameContext
 from vseg.tracking.proposal import Kind, Proposal
 from vseg.tracking.track import Track
-from vseg.tracking.tracker import Prediction
+from vseg.tracking.tracker import PredictedTracks
 from vseg.windows import Box, offsets, overlaps, window
 
 Corners = NDArray[np.floating]
@@ -47,11 +47,11 @@ class BoxOptions:
 @dataclass(frozen=True, slots=True)
 class BoxProposer:
     options: BoxOptions
-    look: Callable[[FrameContext, Prediction], Detections | None]
+    look: Callable[[FrameContext, PredictedTracks], Detections | None]
     """A frame's boxes; None if no detector sees it."""
 
     def __call__(
-        self, context: FrameContext, predicted: Prediction, earlier: Sequence[Proposal]
+        self, context: FrameContext, predicted: PredictedTracks, earlier: Sequence[Proposal]
     ) -> list[Proposal]:
         detections = self.look(context, predicted)
         proposals = list(self._detected(context, detections)) if detections else []

@@ -12,7 +12,7 @@ from vseg.io.detections import Detections
 from vseg.motion import Observation
 from vseg.tracking.proposal import Proposal
 from vseg.tracking.track import Stirring
-from vseg.tracking.tracker import Prediction
+from vseg.tracking.tracker import PredictedTracks
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,5 +42,5 @@ class FrameContext:
         return {label: Stirring(*(each[label][0] for each in means)) for label in means[0]}
 
 
-Proposer: TypeAlias = Callable[[FrameContext, Prediction, Sequence[Proposal]], list[Proposal]]
+Proposer: TypeAlias = Callable[[FrameContext, PredictedTracks, Sequence[Proposal]], list[Proposal]]
 """Its last argument holds what the proposers before it have offered, which it leaves to them."""

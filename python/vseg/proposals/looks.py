@@ -10,7 +10,7 @@ from vseg.io import SourceFrame
 from vseg.io.detections import Detections
 from vseg.proposals.context import FrameContext
 from vseg.tracking.proposal import Kind
-from vseg.tracking.tracker import Prediction
+from vseg.tracking.tracker import PredictedTracks
 from vseg.windows import window
 
 
@@ -43,7 +43,7 @@ class LookSchedule:
         self._least_wait, self._wait = 0.0, options.idle
         """The shortest that a frame since the last look has asked for."""
 
-    def __call__(self, context: FrameContext, predicted: Prediction) -> Detections | None:
+    def __call__(self, context: FrameContext, predicted: PredictedTracks) -> Detections | None:
         """What the detector finds in this frame, if it is due."""
         frame = context.observation.step.frame
         if self._last is not None:
@@ -55,7 +55,7 @@ class LookSchedule:
         self._least_wait = self._options.pace * (monotonic() - began)
         return found
 
-    def _interval(self, context: FrameContext, predicted: Prediction) -> float:
+    def _interval(self, context: FrameContext, predicted: PredictedTracks) -> float:
         options, before = self._options, context.moment.before
         if before is None or np.abs(before.background[::16, ::16]).mean() > options.camera_speed:
             return options.busy

@@ -7,7 +7,7 @@ import numpy as np
 
 from vseg.proposals.context import FrameContext
 from vseg.tracking.proposal import Kind, Proposal
-from vseg.tracking.tracker import Prediction
+from vseg.tracking.tracker import PredictedTracks
 from vseg.windows import gap, window
 
 
@@ -25,7 +25,7 @@ class SpeckProposer:
     """Of foreground in a spot, with which it is left to be a blob."""
 
     def __call__(
-        self, context: FrameContext, predicted: Prediction, earlier: Sequence[Proposal]
+        self, context: FrameContext, predicted: PredictedTracks, earlier: Sequence[Proposal]
     ) -> list[Proposal]:
         moment, proposals = context.moment, []
         for spot in () if self._is_snowing(predicted) else context.spots:
@@ -35,7 +35,7 @@ class SpeckProposer:
                 proposals.append(Proposal.of(moment, spot.box, mask, kind=Kind.SPECK))
         return proposals
 
-    def _is_snowing(self, predicted: Prediction) -> bool:
+    def _is_snowing(self, predicted: PredictedTracks) -> bool:
         specks = (each for each in predicted.tracks if each.kind is Kind.SPECK)
         ways = [each.way for each in specks if abs(each.way) > each.extent.radius]
         falling = sum(way.imag > abs(way.real) / 2 for way in ways)

@@ -22,7 +22,7 @@ SURE = 0.5  # The score from which a neighbour's box counts.
 
 
 @dataclass(frozen=True, slots=True)
-class _Boxed:
+class _BoxedObject:
     """One object in one frame."""
 
     id: int
@@ -39,8 +39,8 @@ class BoxSeeds:
     """The boxes that each object of a clip was detected in."""
 
     def __init__(self) -> None:
-        self._by_id: dict[int, list[_Boxed]] = defaultdict(list)
-        self._by_frame: dict[int, list[_Boxed]] = defaultdict(list)
+        self._by_id: dict[int, list[_BoxedObject]] = defaultdict(list)
+        self._by_frame: dict[int, list[_BoxedObject]] = defaultdict(list)
         self.names: dict[int, str | None] = {}
         """The class of each object that has a box."""
 
@@ -58,7 +58,7 @@ class BoxSeeds:
         for row, column in best_links((fits > LEAST_OVERLAP) * (fits + found.scores)).items():
             obj, score = objects[row], float(found.scores[column])
             merit = score**2 * fits[row, column] * obj.area**0.25
-            boxed = _Boxed(obj.id, index, obj.name, obj.moving, boxes[column], score, merit)
+            boxed = _BoxedObject(obj.id, index, obj.name, obj.moving, boxes[column], score, merit)
             self._by_id[obj.id].append(boxed)
             self._by_frame[index].append(boxed)
             self.names[obj.id] = obj.name
@@ -89,7 +89,7 @@ class BoxSeeds:
                 mask = mask & ~other
         return Seed(own.index, mask, own.merit, parted=True) if mask.any() else None
 
-    def _neighbours(self, own: _Boxed) -> Iterable[_Boxed]:
+    def _neighbours(self, own: _BoxedObject) -> Iterable[_BoxedObject]:
         """Of other classes. The network tells two of a kind apart by itself."""
         for other in self._by_frame[own.index]:
             touches = overlaps([own.box], [other.box]).item() > CONTACT

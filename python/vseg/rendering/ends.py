@@ -57,7 +57,7 @@ def loose_ends(run: Run, ids: Collection[int] | None) -> list[LooseEnd]:
     return [*_ends_going(run, ids, 1), *_ends_going(run, ids, -1)]
 
 
-def gaps(ends: Iterable[LooseEnd]) -> Iterator[tuple[LooseEnd, LooseEnd]]:
+def absences(ends: Iterable[LooseEnd]) -> Iterator[tuple[LooseEnd, LooseEnd]]:
     """The two ends of each stretch for which an id is lost and then found."""
     ordered = sorted(ends, key=lambda end: (end.last.object.id, end.last.position, end.way))
     for lost, found in pairwise(ordered):

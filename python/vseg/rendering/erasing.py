@@ -12,7 +12,7 @@ from vseg._core.rendering import blend, grown
 from vseg.arrays import Field, Mask, Pixels
 from vseg.rendering.covers import Cover, combined
 from vseg.rendering.filling import inpainted
-from vseg.rendering.ground import Ground, Surround
+from vseg.rendering.ground import PlateFiller, Surround
 from vseg.rendering.pyramid import Pyramid, level_for
 from vseg.windows import window, window_around
 
@@ -28,7 +28,7 @@ def erased(
     image: Pixels,
     chosen: list[Cover],
     staying: list[Cover],
-    find_ground: Callable[[Surround], Ground],
+    find_ground: Callable[[Surround], PlateFiller],
     *,
     with_shadows: bool,
 ) -> Pixels:
@@ -55,7 +55,7 @@ def _surround(outline: Outline, images: Pyramid, taken: Pyramid, others: Pyramid
     return Surround(level, corner, images[level][part].copy(), hole, staying, ~(holes | staying))
 
 
-def _shadows(ground: Ground) -> Mask:
+def _shadows(ground: PlateFiller) -> Mask:
     """What differs from the ground and touches this object alone: shadows, and missed parts."""
     surround = ground.surround
     side, comparable = max(SHADOW_BLUR >> surround.level, 3), surround.clear & ground.known
@@ -72,7 +72,9 @@ def _shadows(ground: Ground) -> Mask:
     return attached.take(parts)
 
 
-def _fill(image: Pixels, opacity: Field, outline: Outline, ground: Ground, shadows: Mask) -> None:
+def _fill(
+    image: Pixels, opacity: Field, outline: Outline, ground: PlateFiller, shadows: Mask
+) -> None:
     """Lay the ground over one hole and its shadows, at the frame's own size."""
     surround = ground.surround
     scale = 1 << surround.level

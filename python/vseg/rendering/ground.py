@@ -54,7 +54,7 @@ class _Fit(NamedTuple):
     light: NDArray[np.float64]
 
 
-class Ground:
+class PlateFiller:
     """Plates are fitted to a surround's clear pixels, nearest first, until its hole is full.
 
     Only the pixels that are then filled cost work at the frame's own size.

@@ -7,7 +7,7 @@ from dataclasses import replace
 from vseg.errors import VsegError
 from vseg.exporting.selection import Selection
 from vseg.rendering.covers import Cover, Reach, covers
-from vseg.rendering.ends import Guess, LooseEnd, bridge, gaps, loose_ends
+from vseg.rendering.ends import Guess, LooseEnd, absences, bridge, loose_ends
 from vseg.rendering.pursuit import Trail, pursue
 from vseg.rendering.reel import Reel
 from vseg.rendering.strays import StrayFinder
@@ -50,6 +50,6 @@ def _guesses(ends: list[LooseEnd], trails: dict[LooseEnd, Trail], reel: Reel) ->
     """A pursuit can go astray, so a gap is bridged too, unless the object was out of view."""
     for trail in trails.values():
         yield from trail.guesses
-    for lost, found in gaps(ends):
+    for lost, found in absences(ends):
         if not (trails[lost].has_left and trails[found].has_left):
             yield from bridge(lost, found, reel.times)

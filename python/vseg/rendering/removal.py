@@ -12,10 +12,10 @@ from vseg.arrays import Mask, Pixels
 from vseg.io.video_writer import Drawing
 from vseg.motion.camera import camera_motion
 from vseg.rendering.covers import Cover, Reach, combined, covers
-from vseg.rendering.ends import bridge, gaps, loose_ends
+from vseg.rendering.ends import absences, bridge, loose_ends
 from vseg.rendering.erasing import erased
 from vseg.rendering.filling import inpainted
-from vseg.rendering.ground import Ground, Surround
+from vseg.rendering.ground import PlateFiller, Surround
 from vseg.rendering.options import RenderJob
 from vseg.rendering.plates import Plates
 from vseg.rendering.pyramid import Pyramid, level_for
@@ -33,7 +33,7 @@ def remove(job: RenderJob) -> Iterator[Drawing]:
     def draw(
         position: int, frame: SavedFrame, image: Pixels, chosen: list[Cover], staying: list[Cover]
     ) -> Pixels:
-        find_ground = partial(Ground, plates, position)
+        find_ground = partial(PlateFiller, plates, position)
         result = erased(image, chosen, staying, find_ground, with_shadows=job.margin is None)
         if staying:
             kept = np.isin(frame.labels, [each.id for each in staying])
@@ -60,7 +60,7 @@ def empty_scene(job: RenderJob) -> Pixels:
         small = Pyramid(picture)[level]
         hole = np.ones(small.shape[:2], bool)
         whole = Surround(level, (0, 0), small, hole, ~hole, ~hole)
-        Ground(plates, 0, whole).fill(picture, missing, (0, 0))
+        PlateFiller(plates, 0, whole).fill(picture, missing, (0, 0))
     return inpainted(picture, missing)
 
 
@@ -68,7 +68,7 @@ def _covers(job: RenderJob) -> Iterator[Callable[[], list[Cover]]]:
     """Of every object, since one that stays is no ground either."""
     run = job.selection.run
     times = [frame.time for frame in run]
-    guesses = (guess for gap in gaps(loose_ends(run, None)) for guess in bridge(*gap, times))
+    guesses = (guess for gap in absences(loose_ends(run, None)) for guess in bridge(*gap, times))
     return covers(run, None, Reach(job.margin, job.feather, MARGIN_SHARE), guesses)
 
 

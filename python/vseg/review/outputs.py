@@ -22,7 +22,7 @@ class _Cancelled(Exception):
     pass
 
 
-class Output:
+class OutputJob:
     """One format of `vseg.export` or one effect of `vseg.render`."""
 
     def __init__(self, editor: Editor, name: str, ids: list[int] | None) -> None:

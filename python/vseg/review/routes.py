@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from vseg.editing import Box, Brush, Clicks, Editor, GroundPoint, Mark, Shape, Strokes
 from vseg.errors import VsegError
 from vseg.review import views
-from vseg.review.outputs import Output
+from vseg.review.outputs import OutputJob
 from vseg.review.worker import Worker
 
 PAGE_FOLDER = Path(__file__).with_name("page")
@@ -132,7 +132,7 @@ def _editing(editor: Editor, worker: Worker) -> APIRouter:
 
     @routes.post("/output")
     def output(name: Text, ids: Annotated[list[int] | None, Body()] = None) -> None:
-        worker.start(Output(editor, name, ids))
+        worker.start(OutputJob(editor, name, ids))
 
     @routes.post("/cancel")
     def cancel() -> None:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from vseg.editing import Editor
 from vseg.errors import VsegError
-from vseg.review.outputs import Output
+from vseg.review.outputs import OutputJob
 
 T = TypeVar("T")
 
@@ -19,7 +19,7 @@ class Worker:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._calls: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
-        self.output: Output | None = None
+        self.output: OutputJob | None = None
         """The latest export or render."""
         self.failure: str | None = None
         """Why the passes stopped, until the next edit."""
@@ -34,7 +34,7 @@ class Worker:
         self._calls.put((function, future))
         return future.result()
 
-    def start(self, output: Output) -> None:
+    def start(self, output: OutputJob) -> None:
         self.call(lambda: setattr(self, "output", output))
 
     def cancel(self) -> None:

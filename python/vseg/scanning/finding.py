@@ -21,7 +21,7 @@ from vseg.scanning.clips import JOINED_FILE, KIND, SHEET_FILE, TABLE_FILE, thumb
 from vseg.scanning.listing import ScannedFile, list_files
 from vseg.scanning.options import EventKeywords, EventOptions
 from vseg.scanning.pictures import write_contact_sheet
-from vseg.scanning.recording import Recording
+from vseg.scanning.recording import RecordingScan
 from vseg.scanning.timeline import Event
 
 NOT_FOR_RUNS = ("sensitivity", "ignore", "detect")
@@ -75,7 +75,7 @@ def events(
                 f"first, last, fps, bgr, {', '.join(NOT_FOR_RUNS)} apply to a video, not to a run"
             )
         run, to_cut = open_footage_run(footage), folder is not None and not chosen.scan_only
-        recording = Recording.of_run(run, input, chosen, watch, to_cut=to_cut)
+        recording = RecordingScan.of_run(run, input, chosen, watch, to_cut=to_cut)
     elif input is not None:
         raise VsegError("input names the video of a run, and this is no run")
     elif (files := many_files(footage)) is not None:
@@ -95,7 +95,7 @@ def events(
         return Rows(found, Event)
     else:
         source = open_source(cast(Input, footage), first=first, last=last, fps=fps, bgr=bgr)
-        recording = Recording.of_source(source, chosen, chosen.load_detector(), watch)
+        recording = RecordingScan.of_source(source, chosen, chosen.load_detector(), watch)
     return Rows(_scan_one(recording, folder, overwrite, on_event or bool), Event)
 
 
@@ -130,7 +130,7 @@ def many_files(footage: object) -> list[ScannedFile] | None:
 
 
 def _scan_one(
-    recording: Recording, out: Path | None, overwrite: bool, on_event: Callable[[Event], object]
+    recording: RecordingScan, out: Path | None, overwrite: bool, on_event: Callable[[Event], object]
 ) -> list[Event]:
     source = recording.source
     with ExitStack() as stack:

@@ -19,7 +19,7 @@ from vseg.errors import VsegError
 from vseg.io import atomic_path, open_source
 from vseg.io.video import VideoClip
 from vseg.scanning.options import EventOptions
-from vseg.scanning.recording import Recording
+from vseg.scanning.recording import RecordingScan
 from vseg.scanning.timeline import Event
 
 RESULT_FILE, RESULT_VERSION = "result.json", 1
@@ -55,7 +55,7 @@ def scan_job(
         options = replace(options, threads=threads)
         has_times = reading["fps"] is not None and open_source(job.input).clip.has_times
         source = open_source(job.input, **{**reading, "fps": None} if has_times else reading)
-        recording = Recording.of_source(source, options, _detector(options), watch)
+        recording = RecordingScan.of_source(source, options, _detector(options), watch)
         if isinstance(stop := recording.find(), KeyboardInterrupt):
             raise stop
         if recording.found and not options.scan_only:

@@ -17,19 +17,19 @@ from vseg.measuring.tables import write_table
 from vseg.scanning.clips import KIND, SHEET_FILE, TABLE_FILE, clip_name, thumbnail_of, write_clips
 from vseg.scanning.options import EventOptions
 from vseg.scanning.pictures import write_contact_sheet
-from vseg.scanning.timeline import Change, Event
+from vseg.scanning.timeline import Event, EventChange
 
 SHEET_EVENTS = 400  # The latest so many are on the contact sheet.
 
 
-class Recorder:
+class ClipRecorder:
     """An event's packets go to a hidden file, from which another thread then cuts its clip."""
 
     def __init__(self, folder: Path, options: EventOptions) -> None:
         self._folder, self._options, self._scratch = folder, options, partial_path(folder / KIND)
         self.history = PacketHistory()
         self._open: Excerpt | None = None
-        self._ending: deque[tuple[Excerpt, Change]] = deque()
+        self._ending: deque[tuple[Excerpt, EventChange]] = deque()
         """Events that have ended, and whose clips go on for a while."""
         self._cutting: deque[Future[None]] = deque()
         self._pictured: deque[Event] = deque(maxlen=SHEET_EVENTS)
@@ -61,7 +61,7 @@ class Recorder:
                 self._pool.shutdown(cancel_futures=True)
                 shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def take(self, change: Change, geometry: Geometry) -> None:
+    def take(self, change: EventChange, geometry: Geometry) -> None:
         event, table = change.event, self._folder / TABLE_FILE
         if change.type == "end":
             with writing(table):
@@ -87,7 +87,7 @@ class Recorder:
         while self._cutting and self._cutting[0].done():
             self._cutting.popleft().result()  # A full disk must not go unnoticed.
 
-    def _cut(self, excerpt: Excerpt, change: Change) -> None:
+    def _cut(self, excerpt: Excerpt, change: EventChange) -> None:
         clip, found = self._scratch / clip_name(change.event.event), {change.event: change.peak}
         write_clips([clip], excerpt.source(), found, self._options, excerpt.start)
         excerpt.path.unlink()

@@ -17,12 +17,12 @@ from vseg.scanning.clips import clip_name, write_clips
 from vseg.scanning.options import EventOptions
 from vseg.scanning.scan import scan
 from vseg.scanning.snapshots import ObjectFilter, Snapshot
-from vseg.scanning.timeline import Change, Event, Timeline
+from vseg.scanning.timeline import Event, EventChange, Timeline
 from vseg.threads import serial_opencv
 
 
 @dataclass
-class Recording:
+class RecordingScan:
     source: Source | None
     options: EventOptions
     snapshots: Generator[Snapshot, None, None]
@@ -71,7 +71,7 @@ class Recording:
             write_clips(paths, self.source, self.found, self.options)
         return paths
 
-    def _note(self, changes: Sequence[Change]) -> None:
+    def _note(self, changes: Sequence[EventChange]) -> None:
         self.found |= {each.event: each.peak for each in changes if each.type == "end"}
 
 

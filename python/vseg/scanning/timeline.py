@@ -32,7 +32,7 @@ class Event:
     file: str | None = None
 
 
-class Change(NamedTuple):
+class EventChange(NamedTuple):
     type: Literal["start", "end"]
     event: Event
     """As far as it is known."""
@@ -82,7 +82,7 @@ class Timeline:
         """Of any event that is yet to be told."""
         return self._burst.first.time if self._burst and not self._burst.number else self._time
 
-    def add(self, snapshot: Snapshot) -> list[Change]:
+    def add(self, snapshot: Snapshot) -> list[EventChange]:
         paused, self._time = self._clock.pauses_before(snapshot.time), snapshot.time
         changes = []
         if self._burst is not None:
@@ -101,12 +101,12 @@ class Timeline:
         burst.zones |= snapshot.zones
         return changes + self._told(burst, snapshot.time + self._clock.period)
 
-    def finish(self) -> list[Change]:
+    def finish(self) -> list[EventChange]:
         """End the open event, as when the input ends or is lost."""
         burst, self._burst = self._burst, None
         return [self._change("end", burst)] if burst and burst.number else []
 
-    def _told(self, burst: _Burst, until: float) -> list[Change]:
+    def _told(self, burst: _Burst, until: float) -> list[EventChange]:
         """The start of an event, if lasting `until` then makes the burst one."""
         if burst.number or until - burst.first.time < self._options.min_length:
             return []
@@ -114,7 +114,7 @@ class Timeline:
         burst.time_of_day = time_of_day(self._start_time(), burst.first.time)
         return [self._change("start", burst)]
 
-    def _change(self, type: Literal["start", "end"], burst: _Burst) -> Change:
+    def _change(self, type: Literal["start", "end"], burst: _Burst) -> EventChange:
         event = Event(
             self._count,
             burst.first.time,
@@ -127,7 +127,7 @@ class Timeline:
             burst.time_of_day,
             self._file,
         )
-        return Change(type, event, burst.peak)
+        return EventChange(type, event, burst.peak)
 
 
 def _area(snapshot: Snapshot) -> int:

@@ -19,9 +19,9 @@ from vseg.io.interrupts import deferred_interrupt
 from vseg.io.live import Drops, LiveClip, open_live
 from vseg.io.time_of_day import read_start_time
 from vseg.scanning.options import EventKeywords, EventOptions
-from vseg.scanning.recorder import Recorder
+from vseg.scanning.recorder import ClipRecorder
 from vseg.scanning.scan import check_fit, scan
-from vseg.scanning.timeline import Change, Event, Timeline
+from vseg.scanning.timeline import Event, EventChange, Timeline
 
 Notice: TypeAlias = dict[str, Any]
 """A line of `--json`. Its `type` is "start", "end", "lost", "gap" or "dropped"."""
@@ -68,7 +68,7 @@ def watch(
     recorder = None
     if out is not None:
         folders.check_vacant(folder := folders.output_path(out), overwrite=overwrite)
-        recorder = Recorder(folder, chosen)
+        recorder = ClipRecorder(folder, chosen)
     # What is slow to load would hold up the first event.
     detector, _ = chosen.load_detector(), import_module("scipy.optimize")
     tap = None if recorder is None or chosen.scan_only else recorder.history.add
@@ -93,7 +93,7 @@ def notice_of(type: str, event: Event) -> Notice:
 
 class _Watcher:
     def __init__(
-        self, source: Source, clip: LiveClip, options: EventOptions, recorder: Recorder | None
+        self, source: Source, clip: LiveClip, options: EventOptions, recorder: ClipRecorder | None
     ) -> None:
         self._source, self._clip, self._options, self._recorder = source, clip, options, recorder
         self._timeline = Timeline(options, clip.fps, clip.name, self._start_time)
@@ -120,7 +120,7 @@ class _Watcher:
     def finish(self) -> list[Notice]:
         return self._told(self._timeline.finish(), math.inf)
 
-    def _told(self, changes: Iterable[Change], earliest_start: float) -> list[Notice]:
+    def _told(self, changes: Iterable[EventChange], earliest_start: float) -> list[Notice]:
         if self._recorder is not None:
             for change in changes:
                 self._recorder.take(change, self._clip.geometry)

@@ -29,7 +29,7 @@ from vseg.segmentation.assembly import Assembly
 EXPLAINED = 0.2  # The share of a moving object that the network's masks cover if they include it.
 
 
-def refined_frames(
+def refined_movers(
     moving: Generator[Frame, None, None],
     boxes_in: Callable[[Frame], Detections | None],
     source: Source,

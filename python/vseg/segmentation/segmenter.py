@@ -33,7 +33,7 @@ from vseg.refinement import load_network
 from vseg.results import Frame, Results
 from vseg.segmentation.assembly import Assembly
 from vseg.segmentation.options import LIVE_LOOKAHEAD, SegmentKeywords, SegmentOptions
-from vseg.segmentation.refined import refined_frames
+from vseg.segmentation.refined import refined_movers
 from vseg.threads import thread_count
 from vseg.workers import Workers
 
@@ -97,7 +97,7 @@ def results_of(source: Source, assembly: Assembly) -> Results:
     frames = _frames(source, detections, assembly, stop)
     if chosen.refine is not None:
         network = load_network(chosen, chosen.threads)
-        frames = refined_frames(frames, boxes_in, source, network, assembly)
+        frames = refined_movers(frames, boxes_in, source, network, assembly)
     return Results(frames, source, "segment", chosen.as_json(), stop if chosen.whole_shot else None)
 
 

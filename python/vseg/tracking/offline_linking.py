@@ -65,7 +65,7 @@ class Linking:
 
 
 def _chains(tracks: Sequence[list[Tracklet]], options: LinkOptions) -> list[list[Tracklet]]:
-    """The best matching of ends to starts. The tracker's own links stand unless others beat them."""
+    """The best matching of ends to starts. The tracker's own links have an advantage."""
     tracklets = sorted((each for own in tracks for each in own), key=lambda each: each.start.frame)
     numbers = {each: number for number, each in enumerate(tracklets)}
     ends, starts = [each.end for each in tracklets], [each.start for each in tracklets]

@@ -21,7 +21,7 @@ from vseg.tracking.track import Stirring, Track
 from vseg.windows import window
 
 
-class Prediction(NamedTuple):
+class PredictedTracks(NamedTuple):
     tracks: Sequence[Track]
     """Each at its expected place."""
     carried: Labels
@@ -50,16 +50,16 @@ class Tracker:
         self.tracks: list[Track] = []
         self.frame, self.camera = -1, CameraPose()
 
-    def predict(self, moment: Moment) -> Prediction:
+    def predict(self, moment: Moment) -> PredictedTracks:
         self.frame, self.camera = self.frame + 1, self.camera.advanced(moment)
         for track in self.tracks:
             track.extent.predict(moment)
             track.home, track.crowded = None, False
         if self._labels is None or moment.before is None:
-            return Prediction(self.tracks, np.zeros(moment.small.shape, np.int32))
-        return Prediction(self.tracks, carry_labels(self._labels, moment.before.flow))
+            return PredictedTracks(self.tracks, np.zeros(moment.small.shape, np.int32))
+        return PredictedTracks(self.tracks, carry_labels(self._labels, moment.before.flow))
 
-    def associate(self, proposals: Sequence[Proposal], predicted: Prediction) -> list[Claim]:
+    def associate(self, proposals: Sequence[Proposal], predicted: PredictedTracks) -> list[Claim]:
         """Give each proposal to the tracks that it continues, or else to a new one."""
         claims = [Claim(each, self._endpoint(each.seen)) for each in proposals]
         associate(self.tracks, claims, predicted.carried, self._config)

@@ -59,7 +59,7 @@ def command(
     )
     chosen = options.given(
         fps=fps,
-        names=marking.read_names(name),
+        names=marking.parse_names(name),
         model=model,
         refine=refine,
         weights=weights,
