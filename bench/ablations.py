@@ -49,7 +49,6 @@ PIXELS: Switches = {
     "flow consistency": {"motion.odds.consistency_weight": 0, "motion.odds.enclosure_weight": 0},
     "barrier": {"motion.odds.barrier_weight": 0},
     "slow movers": {"motion.odds.slow_travel": NEVER},
-    "travel": {"motion.odds.travel_weight": 0},
     "enclosure": {"motion.odds.enclosure_weight": 0, "motion.odds.enclosure_waiver": 0},
     "restless edge": {"motion.odds.restless_weight": 0},
     "dynamic background": {"motion.odds.dynamic_consistency": NEVER},

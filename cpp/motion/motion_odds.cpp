@@ -80,17 +80,11 @@ MotionOdds motion_odds(CueView sums, ColourView lab, float dynamic, const OddsOp
         [=](float unrest, float apart) { return unrest * (1 - o.enclosure_waiver * apart); },
         restless_area(stirring, consistency, best), enclosed);
     Image<float> odds(sums.height, sums.width), travel(sums.height, sums.width);
-    for (int i = 0; i < sums.size(); ++i) {
-      travel[i] = std::sqrt(square(sums.pixel(i)[kTravelX]) + square(sums.pixel(i)[kTravelY]));
-    }
-    const float usual_travel = quantile(travel, 0.5f);
     VSEG_INDEPENDENT
     for (int i = 0; i < sums.size(); ++i) {
       odds[i] = o.bias +
                 o.moving_weight * fast_log((moving[i] + kDoubt) / (1 - moving[i] + kDoubt)) +
                 o.gain_weight * std::min(gain[i], kMostGain) +
-                o.stirring_weight * fast_log(stirring[i] + kDoubt) +
-                o.travel_weight * fast_log((travel[i] + 0.5f) / (usual_travel + 0.5f)) +
                 (o.consistency_weight - o.enclosure_weight * enclosed[i]) *
                     std::min(consistency[i] - best, 0.f) +
                 o.barrier_weight * (1 + dynamic) * fast_log(distinct[i]) -
@@ -109,6 +103,7 @@ MotionOdds motion_odds(CueView sums, ColourView lab, float dynamic, const OddsOp
     // It does not where the rim drifts likewise, as calm water does.
     Image<float> slow = box_mean(cue_mean(sums, kSlow), 1);
     for (int i = 0; i < sums.size(); ++i) {
+      travel[i] = std::sqrt(square(sums.pixel(i)[kTravelX]) + square(sums.pixel(i)[kTravelY]));
       slow[i] = ramp(slow[i], 0.3f, 0.85f) * ramp(travel[i] / o.slow_travel, 1, 2);
     }
     const float alone = (1 - dynamic) * (1 - ramp(rim_quantile(slow, rim, 0.9f), 0, 0.2f));

@@ -35,19 +35,19 @@ struct CueOptions {
 
 // Weights are in log-odds.
 struct OddsOptions {
-  float bias = 0.4f;
-  float moving_weight = 0.35f, stirring_weight = 0.6f, travel_weight = 0.4f;
-  float gain_weight = 3;
-  float consistency_weight = 1.45f;
+  float bias = 1.6f;
+  float moving_weight = 0.7f;
+  float gain_weight = 2;
+  float consistency_weight = 1;
   float least_best_consistency = 1.3f;  // each pixel is held to the frame's best, or to this
-  float barrier_weight = 1.7f;
+  float barrier_weight = 1.6f;
   float full_barrier = 100;
   float slow_odds = 2.5f;    // of slow, precise flow...
   float slow_travel = 2.5f;  // ...that gets this far
   float restless_weight = 7;
   // Where a jump in the flow encloses a pixel, this much of consistency's weight is waived, and
   // this share of its restlessness.
-  float enclosure_weight = 0.7f, enclosure_waiver = 1;
+  float enclosure_weight = 0.2f, enclosure_waiver = 1;
 
   // A dynamic background is one whose rim has this consistency: it flows, but with no one motion.
   float dynamic_consistency = 0.22f;

@@ -128,7 +128,7 @@ class WholeShot:
         starts = {
             number: chain[0].start
             for number, chain in linking.objects.items()
-            if chain[0].start.area >= config.tracker.life_cycle.least_area
+            if max(each.end.area for each in chain) >= config.tracker.life_cycle.least_area
         }
         backward = BackwardPass(starts, config.backward, config.tracker, config.outline)
         replays = self._workers.prefetched(replayed(self._stored[index] for index in indices))
