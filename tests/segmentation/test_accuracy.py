@@ -30,13 +30,13 @@ def test_objects_are_found_and_kept_apart_without_help():
         scenes/restless/cyclists scenes/restless/rain validation/subjects/tennis
         validation/assorted/ice validation/faint/thermal-7-1 validation/restless/boats
     """
-    assert mean_score(names) > 0 - TOLERANCE
+    assert mean_score(names) > 78.1 - TOLERANCE
 
 
 def test_objects_are_followed_from_a_mask():
     names = "scenes/subjects/rollerblade scenes/instances/dogs-jump scenes/instances/judo"
-    assert mean_score(names, prompt="mask") > 0 - TOLERANCE
+    assert mean_score(names, prompt="mask") > 85.4 - TOLERANCE
 
 
 def test_detections_keep_their_ids():
-    assert mean_score("scenes/people/TUD-Campus", detections=True) > 0 - TOLERANCE
+    assert mean_score("scenes/people/TUD-Campus", detections=True) > 73.4 - TOLERANCE

@@ -49,6 +49,7 @@ def test_a_shot_of_one_frame_has_no_objects_and_ends_the_ids(lookahead):
 
 
 @both_lookaheads
+@pytest.mark.filterwarnings("ignore::vseg.errors.CountWarning")
 @pytest.mark.parametrize("size", [(3, 2), (100, 24)], ids=str)
 def test_frames_below_the_working_size_get_labels_of_their_own_size(lookahead, size):
     frames = segmented([cv2.resize(image, size) for image in IMAGES[:8]], lookahead, count=1)

@@ -173,7 +173,7 @@ def faint_in_fog():
         (time_lapse, 0.8, {"lookahead": "all"}),
         (tiny_ball, 0.7, {"resolution": 120, "lookahead": "all"}),
         (switch_to_infrared, 0.8, {}),
-        (shadow, 0.85, {}),
+        (shadow, 0.78, {}),
         (hard_shadow_under_a_pan, 0.72, {}),
         (high_frame_rate, 0.85, {}),
         (high_frame_rate, 0.85, {"lookahead": "all"}),

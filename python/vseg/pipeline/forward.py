@@ -123,8 +123,8 @@ class Pipeline:
     def _start_shot(self, first: Observation) -> None:
         options, config, image = self._options, self._config, first.step.image
         life_cycle = config.tracker.life_cycle
-        least_area = life_cycle.least_area * min(image.grey.size / options.preset.working_area, 1)
-        least_area /= self._reducer.zoom**2
+        blob_area = life_cycle.least_area / self._reducer.zoom**2
+        least_area = blob_area * min(image.grey.size / options.preset.working_area, 1)
         if options.min_area is not None:
             least_area = options.min_area * image.rgb.size / first.step.frame.image.size
         tracking = replace(config.tracker, life_cycle=replace(life_cycle, least_area=least_area))
@@ -138,5 +138,5 @@ class Pipeline:
         elif options.from_boxes:
             self._proposers.append(BoxProposer(config.boxes, lambda context, _: context.detections))
         if not self._proposers or (options.detector and options.detector.wanted.movers):
-            self._proposers.append(SpeckProposer(config.specks, least_area))
+            self._proposers.append(SpeckProposer(config.specks, blob_area))
             self._proposers.append(BlobProposer(config.figures, config.slips))
