@@ -23,6 +23,8 @@ class LifeCycle:
         """Frames are reported `delay` frames late. There are at most `count` objects."""
         self._options, self._link, self._count = config.life_cycle, config.link, count
         self._proving_frames = min(self._options.proving_frames, max(delay, 2))
+        # With no frames to wait, a sway has not yet been seen to go back.
+        self._least_travel = self._options.least_travel * (1 if delay else 2)
         self.lost: deque[Track] = deque(maxlen=max(MOST_LOST, count or 0))
 
     def advance(self, tracks: list[Track], frame: int, *, time_lapse: bool) -> None:
@@ -48,10 +50,10 @@ class LifeCycle:
         if track.kind is Kind.WHOLE:
             return not track.misses and 2 * track.frames >= min(self._proving_frames, frame + 1)
         if track.kind is Kind.SPECK:
-            least = 2 * options.least_travel + max(track.last.box[2:])
+            least = 2 * self._least_travel + max(track.last.box[2:])
             goes = abs(track.way) > max(least, options.steadiness * track.swerves)
             return goes and track.frames >= options.proving_frames
-        has_moved = has_lasted and track.travel >= options.least_travel
+        has_moved = has_lasted and track.travel >= self._least_travel
         return (has_moved or time_lapse) and track.extent.area >= options.least_area
 
     def _confirm(self, track: Track, tracks: list[Track], is_proven: bool) -> None:
