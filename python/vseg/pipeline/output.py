@@ -131,7 +131,8 @@ def _at_input_size(
         left, top, width, height = np.rint(spot.box * scale).astype(int).tolist()
         canvas = labels[around := window((left, top, width, height))]
         if (mask := spot.cut_out(to_lab(image[around]))).any():
-            canvas[canvas == id] = 0
+            spill = labels[window((left, top, width, height), margin=max(width, height))]
+            spill[spill == id] = 0
             canvas[mask & (canvas == 0)] = id
     return labels
 
