@@ -4,17 +4,17 @@ It only adds to them. An object is followed back beyond its first sighting, into
 parted from or to where it rested, and outlines are cut again by each object's own looks.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from vseg._core.engine import Outline, OutlineOptions
-from vseg._core.labelling import connected_components, measure_regions
 from vseg.arrays import Field, Labels, Mask
 from vseg.engine.finishing import ObjectState, object_states
 from vseg.engine.moment import Moment
 from vseg.pipeline.stored_frames import Replay
+from vseg.proposals.blobs import blobs_of
 from vseg.proposals.labelled import labelled_regions
 from vseg.tracking.labelling import cut_outlines, share_proposals
 from vseg.tracking.link_odds import Endpoint
@@ -83,7 +83,8 @@ class BackwardPass:
         # An object that is followed beyond its first sighting may be on any foreground.
         is_following = any(each.label not in states for each in predicted.tracks)
         offered = replay.stored.foreground if is_following else replay.stored.labels.unpacked() > 0
-        proposals = [*labelled_regions(moment, known), *_blobs(moment, offered & (known == 0))]
+        proposals = labelled_regions(moment, known)
+        proposals += [Proposal.of(moment, *blob) for blob in blobs_of(offered & (known == 0))]
         claims = tracker.associate(proposals, predicted)
         won = share_proposals(moment, claims, predicted.carried, self._contest)
         labels = won.copy()
@@ -129,9 +130,3 @@ class BackwardPass:
             track.outline = Outline(
                 moment, box, mask, track.extent, options.samples, self._outline, is_key=False
             )
-
-
-def _blobs(moment: Moment, foreground: Mask) -> Iterator[Proposal]:
-    blobs = connected_components(foreground)
-    for blob, region in measure_regions(blobs).items():
-        yield Proposal.of(moment, region.box, blobs[window(region.box)] == blob)

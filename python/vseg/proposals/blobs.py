@@ -1,15 +1,16 @@
 """The foreground's blobs, divided where their outline or their motion shows two objects."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from vseg._core.labelling import connected_components, measure_regions
+from vseg.arrays import Mask
 from vseg.proposals.context import FrameContext
 from vseg.proposals.figures import FigureOptions, upright_figures
 from vseg.proposals.slipping import SlipOptions, slipping_parts
 from vseg.tracking.proposal import Proposal
 from vseg.tracking.tracker import PredictedTracks
-from vseg.windows import tightened, window
+from vseg.windows import Box, tightened, window
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +29,14 @@ class BlobProposer:
                 free &= ~part
                 box, mask = tightened((0, 0, part.shape[1], part.shape[0]), part)
                 proposals.append(Proposal.of(moment, box, mask, slips=True))
-        blobs = connected_components(free)
-        for blob, region in measure_regions(blobs).items():
-            whole = region.box, blobs[window(region.box)] == blob
+        for whole in blobs_of(free):
             figures = upright_figures(*whole, self.figures) if context.has_plate else [whole]
             proposals += [Proposal.of(moment, box, mask) for box, mask in figures]
         return sorted(proposals, key=lambda each: -each.seen.area)
+
+
+def blobs_of(foreground: Mask) -> Iterator[tuple[Box, Mask]]:
+    """Each connected part's box, and its pixels there."""
+    blobs = connected_components(foreground)
+    for blob, region in measure_regions(blobs).items():
+        yield region.box, blobs[window(region.box)] == blob
