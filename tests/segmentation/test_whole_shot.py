@@ -137,6 +137,7 @@ def test_the_frames_so_far_survive_damage_and_ctrl_c(failure, count):
 
 
 @pytest.mark.parametrize("lookahead", ["all", 20])
+@pytest.mark.filterwarnings("ignore::vseg.errors.CountWarning")
 def test_a_count_gives_exactly_those_objects_in_every_frame(lookahead):
     hidden = Mover(
         through({0: (30, 65), 14: (100, 65), 36: (100, 65), 50: (170, 30)}), size=(24, 24)
@@ -150,6 +151,7 @@ def test_a_count_gives_exactly_those_objects_in_every_frame(lookahead):
     before, after = (frames[index].labels[scene.render(index)[1] == 1] for index in (2, 48))
     assert np.bincount(before).argmax() == np.bincount(after).argmax() != 0
     assert min(obj.confidence for obj in frames[25].objects) == 0
+    assert ids(segmented(scene, count=1, lookahead=lookahead)) == [[1]] * 50
 
 
 def test_a_count_names_the_frames_before_an_animal_is_put_in():
@@ -159,10 +161,6 @@ def test_a_count_names_the_frames_before_an_animal_is_put_in():
         frames = segmented(scene, count=2)
     assert ids(frames)[:16] == [[1]] * 16
     assert ids(frames)[22:] == [[1, 2]] * 14
-
-
-def test_a_count_of_one_takes_one_of_two():
-    assert ids(segmented(replace(CROSSING, length=12), count=1)) == [[1]] * 12
 
 
 def test_ctrl_c_while_a_decided_shot_is_written_loses_none_of_it(tmp_path, monkeypatch):
