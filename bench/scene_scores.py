@@ -1,4 +1,4 @@
-"""The measures of the real clips in `scenes/`, from 0 to 100. docs/evaluation.md defines them."""
+"""The measures of the real clips in `scenes/`, from 0 to 100. docs/methods.md defines them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,4 @@
-"""The model file, which docs/recognition.md describes.
+"""The model file, which docs/reference.md describes.
 
 It holds a line with the format, a line of JSON, plain arrays and a digest. The arrays' types are
 fixed here and their sizes are checked against the file's, so a stranger's file can neither run

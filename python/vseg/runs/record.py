@@ -35,7 +35,7 @@ class Entry(NamedTuple):
 
 @dataclass
 class Record:
-    """The fields of `run.json`, which docs/output.md describes."""
+    """The fields of `run.json`, which docs/reference.md describes."""
 
     command: str | None
     options: dict[str, Any]

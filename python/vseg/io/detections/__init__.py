@@ -1,4 +1,4 @@
-"""Read the boxes that another tool's detector found. docs/detections.md has the formats."""
+"""Read the boxes that another tool's detector found. docs/reference.md has the formats."""
 
 from vseg.io.detections.arrays import as_detections
 from vseg.io.detections.clip import ClipDetections, DetectionInput, open_detections
