@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from vseg.trajectories.tracks import Tracks
     from vseg.trajectories.video import track
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Frame",
     "Run",
