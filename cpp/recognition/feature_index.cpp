@@ -3,12 +3,14 @@
 #include <cmath>
 #include <limits>
 
+#include "image/float_bits.h"
 #include "image/simd.h"
 
 namespace vseg {
 namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr float kLowest = std::numeric_limits<float>::lowest();  // Empty slots score less still.
 constexpr int kSplitRounds = 3;
 constexpr int kBatch = 16;  // Queries that meet a block of means while it is in the nearest cache.
 
@@ -22,6 +24,8 @@ struct Ranked {
     return score != other.score ? score > other.score : index < other.index;
   }
 };
+
+float larger(float one, float other) { return one > other ? one : other; }
 
 Feature mean_of(FloatView features, const Ranked* first, const Ranked* last) {
   Feature mean{};
@@ -51,30 +55,89 @@ void arrange(FloatView features, Ranked* first, Ranked* last) {
   arrange(features, middle, last);
 }
 
-bool any_reaches(const float* block, float bar) {
-  int reached = 0;
-#pragma omp simd reduction(| : reached)
-  for (int i = 0; i < kBlockWidth; ++i) reached |= block[i] >= bar;
-  return reached;
+// Scores are q.f - f.f / 2, which grows as the distance from the query q shrinks.
+void set_for_scoring(FeatureBlocks& blocks, int slot, const float* feature) {
+  const RoundedFeature rounded(feature);
+  blocks.set(slot, rounded, -rounded.squared_length() / 2);
 }
 
-// Inserts into `best`, which is in descending order, over the entry at `replaced`.
-void insert(std::vector<Ranked>& best, int replaced, Ranked item) {
-  for (; replaced > 0 && best[replaced - 1].score < item.score; --replaced) {
-    best[replaced] = best[replaced - 1];
+// Ranking is done by counting and masking, without a branch: sorted lists mispredict so often that
+// they cost more than the scores do.
+
+// How many of `count` scores come before the one at `place`. Of equal ones, the earlier does.
+int rank_of(const float* scores, int count, int place) {
+  const float own = scores[place];
+  int rank = 0;
+#pragma omp simd reduction(+ : rank)
+  for (int i = 0; i < count; ++i) rank += (scores[i] > own) | ((scores[i] == own) & (i < place));
+  return rank;
+}
+
+// A bar that at least `wanted` scores reach, and seldom many more: so many lanes peak above it.
+float bar_for(const float* scores, int count, int wanted) {
+  if (wanted > kBlockWidth) return kLowest;
+  float peaks[kBlockWidth], bar = kLowest;
+  std::fill_n(peaks, kBlockWidth, kLowest);
+  for (int first = 0; first < count; first += kBlockWidth) {
+#pragma omp simd
+    for (int i = 0; i < kBlockWidth; ++i) peaks[i] = larger(peaks[i], scores[first + i]);
   }
-  best[replaced] = item;
+  int reaching[kBlockWidth] = {};
+  for (const float peak : peaks) {
+#pragma omp simd
+    for (int i = 0; i < kBlockWidth; ++i) reaching[i] += peak >= peaks[i];
+  }
+#pragma omp simd reduction(max : bar)
+  for (int i = 0; i < kBlockWidth; ++i) {
+    const float peak = peaks[i];
+    bar = larger(bar, reaching[i] >= wanted ? peak : kLowest);
+  }
+  return bar;
+}
+
+// Finds the highest among whole blocks of scores. It keeps its memory from query to query.
+class Shortlist {
+ public:
+  Shortlist(int count, int wanted)
+      : wanted_(wanted), scores_(count), places_(count), best_(wanted + 1) {}
+
+  // Their places, best first.
+  const int* of(const float* scores) {
+    const int count = int(scores_.size());
+    const float bar = bar_for(scores, count, wanted_);
+    int passed = 0;
+    for (int first = 0; first < count; first += kBlockWidth) {
+      std::uint32_t flags = 0;
+#pragma omp simd reduction(| : flags)
+      for (int i = 0; i < kBlockWidth; ++i) flags |= std::uint32_t(scores[first + i] >= bar) << i;
+      for (; flags != 0; flags &= flags - 1, ++passed) {
+        const int place = first + lowest_bit(flags);
+        places_[passed] = place, scores_[passed] = scores[place];
+      }
+    }
+    const int padded = FeatureBlocks::blocks_for(passed) * kBlockWidth;
+    std::fill(scores_.begin() + passed, scores_.begin() + padded, -kInfinity);
+    for (int i = 0; i < passed; ++i) {
+      best_[std::min(rank_of(scores_.data(), padded, i), wanted_)] = places_[i];
+    }
+    return best_.data();
+  }
+
+ private:
+  int wanted_;
+  std::vector<float> scores_;
+  std::vector<int> places_, best_;
+};
+
+void strike_out(std::int32_t label, const std::int32_t* labels, float* scores) {
+#pragma omp simd
+  for (int i = 0; i < kBlockWidth; ++i) {
+    const float score = scores[i];
+    scores[i] = labels[i] == label ? -kInfinity : score;
+  }
 }
 
 }  // namespace
-
-FeatureIndex::Scored::Scored(int blocks)
-    : features(blocks), offsets(std::size_t(blocks) * kBlockWidth, -kInfinity) {}
-
-void FeatureIndex::Scored::set(int slot, const float* feature) {
-  features.set(slot, feature);
-  offsets[slot] = -dot(feature, feature) / 2;
-}
 
 FeatureIndex::FeatureIndex(FloatView features, const std::vector<std::int32_t>& labels) {
   const int size = features.height, leaves = FeatureBlocks::blocks_for(size);
@@ -82,79 +145,55 @@ FeatureIndex::FeatureIndex(FloatView features, const std::vector<std::int32_t>& 
   for (int row = 0; row < size; ++row) order[row].index = row;
   arrange(features, order.data(), order.data() + size);
 
-  members_ = Scored(leaves);
-  means_ = Scored(FeatureBlocks::blocks_for(leaves));
+  members_ = FeatureBlocks(size);
+  means_ = FeatureBlocks(leaves);
   for (int slot = 0; slot < size; ++slot) {
     const int row = order[slot].index;
-    members_.set(slot, features.row(row));
+    set_for_scoring(members_, slot, features.row(row));
     rows_.push_back(row);
     labels_.push_back(labels[row]);
     if (slot % kBlockWidth == 0) {
       const Ranked* end = order.data() + std::min(slot + kBlockWidth, size);
-      means_.set(slot / kBlockWidth, mean_of(features, &order[slot], end).data());
+      set_for_scoring(means_, slot / kBlockWidth, mean_of(features, &order[slot], end).data());
     }
   }
+  labels_.resize(leaves * kBlockWidth);
 }
 
 FeatureIndex::Neighbours FeatureIndex::nearest(FloatView queries, int count, int leaves) const {
   Neighbours found{{queries.height, count, -1}, {queries.height, count, kInfinity}};
-  const int all_leaves = members_.features.blocks();
-  if (all_leaves == 0) return found;
-  constexpr Ranked kNone{-kInfinity, -1};
-  std::vector<Ranked> near_leaves(std::min(leaves, all_leaves), kNone), best(count);
-  const int slots = int(means_.offsets.size());
-  Field batch_scores(kBatch, slots);
+  leaves = std::min(leaves, members_.blocks());
+  if (leaves == 0) return found;
+  Field leaf_scores(kBatch, means_.blocks() * kBlockWidth), scores(leaves, kBlockWidth);
+  std::vector<RoundedFeature> batch;
+  Shortlist shortlist(leaf_scores.width(), leaves);
   vectorised([&] {
     for (int q = 0; q < queries.height; ++q) {
-      const float* query = queries.row(q);
       if (q % kBatch == 0) {
-        const int batch = std::min(kBatch, queries.height - q);
-        for (int first = 0; first < slots; first += kBlockWidth) {
-          for (int each = 0; each < batch; ++each) {
-            float* scores = &batch_scores(each, first);
-            std::copy_n(&means_.offsets[first], kBlockWidth, scores);
-            means_.features.add_block(first / kBlockWidth, queries.row(q + each), scores);
+        batch.clear();
+        for (int row = q; row < std::min(q + kBatch, queries.height); ++row) {
+          batch.emplace_back(queries.row(row));
+        }
+        for (int block = 0; block < means_.blocks(); ++block) {
+          for (int each = 0; each < int(batch.size()); ++each) {
+            means_.multiply(block, batch[each], &leaf_scores(each, block * kBlockWidth));
           }
         }
       }
-      const float* leaf_scores = &batch_scores(q % kBatch, 0);
-      // Queries come in image order, so the last one's leaves set a bar that few others pass.
-      float bar = kInfinity;
-      for (Ranked& leaf : near_leaves) {
-        bar = std::min(bar, leaf.index < 0 ? -kInfinity : leaf_scores[leaf.index]);
-        leaf = kNone;
-      }
-      for (int first = 0; first < slots; first += kBlockWidth) {
-        if (!any_reaches(leaf_scores + first, std::max(bar, near_leaves.back().score))) continue;
-        for (int leaf = first; leaf < first + kBlockWidth; ++leaf) {
-          if (leaf_scores[leaf] >= bar && leaf_scores[leaf] > near_leaves.back().score) {
-            insert(near_leaves, int(near_leaves.size()) - 1, {leaf_scores[leaf], leaf});
-          }
+      const RoundedFeature& query = batch[q % kBatch];
+      const int* near = shortlist.of(&leaf_scores(q % kBatch, 0));
+      for (int i = 0; i < leaves; ++i) members_.multiply(near[i], query, &scores(i, 0));
+      const float length = query.squared_length();
+      for (int rank = 0; rank < count; ++rank) {
+        const int place =
+            place_of_largest(&scores[0], scores.size(), [](float own) { return own; });
+        if (scores[place] < kLowest) break;
+        const int slot = near[place / kBlockWidth] * kBlockWidth + place % kBlockWidth;
+        found.rows(q, rank) = rows_[slot];
+        found.distances(q, rank) = std::sqrt(std::max(0.f, length - 2 * scores[place]));
+        for (int i = 0; i < leaves && rank + 1 < count; ++i) {
+          strike_out(labels_[slot], &labels_[near[i] * kBlockWidth], &scores(i, 0));
         }
-      }
-
-      std::fill(best.begin(), best.end(), kNone);
-      for (const Ranked& leaf : near_leaves) {
-        if (leaf.index < 0) break;
-        float scores[kBlockWidth];
-        const int first = leaf.index * kBlockWidth;
-        std::copy_n(&members_.offsets[first], kBlockWidth, scores);
-        members_.features.add_block(leaf.index, query, scores);
-        if (!any_reaches(scores, best.back().score)) continue;
-        for (int i = 0; i < kBlockWidth; ++i) {
-          if (!(scores[i] > best.back().score)) continue;
-          int rank = 0;
-          while (rank < count - 1 && best[rank].index >= 0 &&
-                 labels_[best[rank].index] != labels_[first + i]) {
-            ++rank;
-          }
-          if (scores[i] > best[rank].score) insert(best, rank, {scores[i], first + i});
-        }
-      }
-      const float length = dot(query, query);
-      for (int rank = 0; rank < count && best[rank].index >= 0; ++rank) {
-        found.rows(q, rank) = rows_[best[rank].index];
-        found.distances(q, rank) = std::sqrt(std::max(0.f, length - 2 * best[rank].score));
       }
     }
   });

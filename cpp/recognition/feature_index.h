@@ -22,16 +22,7 @@ class FeatureIndex {
   Neighbours nearest(FloatView queries, int count, int leaves) const;
 
  private:
-  // Scores are q.f - f.f / 2, which grows as the distance from the query q shrinks.
-  struct Scored {
-    FeatureBlocks features;
-    std::vector<float> offsets;
-
-    explicit Scored(int blocks = 0);
-    void set(int slot, const float* feature);
-  };
-
-  Scored members_, means_;
+  FeatureBlocks members_, means_;
   std::vector<std::int32_t> rows_, labels_;  // of each slot in members_
 };
 

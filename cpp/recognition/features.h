@@ -8,51 +8,39 @@ namespace vseg {
 inline constexpr int kFeatureLength = 32;
 inline constexpr int kBlockWidth = 32;
 
-// `vector` times a block of `Length` rows and kBlockWidth columns, added to `sums`. Each column
-// is summed in order in its own vector lane, so every instruction set gives the same result.
-template <int Length>
-void add_products(const float* vector, const float* block, float* sums) {
-  // With the loop over lanes outside, compilers keep the sums in registers.
-  constexpr int kLanes = kBlockWidth / 4;
-#pragma omp simd
-  for (int j = 0; j < kLanes; ++j) {
-    float a = sums[j], b = sums[j + kLanes], c = sums[j + 2 * kLanes], d = sums[j + 3 * kLanes];
-#pragma GCC unroll 32
-    for (int i = 0; i < Length; ++i) {
-      const float factor = vector[i], *row = block + i * kBlockWidth + j;
-      a += factor * row[0], b += factor * row[kLanes];
-      c += factor * row[2 * kLanes], d += factor * row[3 * kLanes];
-    }
-    sums[j] = a, sums[j + kLanes] = b, sums[j + 2 * kLanes] = c, sums[j + 3 * kLanes] = d;
-  }
-}
+// A feature as whole numbers of 14 bits, finer than the halves that a model stores. Their products
+// are three times as quick as those of floats, and the same with every instruction set.
+struct RoundedFeature {
+  explicit RoundedFeature(const float* feature);
 
-// Features, transposed in blocks of kBlockWidth for `add_products`.
+  float squared_length() const;
+
+  std::array<std::int16_t, kFeatureLength> steps;
+  float step;
+};
+
+// Features, transposed in blocks of kBlockWidth, each with an offset that is added to its products.
 class FeatureBlocks {
  public:
-  explicit FeatureBlocks(int blocks = 0)
-      : values_(std::size_t(blocks) * kFeatureLength * kBlockWidth) {}
+  struct alignas(64) Block {
+    Block();
+
+    std::int16_t pairs[kFeatureLength / 2][kBlockWidth][2] = {};
+    float step[kBlockWidth] = {};
+    float offset[kBlockWidth];  // minus infinity for an empty slot
+  };
+
+  explicit FeatureBlocks(int count = 0) : blocks_(blocks_for(count)) {}
 
   static int blocks_for(int count) { return (count + kBlockWidth - 1) / kBlockWidth; }
-  int blocks() const { return int(values_.size() / (kFeatureLength * kBlockWidth)); }
+  int blocks() const { return int(blocks_.size()); }
 
-  void set(int slot, const float* feature) {
-    float* column = &values_[start(slot / kBlockWidth) + slot % kBlockWidth];
-    for (int i = 0; i < kFeatureLength; ++i) column[i * kBlockWidth] = feature[i];
-  }
-  void add_block(int block, const float* feature, float* sums) const {
-    add_products<kFeatureLength>(feature, &values_[start(block)], sums);
-  }
-  void add_all(const float* feature, float* sums) const {
-    for (int block = 0; block < blocks(); ++block) {
-      add_block(block, feature, sums + block * kBlockWidth);
-    }
-  }
+  void set(int slot, const RoundedFeature& feature, float offset = 0);
+  // Writes kBlockWidth products.
+  void multiply(int block, const RoundedFeature& feature, float* products) const;
 
  private:
-  static std::size_t start(int block) { return std::size_t(block) * kFeatureLength * kBlockWidth; }
-
-  std::vector<float> values_;
+  std::vector<Block> blocks_;
 };
 
 inline float dot(const float* first, const float* second) {
@@ -62,6 +50,24 @@ inline float dot(const float* first, const float* second) {
   }
   for (const float lane : lanes) sum += lane;
   return sum;
+}
+
+// The place of the first of the largest `key`s of the values. Two passes vectorise; one would not.
+template <class Key>
+int place_of_largest(const float* values, int count, const Key& key) {
+  float largest = key(values[0]);
+#pragma omp simd reduction(max : largest)
+  for (int i = 0; i < count; ++i) {
+    const float own = key(values[i]);
+    largest = own > largest ? own : largest;
+  }
+  int place = count - 1;
+#pragma omp simd reduction(min : place)
+  for (int i = 0; i < count; ++i) {
+    const int own = key(values[i]) == largest ? i : count;
+    place = own < place ? own : place;
+  }
+  return place;
 }
 
 // Rows of `descriptors` times `basis`, which has kFeatureLength columns.

@@ -14,23 +14,6 @@ void subtract(float* from, float factor, const float* vector) {
   for (int i = 0; i < kFeatureLength; ++i) from[i] -= factor * vector[i];
 }
 
-// The first of the largest size. Two passes vectorise, where one would not.
-int place_of_largest(const float* values, int count) {
-  float largest = 0;
-#pragma omp simd reduction(max : largest)
-  for (int i = 0; i < count; ++i) {
-    const float size = std::abs(values[i]);
-    largest = size > largest ? size : largest;
-  }
-  int place = count - 1;
-#pragma omp simd reduction(min : place)
-  for (int i = 0; i < count; ++i) {
-    const int own = std::abs(values[i]) == largest ? i : count;
-    place = own < place ? own : place;
-  }
-  return place;
-}
-
 // Gram-Schmidt keeps the chosen atoms as orthonormal `axes` times the upper `triangle`.
 void pursue(const float* feature, FloatView atoms, const FeatureBlocks& blocks, int used,
             std::vector<float>& products, float* code) {
@@ -39,9 +22,12 @@ void pursue(const float* feature, FloatView atoms, const FeatureBlocks& blocks, 
   int chosen[kMostAtomsInCode], count = 0;
   std::copy_n(feature, kFeatureLength, residual);
   for (; count < used; ++count) {
-    std::fill(products.begin(), products.end(), 0.f);
-    blocks.add_all(residual, products.data());
-    const int best = place_of_largest(products.data(), atoms.height);
+    const RoundedFeature rounded(residual);
+    for (int block = 0; block < blocks.blocks(); ++block) {
+      blocks.multiply(block, rounded, &products[block * kBlockWidth]);
+    }
+    const int best = place_of_largest(products.data(), atoms.height,
+                                      [](float product) { return std::abs(product); });
     float* axis = axes[count];
     std::copy_n(atoms.row(best), kFeatureLength, axis);
     for (int k = 0; k < count; ++k)
@@ -62,8 +48,8 @@ void pursue(const float* feature, FloatView atoms, const FeatureBlocks& blocks, 
 }  // namespace
 
 Image<float> sparse_codes(FloatView features, FloatView atoms, int used) {
-  FeatureBlocks blocks(FeatureBlocks::blocks_for(atoms.height));
-  for (int atom = 0; atom < atoms.height; ++atom) blocks.set(atom, atoms.row(atom));
+  FeatureBlocks blocks(atoms.height);
+  for (int atom = 0; atom < atoms.height; ++atom) blocks.set(atom, RoundedFeature(atoms.row(atom)));
   std::vector<float> products(blocks.blocks() * kBlockWidth);
   Image<float> codes(features.height, atoms.height);
   vectorised([&] {

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "image/fast_math.h"
-#include "trajectories/float_bits.h"
+#include "image/float_bits.h"
 #include "trajectories/points.h"
 
 namespace vseg {

@@ -48,14 +48,21 @@ void for_each_survivor(const std::vector<Run>& runs, int end, const Move move) {
         for (int i = 0; i < size; ++i) move(run.from + start + i, run.to + start + i);
       }
     };
-    if (count >= 16) {
-      move_blocks(std::integral_constant<int, 16>());
+    if (count >= 8) {
+      move_blocks(std::integral_constant<int, 8>());
     } else if (count >= 4) {
       move_blocks(std::integral_constant<int, 4>());
     } else {
       move_blocks(std::integral_constant<int, 1>());
     }
   }
+}
+
+// How many of the first `count` tracks of a frame are among its survivors.
+int count_survivors(const std::vector<Run>& runs, int count) {
+  const auto last = std::find_if(runs.rbegin(), runs.rend(),
+                                 [count](const Run& run) { return run.from < count; });
+  return last == runs.rend() ? 0 : last->to + std::min(count - last->from, last->count);
 }
 
 }  // namespace
@@ -71,7 +78,6 @@ void TrackStore::advance(const Points& positions) {
   if (positions.size() != size()) throw std::invalid_argument("one position for each live track");
   newest_ = newest_ + 1 < history() ? newest_ + 1 : 0;
   Snapshot& now = ring_[newest_];
-  now.next_id = snapshot(1).next_id;
   const float *x = positions.x.data(), *y = positions.y.data();
   vectorised([&] {
     for (std::size_t i = 0; i < gaps_.size(); ++i) gaps_[i] = (gaps_[i] + 1) * !is_seen(x[i]);
@@ -84,7 +90,7 @@ void TrackStore::advance(const Points& positions) {
     ids_.swap(spare_ids_);
     ids_.resize(alive);
     float *new_x = now.positions.x.data(), *new_y = now.positions.y.data();
-    std::int64_t *ids = spare_ids_.data(), *new_ids = ids_.data();
+    std::uint32_t *ids = spare_ids_.data(), *new_ids = ids_.data();
     for_each_survivor(now.survivors, alive, [=](auto from, auto to) {
       new_x[to] = x[from], new_y[to] = y[from], new_ids[to] = ids[from];
     });
@@ -96,14 +102,22 @@ void TrackStore::add(const Points& positions) {
   Snapshot& now = ring_[newest_];
   now.positions.x.insert(now.positions.x.end(), positions.x.begin(), positions.x.end());
   now.positions.y.insert(now.positions.y.end(), positions.y.begin(), positions.y.end());
-  for (int i = 0; i < positions.size(); ++i) ids_.push_back(now.next_id++);
+  for (int i = 0; i < positions.size(); ++i) ids_.push_back(std::uint32_t(next_id_++));
   if (max_gap_ > 0) gaps_.resize(size());
+}
+
+std::vector<std::int64_t> TrackStore::ids() const {
+  std::vector<std::int64_t> whole(ids_.size());
+  std::int64_t id = next_id_;
+  for (int i = size() - 1; i >= 0; --i) whole[i] = id -= std::uint32_t(id) - ids_[i];
+  return whole;
 }
 
 int TrackStore::count_known(int frames_ago) const {
   if (frames_ago < 0 || frames_ago >= history()) return 0;
-  const auto is_old = [end = snapshot(frames_ago).next_id](std::int64_t id) { return id < end; };
-  return int(std::find_if(ids_.rbegin(), ids_.rend(), is_old).base() - ids_.begin());
+  int count = snapshot(frames_ago).positions.size();
+  while (frames_ago-- > 0) count = count_survivors(snapshot(frames_ago).survivors, count);
+  return count;
 }
 
 void TrackStore::look_back(int frames_ago, int count, float* x, float* y) const {
@@ -121,12 +135,8 @@ void TrackStore::look_back(int frames_ago, int count, float* x, float* y) const 
   };
   Points earlier;
   for (int ago = frames_ago - 1; ago > 0; --ago) {
-    int left = 0;
-    for (const Run& run : snapshot(ago).survivors) {
-      left += std::clamp(then->size() - run.from, 0, run.count);
-    }
-    Points later(left);
-    follow(ago, left, later.x.data(), later.y.data());
+    Points later(count_survivors(snapshot(ago).survivors, then->size()));
+    follow(ago, later.size(), later.x.data(), later.y.data());
     earlier = std::move(later), then = &earlier;
   }
   follow(0, count, x, y);
@@ -141,15 +151,18 @@ Points TrackStore::positions(int frames_ago) const {
 
 void TrackStore::matches(int frames_ago, TrackMatches& result) const {
   const int known = count_known(frames_ago);
+  // Tracks ascend, so those of the last call are 0, 1, 2... if their last one says so.
+  const bool is_numbered = result.size() > 0 && result.tracks.back() == result.size() - 1;
+  const int numbered = is_numbered ? result.size() : 0;
   result.resize(known);
+  for (int i = numbered; i < known; ++i) result.tracks[i] = i;
   if (known == 0) return;
   float *x = result.x.data(), *y = result.y.data(), *dx = result.dx.data(), *dy = result.dy.data();
   const float *now_x = positions().x.data(), *now_y = positions().y.data();
-  int* tracks = result.tracks.data();
   vectorised([=] {
     look_back(frames_ago, known, x, y);
 #pragma omp simd
-    for (int i = 0; i < known; ++i) dx[i] = now_x[i] - x[i], dy[i] = now_y[i] - y[i], tracks[i] = i;
+    for (int i = 0; i < known; ++i) dx[i] = now_x[i] - x[i], dy[i] = now_y[i] - y[i];
   });
   if (max_gap_ > 0) result.drop_unseen();
 }

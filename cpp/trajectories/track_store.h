@@ -34,7 +34,7 @@ class TrackStore {
 
   int size() const { return int(ids_.size()); }
   int history() const { return int(ring_.size()); }
-  const std::vector<std::int64_t>& ids() const { return ids_; }
+  std::vector<std::int64_t> ids() const;
   // The number of tracks whose history reaches `frames_ago` frames back. They come first.
   int count_known(int frames_ago) const;
 
@@ -43,7 +43,7 @@ class TrackStore {
   Points positions(int frames_ago) const;
 
   // The motion from `frames_ago` frames back to now, of the tracks that were seen both times.
-  // `result` keeps its memory for the next call.
+  // `result` is new, or from an earlier call, whose memory it keeps.
   void matches(int frames_ago, TrackMatches& result) const;
 
   // Turns a value for each track of the previous frame into one for each live track.
@@ -61,7 +61,6 @@ class TrackStore {
   struct Snapshot {
     Points positions;
     std::vector<Run> survivors;  // of the frame before
-    std::int64_t next_id = 0;
   };
 
   const Snapshot& snapshot(int frames_ago) const {
@@ -71,8 +70,9 @@ class TrackStore {
   void look_back(int frames_ago, int count, float* x, float* y) const;
 
   std::vector<Snapshot> ring_;
-  std::vector<std::int64_t> ids_, spare_ids_;
-  std::vector<int> gaps_;  // only if max_gap_ is above 0
+  std::vector<std::uint32_t> ids_, spare_ids_;  // their low words, which are half as much to move
+  std::vector<int> gaps_;                       // only if max_gap_ is above 0
+  std::int64_t next_id_ = 0;
   int newest_ = 0;
   int max_gap_;
 };

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "image/float_bits.h"
 #include "image/simd.h"
-#include "trajectories/float_bits.h"
 #include "trajectories/statistics.h"
 
 namespace vseg {

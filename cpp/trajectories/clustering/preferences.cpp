@@ -6,9 +6,9 @@
 #include <cstring>
 
 #include "image/fast_math.h"
+#include "image/float_bits.h"
 #include "image/simd.h"
 #include "trajectories/affine.h"
-#include "trajectories/float_bits.h"
 #include "trajectories/random.h"
 #include "trajectories/statistics.h"
 
