@@ -108,3 +108,15 @@ def test_the_work_of_a_map_has_stopped_when_its_failure_arrives():
         with pytest.raises(ZeroDivisionError):
             list(workers.map(work, range(9)))
         assert not running
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_items_fetched_several_at_once_all_come_before_bad_input(threads):
+    def items():
+        yield from range(6)
+        raise VsegError("damaged")
+
+    delivered = []
+    with Workers(threads) as workers, pytest.raises(VsegError, match="damaged"):
+        delivered.extend(workers.prefetched(items(), at_once=4))
+    assert delivered == list(range(6))

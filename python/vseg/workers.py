@@ -105,17 +105,28 @@ class Workers:
         if failure is not None:
             raise failure
 
-    def prefetched(self, items: Iterator[T]) -> Generator[T, None, None]:
-        """The items, each fetched by a worker while the caller has the one before."""
+    def prefetched(self, items: Iterator[T], at_once: int = 1) -> Generator[T, None, None]:
+        """The items, fetched by a worker while the caller has the ones before.
+
+        Those before bad input are delivered.
+        """
+        failures: list[VsegError] = []
 
         def fetch() -> list[T]:
-            return list(islice(items, 1))
+            fetched: list[T] = []
+            try:
+                fetched.extend(islice(items, 0 if failures else at_once))
+            except VsegError as error:
+                failures.append(error)
+            return fetched
 
         task, process = self.submit(fetch, first=True), os.getpid()
         try:
             while fetched := self.result(task):
                 task = self.submit(fetch, first=True)
-                yield fetched[0]
+                yield from fetched
+            if failures:
+                raise failures[0]
         finally:
             # Once this is closed, `items` are the caller's again. A forked child has no workers.
             if os.getpid() == process:

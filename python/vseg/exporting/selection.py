@@ -77,17 +77,25 @@ class Selection:
         """A pass that the watcher sees."""
         return self.watch(self)
 
-    def originals(self) -> Iterator[tuple[SavedFrame, SourceFrame]]:
-        """A pass with the input's frames. Workers read a file; arrays may need this thread."""
+    def originals(
+        self, *, converted_ahead: bool = True
+    ) -> Iterator[tuple[SavedFrame, SourceFrame]]:
+        """A pass with the input's frames. Workers read a file; arrays may need this thread.
+
+        A caller with little else to do should convert the frames, while a worker decodes more.
+        """
         with ExitStack() as stack:
-            every = stack.enter_context(closing(self.run.originals(self.input)))
+            every = self.run.originals(
+                self.input, workers=None if converted_ahead else self.workers
+            )
+            stack.enter_context(closing(every))
             chosen: Iterator[tuple[SavedFrame, SourceFrame]] = islice(every, 0, None, self.stride)
-            if self.is_from_files:
+            if self.is_from_files and converted_ahead:
                 chosen = stack.enter_context(closing(self.workers.prefetched(chosen)))
             yield from (pair for _, pair in zip(self.frames(), chosen, strict=True))
 
     def frames_with_images(self) -> Iterator[tuple[SavedFrame, Pixels]]:
-        return ((saved, original.image) for saved, original in self.originals())
+        return ((saved, each.image) for saved, each in self.originals(converted_ahead=False))
 
     def frames_with_orientations(self) -> Iterator[tuple[SavedFrame, int]]:
         """With the EXIF orientation of the file that `image_name` names."""

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
+from vseg._core.labelling import measure_regions
 from vseg.exporting.polygons import polygon
 from vseg.exporting.selection import Content, Selection
 from vseg.results import UNNAMED, VideoObject
 from vseg.runs import SavedFrame
-from vseg.windows import tightened
+from vseg.windows import window
 
 DATASET_FILE = "data.yaml"
 # Pixels. A vertex this far into its pixel stays there, whether a reader rounds or truncates.
@@ -43,9 +44,11 @@ def _class_of(obj: VideoObject) -> str:
 
 def _label_file(selection: Selection, frame: SavedFrame, classes: list[str]) -> bytes:
     labels, lines = frame.labels, []
+    regions = measure_regions(labels)  # A mask that was painted over may differ from the table.
     for obj in selection.objects(frame):
-        box, mask = tightened((0, 0, 0, 0), labels == obj.id)
-        if mask.size:
+        if obj.id in regions:
+            box = regions[obj.id].box
+            mask = labels[window(box)] == obj.id
             points = (polygon(mask) + box[:2] + VERTEX_OFFSET) / labels.shape[::-1]
             values = (f"{value:.6f}" for value in points.ravel().tolist())
             lines.append(" ".join([str(classes.index(_class_of(obj))), *values]) + "\n")

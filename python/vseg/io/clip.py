@@ -73,8 +73,10 @@ class Video(Protocol):
     def frames_ahead(self, first: int, prefetch: Prefetch) -> Generator[SourceFrame, None, None]:
         """`frames`, with only their decoding left to `prefetch`."""
 
-    def frames_with_planes(self, first: int) -> Generator[SourceFrame, None, None]:
-        """`frames`, with their `planes` where they have any."""
+    def frames_with_planes(
+        self, first: int, prefetch: Prefetch
+    ) -> Generator[SourceFrame, None, None]:
+        """`frames_ahead`, with their `planes` where they have any."""
 
     def frames_during(self, spans: Iterable[Span]) -> Generator[SourceFrame, None, None]:
         """Yield the frames in the spans, seeking only where that is quicker than decoding on."""
@@ -103,6 +105,11 @@ def check_fps(fps: object) -> float:
         low, high = FPS_RANGE
         raise VsegError(f"fps must be a number from {low:f} to {high:.0f}, not {fps!r}")
     return float(fps)
+
+
+def in_turn(items: Iterator[Any]) -> Generator[Any, None, None]:
+    """The `Prefetch` that fetches nothing ahead."""
+    return (each for each in items)
 
 
 def numbered_stem(index: int) -> str:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from vseg.addresses import is_address, is_live, without_login
 from vseg.arrays import Labels
 from vseg.errors import DamagedInputError, VsegError
-from vseg.io.clip import Clip, Encoded, Prefetch, SourceFrame, Span, Video, numbered_stem
+from vseg.io.clip import Clip, Encoded, Prefetch, SourceFrame, Span, Video, in_turn, numbered_stem
 from vseg.io.frame_arrays import ArrayClip
 from vseg.io.image_clips import FileClip, open_image_file
 from vseg.io.images import IMAGE_SUFFIXES, list_images
@@ -93,12 +93,18 @@ class Source:
         self._check_length((yield from self._checked(self.clip.frames_ahead(self.first, prefetch))))
 
     def frames_from(
-        self, index: int, *, planes: bool = False
+        self, index: int, *, planes: bool = False, prefetch: Prefetch = in_turn
     ) -> Generator[SourceFrame, None, None]:
-        """The frames from `index` to `last`. It seeks, and may run on several threads at once."""
-        clip = self.clip
-        read = clip.frames_with_planes if planes and isinstance(clip, Video) else clip.frames
-        yield from self._checked(read(max(index, self.first)))
+        """The frames from `index` to `last`. It seeks, and may run on several threads at once.
+
+        A video is decoded by way of `prefetch`.
+        """
+        clip, first = self.clip, max(index, self.first)
+        if isinstance(clip, Video):
+            frames = (clip.frames_with_planes if planes else clip.frames_ahead)(first, prefetch)
+        else:
+            frames = clip.frames(first)
+        yield from self._checked(frames)
 
     def frames_during(self, spans: Iterable[Span]) -> Generator[SourceFrame, None, None]:
         """The frames in spans of time that are in order and apart, in one pass over the input."""

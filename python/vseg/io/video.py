@@ -18,7 +18,7 @@ from av.container import InputContainer
 
 from vseg.arrays import Labels
 from vseg.errors import VsegError
-from vseg.io.clip import Prefetch, SourceFrame, Span, check_fps, numbered_stem
+from vseg.io.clip import Prefetch, SourceFrame, Span, check_fps, in_turn, numbered_stem
 from vseg.io.concealment import Picture
 from vseg.io.damage_report import DamageReport
 from vseg.io.decoding import Decoded, deinterlaced, pictures, timed
@@ -81,17 +81,19 @@ class VideoClip:
         return float((self._start.stamp or 0) * self._start.time_base)
 
     def frames(self, first: int) -> Generator[SourceFrame, None, None]:
-        return self.frames_ahead(first, lambda items: (each for each in items))
+        return self.frames_ahead(first, in_turn)
 
     def frames_ahead(self, first: int, prefetch: Prefetch) -> Generator[SourceFrame, None, None]:
         display = Display(self.path, self._start.geometry, self._levels)
         with closing(self._played_from(first)) as played, closing(prefetch(played)) as frames:
             yield from (_shown(each, display) for each in frames)
 
-    def frames_with_planes(self, first: int) -> Generator[SourceFrame, None, None]:
+    def frames_with_planes(
+        self, first: int, prefetch: Prefetch
+    ) -> Generator[SourceFrame, None, None]:
         display = Display(self.path, self._start.geometry, self._levels)
-        with closing(self._played_from(first)) as played:
-            for each in played:
+        with closing(self._played_from(first)) as played, closing(prefetch(played)) as frames:
+            for each in frames:
                 yield replace(_shown(each, display), planes=display.planes(each.frame))
 
     def frames_during(self, spans: Iterable[Span]) -> Generator[SourceFrame, None, None]:

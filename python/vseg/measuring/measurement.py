@@ -9,14 +9,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
-from PIL import Image
-
 from vseg.errors import VsegError
 from vseg.exporting.selection import Selection, Watcher
 from vseg.io import Input
 from vseg.io.clock import frame_durations
 from vseg.io.folders import output_path
 from vseg.io.manifest import staged_folder
+from vseg.io.png import write_png
 from vseg.io.time_of_day import recording_start
 from vseg.measuring.chart import write_chart
 from vseg.measuring.counting import Crossing, RouteCount, ZoneStay
@@ -38,6 +37,7 @@ from vseg.runs.footage import open_footage_run
 from vseg.threads import serial_opencv, thread_count
 from vseg.workers import Workers
 
+KIND = "measure"
 FILES = (
     *("paths.csv", "summary.csv", "crossings.csv", "zones.csv", "rests.csv"),
     *("paths.png", "heatmap.png"),
@@ -104,7 +104,7 @@ def measure(
         if out is None:
             return survey.run()
         folder, names = output_path(out), survey.file_names()
-        with staged_folder(folder, "measure", names, overwrite=overwrite, inputs=()) as staging:
+        with staged_folder(folder, KIND, names, overwrite=overwrite, inputs=()) as staging:
             return survey.write(staging)
 
 
@@ -159,8 +159,7 @@ class _Survey:
         pictures = {name: each.paths(totals.at(math.inf)) for name, each in canvases.items()}
 
         def save(name: str) -> None:
-            pixels = pictures[name] if name in pictures else view.heat_map()
-            Image.fromarray(pixels).save(folder / name, compress_level=1)
+            write_png(folder / name, pictures[name] if name in pictures else view.heat_map(), KIND)
 
         self._selection.workers.share(save, ["heatmap.png", *pictures])
         if self._intervals:

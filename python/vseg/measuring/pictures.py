@@ -70,8 +70,10 @@ class ScenePictures(_PathCanvas):
 
     def heat_map(self) -> Pixels:
         """The root of the time spent at each place, lest one long stop hide all else."""
-        blur = HEAT_BLUR * zoom_for(self._canvas)
-        heat = np.sqrt(cv2.GaussianBlur(self._seconds, (0, 0), blur))
+        scale = 1 / zoom_for(self._canvas)
+        coarse = cv2.resize(self._seconds, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        heat = np.sqrt(cv2.GaussianBlur(coarse, (0, 0), HEAT_BLUR))
+        heat = np.asarray(cv2.resize(heat, self._seconds.shape[::-1]), np.float32)
         heat /= heat.max() or 1
         colours = cv2.applyColorMap((255 * heat).astype(np.uint8), cv2.COLORMAP_TURBO)
         colours, opacity = cv2.cvtColor(colours, cv2.COLOR_BGR2RGB), np.minimum(4 * heat, 0.8)

@@ -25,6 +25,7 @@ from vseg.motion.camera import (
     resizing,
 )
 from vseg.runs.previews import PLAIN_GROUND
+from vseg.runs.reading import DECODED_AT_ONCE
 
 MOVED_SHARE = 0.05  # Of the frame's longer side. A view that strays less only shakes.
 MOST_PICTURES = 24
@@ -100,15 +101,19 @@ def _images(selection: Selection) -> Generator[Pixels, None, None]:
     """The run's first frame, and then a small copy of each of its frames."""
     run, input, workers = selection.run, selection.input, selection.workers
     originals = (original.image for _, original in run.originals(input))
-    yield (first := next(originals))
     if not selection.is_from_files:
+        yield (first := next(originals))
         small = working_shape(first.shape[0], first.shape[1], PRESET)
         yield from (resize(image, *small) for image in chain([first], originals))
         return
+    opening = workers.submit(next, originals)
     source, indices = run.source(input), set(run.indices)
     previews = source.previews(rate=math.inf, area=PRESET.working_area, threads=workers.threads)
-    with closing(previews), closing(workers.prefetched(previews)) as frames:
-        yield from islice((each.image for each in frames if each.index in indices), len(run))
+    with closing(previews), closing(workers.prefetched(previews, DECODED_AT_ONCE)) as frames:
+        images = islice((each.image for each in frames if each.index in indices), len(run))
+        started = list(islice(images, 1))
+        yield workers.result(opening)
+        yield from chain(started, images)
 
 
 def _similarity(homography: Homography, shape: tuple[int, ...], with_zoom: bool) -> Homography:

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
-from PIL import Image
+import cv2
 
 from vseg.errors import VsegError
 from vseg.exporting.selection import Selection, Watcher
@@ -42,8 +42,7 @@ APPLIES_TO = {
     "invert": ("blur", "pixelate", "background", "matte"),
     "background": ("background",),
 }
-IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
-JPEG_QUALITY = 95
+IMAGE_FORMATS = (".png", ".jpg", ".jpeg")
 
 
 @dataclass(frozen=True)
@@ -136,8 +135,6 @@ def _check_options(effect: str, options: Mapping[str, object]) -> None:
 def _write_plate(job: RenderJob, path: Path) -> None:
     if path.suffix.lower() not in IMAGE_FORMATS:
         raise VsegError(f"{path}: a plate's name must end in one of {', '.join(IMAGE_FORMATS)}")
-    image = Image.fromarray(removal.empty_scene(job))
+    image = cv2.cvtColor(removal.empty_scene(job), cv2.COLOR_RGB2BGR)
     with atomic_path(path) as partial:
-        image.save(
-            partial, IMAGE_FORMATS[path.suffix.lower()], quality=JPEG_QUALITY, compress_level=1
-        )
+        partial.write_bytes(cv2.imencode(path.suffix.lower(), image)[1].data)

@@ -18,6 +18,7 @@ from vseg.arrays import Labels
 from vseg.errors import VsegError
 from vseg.io import Input, Source, SourceFrame, open_source
 from vseg.io.atomic import partial_path
+from vseg.io.clip import Prefetch, in_turn
 from vseg.io.fingerprint import fingerprint_files, fingerprint_image
 from vseg.io.images import open_image
 from vseg.io.masks import read_mask
@@ -31,6 +32,10 @@ from vseg.runs.rewriting import finish_rewrite
 
 if TYPE_CHECKING:
     import pandas
+
+    from vseg.workers import Workers
+
+DECODED_AT_ONCE = 4  # Frames. A B-frame takes half the time of others, and a few even that out.
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,10 +178,14 @@ class Run:
         return self._with_images(seeking[1], start)
 
     def originals(
-        self, input: Input | None = None
+        self, input: Input | None = None, *, workers: Workers | None = None
     ) -> Generator[tuple[SavedFrame, SourceFrame], None, None]:
-        """Each frame with that of `source(input)`. Unlike `frames`, it reads no masks."""
-        return self._with_originals(self.source(input), 0)
+        """Each frame with that of `source(input)`. Unlike `frames`, it reads no masks.
+
+        The `workers` decode a video ahead of its conversion.
+        """
+        prefetch = partial(workers.prefetched, at_once=DECODED_AT_ONCE) if workers else in_turn
+        return self._with_originals(self.source(input), 0, prefetch)
 
     def orientations(self, input: Input | None = None) -> list[int]:
         """EXIF's code for how the file of each frame stores it; 1 is upright."""
@@ -210,14 +219,14 @@ class Run:
                 yield Frame(saved.index, saved.time, saved.stem, image, labels, saved.objects)
 
     def _with_originals(
-        self, source: Source, start: int
+        self, source: Source, start: int, prefetch: Prefetch = in_turn
     ) -> Generator[tuple[SavedFrame, SourceFrame], None, None]:
         record, positions = self._record, range(len(self))[start:]
         if not positions:
             return
         unchecked = record.input is None  # Arrays are known by their first frame.
         first = record.indices[0 if unchecked else start]
-        with closing(source.frames_from(first, planes=True)) as originals:
+        with closing(source.frames_from(first, planes=True, prefetch=prefetch)) as originals:
             for position in range(len(self)) if unchecked else positions:
                 saved = self[position]
                 found = next((each for each in originals if each.index == saved.index), None)
