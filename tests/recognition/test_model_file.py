@@ -80,7 +80,7 @@ def test_features_and_signatures_mean_what_they_did_in_stored_models():
     projection = Projection(pattern(DESCRIPTOR_LENGTH), pattern(DESCRIPTOR_LENGTH, FEATURE_LENGTH))
     lab = np.round(128 + 90 * pattern(6, 6, 3)).astype(np.uint8).repeat(5, 0).repeat(5, 1)
     portrait = ObjectCrop(lab, np.array([[4, 6], [15, 14], [25, 20]], np.int32))
-    vector = signature(portrait, projection, pattern(ATOMS, FEATURE_LENGTH) / 4)
+    vector = signature(portrait, portrait.features(projection), pattern(ATOMS, FEATURE_LENGTH) / 4)
     features = projection.features(lab, portrait.points)
     digests = [each.ravel() @ pattern(each.size) for each in (features, vector)]
     assert digests == pytest.approx([-89.666, 0.034547], rel=1e-3)

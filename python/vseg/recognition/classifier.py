@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Self
 
@@ -31,6 +31,12 @@ def require_scikit_learn() -> None:
         raise VsegError("learning needs the learn extra: pip install scikit-learn")
 
 
+def import_scikit_learn() -> None:
+    """It takes a second or two, which other work can fill."""
+    import_module("sklearn.decomposition")
+    import_module("sklearn.svm")
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Classifier:
     """A linear SVM, which always chooses a class, and a gallery that tells if the choice fits."""
@@ -55,8 +61,12 @@ class Classifier:
         from sklearn.exceptions import ConvergenceWarning
 
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            atoms = _learn_atoms(crops, projection, workers)
-            coded = workers.map(partial(signature, projection=projection, atoms=atoms), crops)
+            sample = _sample_features(crops, projection, workers)
+            # The dictionary takes only one thread, so the others describe the crops meanwhile.
+            described = [workers.submit(each.features, projection) for each in crops]
+            atoms = _learn_atoms(sample)
+            pairs = zip(crops, map(workers.result, described), strict=True)
+            coded = workers.map(lambda pair: signature(*pair, atoms), pairs)
             signatures = np.array(list(tracked(coded, "describe", len(crops))))
             weights, biases = _learn_margins(signatures, labels)
         objects = labels != BACKGROUND
@@ -65,7 +75,7 @@ class Classifier:
 
     def score(self, crop: ObjectCrop, projection: Projection) -> Vectors:
         """Two rows by class: the SVM's margin, and the similarity to the nearest of its gallery."""
-        seen = signature(crop, projection, self.atoms)
+        seen = signature(crop, crop.features(projection), self.atoms)
         # Unlike `@`, einsum starts no threads.
         margins = np.einsum("ij,j", self.weights, seen) + self.biases
         similarity = np.zeros_like(margins)
@@ -76,17 +86,23 @@ class Classifier:
     def similarity(self, crop: ObjectCrop, projection: Projection, label: int) -> float:
         """One entry of `score`, at a fraction of its cost."""
         own = self.gallery[self.gallery_labels == label]
-        products = np.einsum("ij,j", own, signature(crop, projection, self.atoms)) / 255
+        seen = signature(crop, crop.features(projection), self.atoms)
+        products = np.einsum("ij,j", own, seen) / 255
         return float(products.max(initial=0))
 
 
-def _learn_atoms(crops: Sequence[ObjectCrop], projection: Projection, workers: Workers) -> Vectors:
-    from sklearn.decomposition import MiniBatchDictionaryLearning
-
+def _sample_features(
+    crops: Sequence[ObjectCrop], projection: Projection, workers: Workers
+) -> Vectors:
     random, count = np.random.default_rng(0), -(-TRAINING_FEATURES // len(crops))
     chosen = [(each.lab, random.choice(each.points, count)) for each in crops]
     described = workers.map(lambda each: projection.features(*each), chosen)
-    features = random.permutation(np.vstack(list(tracked(described, "dictionary", len(crops)))))
+    return random.permutation(np.vstack(list(tracked(described, "dictionary", len(crops)))))
+
+
+def _learn_atoms(features: Vectors) -> Vectors:
+    from sklearn.decomposition import MiniBatchDictionaryLearning
+
     learner = MiniBatchDictionaryLearning(
         ATOMS,
         alpha=SPARSITY,

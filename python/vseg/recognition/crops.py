@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from vseg.arrays import Mask, Pixels
-from vseg.recognition.features import PixelIndices, tile_centres
+from vseg.recognition.features import PixelIndices, Projection, Vectors, tile_centres
 from vseg.windows import Box, window_around
 
 SIDE = 64
@@ -34,6 +34,9 @@ class ObjectCrop:
         covered = cover[points[:, 1], points[:, 0]]
         lab = cast(Pixels, cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab))
         return cls(lab, points[covered >= (int(covered.max()) + 1) // 2])
+
+    def features(self, projection: Projection) -> Vectors:
+        return projection.features(self.lab, self.points)
 
 
 def crop_object(image: Pixels, mask: Mask) -> tuple[Pixels, Pixels]:

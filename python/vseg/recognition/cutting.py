@@ -3,11 +3,13 @@
 import math
 from collections.abc import Mapping
 from itertools import count
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
 from vseg._core.engine import colour_odds
+from vseg._core.labelling import measure_regions
 from vseg.arrays import Field, Labels, Mask, Pixels
 from vseg.engine import label_objects, sigmoid
 from vseg.frames import WorkingImage
@@ -16,6 +18,7 @@ from vseg.recognition.crops import ObjectCrop, crop_object
 from vseg.recognition.detection import Detection, detect
 from vseg.recognition.model import Model
 from vseg.recognition.options import CutOptions, FindingConfig
+from vseg.windows import window
 
 
 def find_objects(
@@ -23,14 +26,15 @@ def find_objects(
 ) -> tuple[Labels, dict[int, tuple[str, float]]]:
     """The ids of a working image, and for each its name and the probability that it is right."""
     detections = dict(enumerate(detect(model, image.lab, config), 1))
-    numbers = _cut_out(detections, image.lab, config.cut)
+    claims = {number: _Claim.of(each, image.lab, config.cut) for number, each in detections.items()}
+    numbers = _cut_out(claims, image.lab, config.cut)
     presence = {
         number: _presence(model, each, image.rgb, numbers == number, config.cut)
         for number, each in detections.items()
     }
     accepted = {number: each for number, each in detections.items() if presence[number] > 0}
     if len(accepted) < len(detections):  # The others may have taken pixels from these.
-        numbers = _cut_out(accepted, image.lab, config.cut)
+        numbers = _cut_out({number: claims[number] for number in accepted}, image.lab, config.cut)
     spare_ids = (id for id in count(len(model.names) + 1) if id != VOID_ID)
     labels, found = np.zeros_like(numbers), {}
     for number, each in accepted.items():
@@ -55,20 +59,27 @@ def _presence(
     )
 
 
-def _cut_out(detections: Mapping[int, Detection], lab: Pixels, options: CutOptions) -> Labels:
-    distances = {
-        label: cv2.distanceTransform((~each.region).view(np.uint8), cv2.DIST_L2, 3)
-        for label, each in detections.items()
-    }
-    log_odds = {
-        label: _with_colour(each.log_odds - options.remote_penalty * distances[label], lab, options)
-        for label, each in detections.items()
-    }
+class _Claim(NamedTuple):
+    """What a detection says of each pixel."""
+
+    log_odds: Field
+    near: Mask
+
+    @classmethod
+    def of(cls, detection: Detection, lab: Pixels, options: CutOptions) -> Self:
+        distance = cv2.distanceTransform((~detection.region).view(np.uint8), cv2.DIST_L2, 3)
+        log_odds = detection.log_odds() - options.remote_penalty * distance
+        return cls(_with_colour(log_odds, lab, options), distance <= options.part_reach)
+
+
+def _cut_out(claims: Mapping[int, _Claim], lab: Pixels, options: CutOptions) -> Labels:
+    log_odds = {label: claim.log_odds for label, claim in claims.items()}
     labels = label_objects(log_odds, lab, options.smoothness)
-    for label, distance in distances.items():
-        own = labels == label
+    for label, region in measure_regions(labels).items():
+        around = window(region.box)
+        own = labels[around] == label
         _, pieces = cv2.connectedComponents(own.view(np.uint8))
-        labels[own & ~np.isin(pieces, pieces[own & (distance <= options.part_reach)])] = 0
+        labels[around][own & ~np.isin(pieces, pieces[own & claims[label].near[around]])] = 0
     return labels
 
 

@@ -1,7 +1,8 @@
 """Proposing which objects a picture shows, and roughly where."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import cast
 
 import cv2
@@ -14,12 +15,13 @@ from vseg.recognition.evidence import STRIDE, Evidence
 from vseg.recognition.features import Vectors, room_to_grow
 from vseg.recognition.model import Model
 from vseg.recognition.options import DetectionOptions, FindingConfig
+from vseg.windows import window_around
 
 PROPOSALS = 64
 """Middles that are tried in a region."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Detection:
     """One object in one picture. Maps and lengths have the working size."""
 
@@ -27,11 +29,20 @@ class Detection:
     strength: float
     """Its support, over the usual least."""
     region: Mask
-    log_odds: Field
+    log_odds: Callable[[], Field]
+    """Made on demand, since most proposals repeat a better one."""
     middle: NDArray[np.float32]
     radius: float
     pooled: bool
     """Matches to all classes were counted, since look-alikes fail one another's ratio test."""
+
+    @cached_property
+    def around(self) -> tuple[slice, slice]:
+        return window_around(self.region, 0)
+
+    @cached_property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.region))
 
 
 def detect(model: Model, lab: Pixels, config: FindingConfig) -> list[Detection]:
@@ -58,10 +69,11 @@ def detect(model: Model, lab: Pixels, config: FindingConfig) -> list[Detection]:
 
 
 def _repeats(later: Detection, earlier: Detection, options: DetectionOptions) -> bool:
-    area = np.count_nonzero(later.region)
+    area = later.area
     if later.pooled or later.label == earlier.label:
-        area = min(area, np.count_nonzero(earlier.region))
-    return bool(np.count_nonzero(later.region & earlier.region) >= options.most_overlap * area)
+        area = min(area, earlier.area)
+    shared = later.region[later.around] & earlier.region[later.around]
+    return bool(np.count_nonzero(shared) >= options.most_overlap * area)
 
 
 def _joined(parts: list[Detection], options: DetectionOptions) -> list[Detection]:
@@ -97,7 +109,7 @@ def _proposals(
                     label,
                     strength,
                     region=_enlarged(inside.astype(np.float32), lab, scale) > 0.5,
-                    log_odds=_enlarged(votes.log_odds, lab, scale),
+                    log_odds=partial(_enlarged, votes.log_odds, lab, scale),
                     middle=middle / np.float32(scale),
                     radius=radius / scale,
                     pooled=wanted is None,
@@ -116,7 +128,8 @@ def _support(
 ) -> tuple[float, NDArray[np.float32]]:
     """The most gain of any matches that agree on the object's middle, and that middle."""
     proposals = middles[:: 1 + len(middles) // PROPOSALS]
-    misses = np.linalg.norm(proposals[:, None] - middles, axis=2)
+    across, down = proposals.T[..., None] - middles.T[:, None]
+    misses = np.sqrt(across**2 + down**2)
     agreeing = misses < options.agreement + options.agreement_share * radius
     supports = (agreeing * np.maximum(gains, 0)).sum(axis=1)
     return float(supports.max()), proposals[supports.argmax()]

@@ -39,7 +39,9 @@ class Projection:
         return project(descriptors - self.mean, self.basis)
 
     def features(self, lab: Pixels, points: PixelIndices) -> Vectors:
-        return self.reduce(describe(lab, points))
+        descriptors = describe(lab, points)
+        descriptors -= self.mean
+        return project(descriptors, self.basis)
 
 
 def working_image(image: Pixels) -> WorkingImage:

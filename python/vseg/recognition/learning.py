@@ -17,7 +17,7 @@ from vseg.errors import VsegError
 from vseg.io import Input
 from vseg.progress import tracked
 from vseg.recognition.classes import MOST_CLASSES, RunNames, gather_classes
-from vseg.recognition.classifier import Classifier, require_scikit_learn
+from vseg.recognition.classifier import Classifier, import_scikit_learn, require_scikit_learn
 from vseg.recognition.exemplars import Exemplars
 from vseg.recognition.features import Projection
 from vseg.recognition.model import Model
@@ -79,7 +79,8 @@ def learn(
     plan = plan_views(list(classes.values()), sampling)
     moved = _for_each(opened, inputs, "inputs")
     with serial_opencv(), Workers(thread_count(threads)) as workers:
-        frames = _planned(opened, moved, plan)
+        workers.submit(import_scikit_learn)
+        frames = _planned(opened, moved, plan, workers)
         total = sum(map(len, opened))
         with closing(frames):
             wanted = (each for each in tracked(watch(frames), "sample", total) if each.views)
@@ -97,11 +98,15 @@ def _planned(
     runs: Sequence[Run],
     inputs: Sequence[Input | None],
     plan: Mapping[tuple[int, int], Sequence[TrainingView]],
+    workers: Workers,
 ) -> Generator[_PlannedFrame, None, None]:
-    streams = [run.originals(input) for run, input in zip(runs, inputs, strict=True)]
+    streams = [
+        run.originals(input, workers=workers) for run, input in zip(runs, inputs, strict=True)
+    ]
     for number, stream in enumerate(streams):
-        for saved, original in stream:
-            yield _PlannedFrame(saved, original.image, plan.get((number, saved.index), ()))
+        with closing(stream):
+            for saved, original in stream:
+                yield _PlannedFrame(saved, original.image, plan.get((number, saved.index), ()))
 
 
 def _sample(options: SamplingOptions, numbered: tuple[int, _PlannedFrame]) -> list[ViewSample]:

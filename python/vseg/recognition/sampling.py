@@ -11,13 +11,14 @@ import numpy as np
 from numpy.random import Generator
 
 from vseg._core.image import area_means
+from vseg._core.labelling import measure_regions
 from vseg._core.recognition import describe
 from vseg.arrays import Labels, Mask, Pixels
 from vseg.recognition.classes import BACKGROUND, Occurrence
 from vseg.recognition.crops import ObjectCrop, crop_object, scaled, widest_margin
 from vseg.recognition.features import Vectors, working_image
 from vseg.recognition.options import SamplingOptions
-from vseg.windows import Box, window
+from vseg.windows import Box, tightened, window
 
 MOST_VIEWS, MOST_EXEMPLARS = 1200, 64_000
 """Of all classes together, and of all backgrounds. They bound the model."""
@@ -93,11 +94,14 @@ def sample_views(
 ) -> list[ViewSample]:
     """Of one frame. Each frame has a `seed` of its own, so they can be taken in any order."""
     random, small, samples = np.random.default_rng(seed), working_image(image).rgb, []
+    boxes = {id: region.box for id, region in measure_regions(labels).items()}
     for view in views:
-        if not (mask := labels == view.id).any():
+        around = window(boxes[view.id]) if view.id in boxes else np.s_[0:, 0:]
+        if not (own := labels[around] == view.id).any():
             continue
-        left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
-        box = (left, top, width, height)
+        mask = np.zeros(labels.shape, bool)
+        mask[around] = own
+        box, _ = tightened(boxes.get(view.id, (0, 0, 0, 0)), own)
         descriptors, offsets = _exemplars(
             *_reduced(small, mask, box), view.exemplars, random, options
         )
@@ -149,7 +153,9 @@ def _distort(
     rgb: Pixels, cover: Pixels, random: Generator, options: SamplingOptions
 ) -> tuple[Pixels, Pixels]:
     zoom, gain = np.exp(random.normal(0, (options.zoom_spread, options.gain_spread)))
-    image = scaled(np.dstack([cv2.convertScaleAbs(rgb, alpha=gain), cover]), zoom)
+    image = cast(Pixels, cv2.cvtColor(cv2.convertScaleAbs(rgb, alpha=gain), cv2.COLOR_RGB2RGBA))
+    image[..., 3] = cover
+    image = scaled(image, zoom)
     if random.random() < options.mirrored_share:
         image = cast(Pixels, cv2.flip(image, 1))
     height, width = image.shape[:2]
@@ -159,7 +165,7 @@ def _distort(
     image = cast(
         Pixels, cv2.warpAffine(image, turn, (width, height), borderMode=cv2.BORDER_REFLECT)
     )
-    return np.ascontiguousarray(image[..., :3]), image[..., 3]
+    return cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGBA2RGB)), image[..., 3]
 
 
 def _part_of(mask: Mask, random: Generator, options: SamplingOptions) -> Mask:

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from vseg._core.recognition import sparse_codes
 from vseg.recognition.crops import ObjectCrop
-from vseg.recognition.features import Projection, Vectors
+from vseg.recognition.features import Vectors
 
 # Stored models hold signatures, so a change to any of these needs a new model format.
 ATOMS = 512
@@ -19,9 +19,9 @@ COLOUR_BINS = (len(LIGHTNESS_EDGES) + 1, len(CHROMA_EDGES) + 1, len(CHROMA_EDGES
 SIGNATURE_LENGTH = 5 * 2 * ATOMS + int(np.prod(COLOUR_BINS))
 
 
-def signature(crop: ObjectCrop, projection: Projection, atoms: Vectors) -> NDArray[np.float32]:
+def signature(crop: ObjectCrop, features: Vectors, atoms: Vectors) -> NDArray[np.float32]:
     """Of unit length, so that the product of two is their similarity, from 0 to 1."""
-    codes = sparse_codes(projection.features(crop.lab, crop.points), atoms, ATOMS_IN_CODE)
+    codes = sparse_codes(features, atoms, ATOMS_IN_CODE)
     return _unit(np.concatenate([_unit(_pooled(codes, crop)), _unit(_colours(crop))]))
 
 
