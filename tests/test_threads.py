@@ -31,7 +31,7 @@ def test_a_containers_quota_bounds_the_default(tmp_path, monkeypatch, own, files
 
 
 HOST = """
-import dataclasses, multiprocessing, os, sys, cv2, numpy as np, vseg
+import multiprocessing, os, sys, cv2, numpy as np, vseg
 from vseg.demo import Mover, Scene, glide
 from vseg.io import open_source
 
@@ -60,16 +60,10 @@ def forking(frames):
             os.wait()
         yield frame
 
-overlays = []
-for threads in (1, None):
-    results = vseg.segment(images, threads=threads)
-    forked = dataclasses.replace(results, frames=forking(results.frames))
-    run = vseg.save(forked, sys.argv[1], overwrite=True)
-    run.check_complete()
-    overlays.append([frame.image for frame in open_source(run.path / "overlay.mp4")])
-    assert len(overlays[-1]) == len(run) == 6
-    assert (run.path / "overlay.mp4").read_bytes().count(b"moov") == 1
-assert np.array_equal(*overlays)
+run = vseg.save(forking(vseg.segment(images, threads=1)), sys.argv[1])
+run.check_complete()
+assert len(list(open_source(run.path / "overlay.mp4"))) == len(run) == 6
+assert (run.path / "overlay.mp4").read_bytes().count(b"moov") == 1
 """
 
 

@@ -33,8 +33,6 @@ MAX_SIDE = 3840  # Pixels. Browsers' H.264 decoders stop at about 4K.
 MAX_STEP = 2**31 - 2  # Ticks. MP4 holds no longer frame, so a longer gap repeats the picture.
 MILLISECONDS = 1000  # The coarsest clock that is written, in ticks a second.
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov"}
-# Left alone, x264 chooses these by the number of its threads.
-FOR_ANY_THREADS = {"x264-params": "mvrange=128:mvrange-thread=128:lookahead-threads=1"}
 
 
 class Drawing(NamedTuple):
@@ -52,7 +50,7 @@ def share_threads(threads: int) -> tuple[int, int]:
 
 
 class VideoWriter:
-    """Writes RGB frames as an MP4 that browsers play, quickly.
+    """Writes RGB frames as an MP4 that browsers play, quickly and on the caller's thread.
 
     The first frame sets the size; one of another size is fitted into it. The file appears when the
     block ends without an error. If `source` is a video, the file gets its clock, colour tags and
@@ -66,7 +64,7 @@ class VideoWriter:
     _codec: ClassVar[str] = "libx264"
     _matrix: ClassVar[int | None] = BT601  # The only one of OpenCV's quick conversion.
     # A slower preset would cost as much as the segmentation itself.
-    _options: ClassVar[Mapping[str, str]] = {"preset": "ultrafast", "crf": "24", **FOR_ANY_THREADS}
+    _options: ClassVar[Mapping[str, str]] = {"preset": "ultrafast", "crf": "24"}
 
     def __init__(
         self,
@@ -254,7 +252,8 @@ class FinishedVideoWriter(VideoWriter):
         "preset": "veryfast",
         "crf": "16",
         "bf": "0",
-        **FOR_ANY_THREADS,
+        # Left alone, x264 chooses these by the number of its threads.
+        "x264-params": "mvrange=128:mvrange-thread=128:lookahead-threads=1",
     }
 
     def _container_format(self, path: Path) -> str:

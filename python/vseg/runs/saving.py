@@ -36,7 +36,7 @@ from vseg.runs.record import (
     journal_path,
 )
 from vseg.runs.rewriting import finish_rewrite
-from vseg.threads import serial_opencv, thread_count
+from vseg.threads import serial_opencv
 
 
 def save(results: Iterable[Frame], out: str | os.PathLike[str], *, overwrite: bool = False) -> Run:
@@ -111,11 +111,6 @@ def _new_record(results: Iterable[Frame], folder: Path, first: Frame) -> Record:
     return record
 
 
-def _encoder_threads(record: Record) -> int:
-    """With two, x264 works while the next frame is made. Under a bound, none is left for it."""
-    return min(thread_count(None), 2) if record.options.get("threads", 1) is None else 1
-
-
 def _relative(path: Path, folder: Path) -> str:
     same_drive = path.drive == folder.drive
     return (Path(os.path.relpath(path, folder)) if same_drive else path).as_posix()
@@ -161,8 +156,7 @@ class _RunWriter:
                 journal = files.enter_context(FileIO(journal_path(folder), "w"))
                 _append(table, object_table.HEADER)
             self._table_size = table.tell()
-            fps, threads = self._record.fps, _encoder_threads(self._record)
-            overlay = VideoWriter(folder / OVERLAY_FILE, fps, source=self._source, threads=threads)
+            overlay = VideoWriter(folder / OVERLAY_FILE, self._record.fps, source=self._source)
             files.enter_context(overlay)
             while True:
                 try:
