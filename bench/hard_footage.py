@@ -8,21 +8,25 @@ scored) and case.json, which names the case's `measure` and its clean `reference
 
 import argparse
 import json
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 import vseg
+from bench.accuracy import on_all_cores
 from bench.report import print_table
+from bench.scenes import SEGMENT_COMMAND_DEFAULTS
 from vseg.evaluation import VOID, cdnet_f, davis2017, jaccard
 from vseg.io.palette import VOID_ID
 
 
-def measure(case: Path, kind: str, lookahead: int | str) -> tuple[float | None, int]:
+def measure(case: Path, **options: Any) -> tuple[float | None, int]:
     """The score from 0 to 1, if the case has one, and the number of ids in its scored frames."""
     found, truths, ids = [], [], set()
-    for frame in vseg.segment(case / "frames", lookahead=lookahead, threads=1):
+    for frame in vseg.segment(case / "frames", threads=1, **(SEGMENT_COMMAND_DEFAULTS | options)):
         if (path := case / "truth" / f"{frame.stem}.png").exists():
             truth = np.asarray(Image.open(path), np.int16)
             truths.append(np.where(truth == VOID_ID, VOID, truth))
@@ -33,7 +37,12 @@ def measure(case: Path, kind: str, lookahead: int | str) -> tuple[float | None, 
         "J": lambda: float(np.mean(list(map(jaccard, found, truths)))),
         "id_J": lambda: davis2017(found, truths).j,
     }
+    kind = _facts(case)["measure"]
     return scorers[kind]() if kind in scorers else None, len(ids)
+
+
+def _facts(case: Path) -> dict[str, Any]:
+    return json.loads((case / "case.json").read_text())
 
 
 def main() -> None:
@@ -43,14 +52,13 @@ def main() -> None:
     parser.add_argument("--lookahead", default="all", type=lambda n: n if n == "all" else int(n))
     given = parser.parse_args()
     facts = {
-        path.parent.name: json.loads(path.read_text())
+        path.parent.name: _facts(path.parent)
         for path in sorted(given.cases.glob("*/case.json"))
         if not path.with_name("key.png").exists()
     }
-    results = {
-        name: measure(given.cases / name, facts[name]["measure"], given.lookahead)
-        for name in given.names or facts
-    }
+    cases = [given.cases / name for name in given.names or facts]
+    measured = on_all_cores(partial(measure, lookahead=given.lookahead), cases)
+    results = {case.name: result for case, result in measured.items()}
     rows = [
         [
             name,
