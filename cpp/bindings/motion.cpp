@@ -41,9 +41,8 @@ auto shown(Image<float, Channels> Owner::* member) {
 void bind_motion_options(py::module_ module) {
   OptionsClass<CameraOptions>(module, "CameraOptions")
       .field("flow_error", &CameraOptions::flow_error)
-      .field("mover_discount", &CameraOptions::mover_discount)
       .field("flat_votes", &CameraOptions::flat_votes)
-      .field("still_share", &CameraOptions::still_share)
+      .field("precision_weight", &CameraOptions::precision_weight)
       .field("parallax_ratio", &CameraOptions::parallax_ratio)
       .field("advance_speed", &CameraOptions::advance_speed)
       .field("mild_parallax", &CameraOptions::mild_parallax);
@@ -58,7 +57,6 @@ void bind_motion_options(py::module_ module) {
       .field("barrier_weight", &OddsOptions::barrier_weight)
       .field("enclosure_waiver", &OddsOptions::enclosure_waiver)
       .field("enclosure_weight", &OddsOptions::enclosure_weight)
-      .field("slow_travel", &OddsOptions::slow_travel)
       .field("restless_weight", &OddsOptions::restless_weight)
       .field("dynamic_consistency", &OddsOptions::dynamic_consistency)
       .field("rarity_weight", &OddsOptions::rarity_weight);
@@ -66,10 +64,7 @@ void bind_motion_options(py::module_ module) {
       .field("travel_speed", &PlateOptions::travel_speed)
       .field("full_contrast", &PlateOptions::full_contrast)
       .field("relit_ratio", &PlateOptions::relit_ratio)
-      .field("shadow_depth", &PlateOptions::shadow_depth)
-      .field("haze_edge", &PlateOptions::haze_edge)
-      .field("ghost_contrast", &PlateOptions::ghost_contrast)
-      .field("stillness_waiver", &PlateOptions::stillness_waiver);
+      .field("ghost_contrast", &PlateOptions::ghost_contrast);
 }
 
 void bind_flow(py::module_ module) {
@@ -89,7 +84,8 @@ void bind_flow(py::module_ module) {
 void bind_background(py::module_ module) {
   py::class_<BackgroundMotion>(module, "BackgroundMotion")
       .def_readonly("speed", &BackgroundMotion::speed)
-      .def_readonly("heading", &BackgroundMotion::heading)
+      .def_property_readonly("parallax_is_certain",
+                             [](const BackgroundMotion& motion) { return motion.parallax.certain; })
       .def(
           "moved",
           [](const BackgroundMotion& motion, std::pair<float, float> point) {
@@ -251,13 +247,11 @@ void bind_plate(py::module_ module) {
       .def_property_readonly("blank", &Plate::blank)
       .def(
           "weigh",
-          [=](Plate& plate, const Bytes& lab, const Floats& log_odds) {
+          [=](Plate& plate, const Bytes& lab) {
             const ColourView colours = colours_for(plate, lab);
-            const FloatView odds = view_of(log_odds, "log_odds");
-            require_same_size(colours, odds);
-            return to_array(without_gil([&] { return plate.weigh(colours, odds); }));
+            return to_array(without_gil([&] { return plate.weigh(colours); }));
           },
-          "lab"_a, "log_odds"_a)
+          "lab"_a)
       .def(
           "learn",
           [=](Plate& plate, const Bytes& lab, const Bytes& covered) {

@@ -3,7 +3,6 @@
 #include "bindings/arrays.h"
 #include "bindings/options.h"
 #include "segmentation/foreground.h"
-#include "segmentation/rims.h"
 #include "segmentation/spots.h"
 
 namespace vseg::bindings {
@@ -22,9 +21,7 @@ void bind_foreground(py::module_ module) {
   OptionsClass<ForegroundOptions>(module, "ForegroundOptions")
       .field("local_weight", &ForegroundOptions::local_weight)
       .field("global_weight", &ForegroundOptions::global_weight)
-      .field("camouflage_odds", &ForegroundOptions::camouflage_odds)
-      .field("plate_discount", &ForegroundOptions::plate_discount)
-      .field("learning_period", &ForegroundOptions::learning_period);
+      .field("camouflage_odds", &ForegroundOptions::camouflage_odds);
   py::class_<Foreground>(module, "Foreground")
       .def(py::init([](int height, int width, const ForegroundOptions& options,
                        const PlateOptions& plate) {
@@ -50,20 +47,10 @@ void bind_foreground(py::module_ module) {
             require_same_size(colours, odds, out);
             auto cut = without_gil([&] { return foreground.cut(colours, odds, dynamic, out); });
             return py::make_tuple(to_mask(std::move(cut.mask)),
-                                  to_array(std::move(cut.probability)));
+                                  to_array(std::move(cut.probability)),
+                                  to_array(std::move(cut.motion)));
           },
-          "lab"_a, "motion"_a, "dynamic"_a, "excluded"_a)
-      .def(
-          "learn",
-          [](Foreground& foreground, const Bytes& lab, const Array<float>& motion,
-             const Array<bool>& covered) {
-            const ColourView colours = frame_for(foreground.plate(), lab);
-            const FloatView odds = view_of(motion, "motion");
-            const ByteView cover = mask_view(covered, "covered");
-            require_same_size(colours, odds, cover);
-            without_gil([&] { foreground.learn(colours, odds, cover); });
-          },
-          "lab"_a, "motion"_a, "covered"_a);
+          "lab"_a, "motion"_a, "dynamic"_a, "excluded"_a);
 }
 
 void bind_spots(py::module_ module) {
@@ -90,13 +77,6 @@ void bind_spots(py::module_ module) {
 void bind_segmentation(py::module_ module) {
   bind_foreground(module);
   bind_spots(module);
-  module.def(
-      "rim_contrasts",
-      [](const Array<std::int32_t>& labels, const Bytes& lab) {
-        require_same_size(view_of(labels, "labels"), view_of<3>(lab, "lab"));
-        return rim_contrasts(view_of(labels, "labels"), view_of<3>(lab, "lab"));
-      },
-      "labels"_a, "lab"_a);
 }
 
 }  // namespace vseg::bindings

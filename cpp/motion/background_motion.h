@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cmath>
-#include <optional>
 
 #include "image/fast_math.h"
 
@@ -45,7 +44,7 @@ struct Parallax {
   std::array<float, 3> epipole{1, 0, 0};  // homogeneous, in centred coordinates
   Quadratic misfit;                       // of the main surface, across those lines
   float softening = 1;                    // keeps directions finite at the epipole
-  bool advancing = false;                 // the camera moves forward
+  bool certain = false;                   // as it is for a camera that moves forward
   float least = 0, most = 0;              // pixels along the lines that static points span
 
   struct Split {
@@ -66,8 +65,6 @@ struct BackgroundMotion {
   SurfaceMotion forward, backward;
   Parallax parallax;
   float speed = 0;  // mean pixels per frame of the main surface
-  // The pixel toward which the camera has lately moved, if it advances.
-  std::optional<std::array<float, 2>> heading;
 };
 
 }  // namespace vseg

@@ -9,8 +9,7 @@ namespace {
 
 using Eigen::ArrayXf;
 
-constexpr int kMostProposals = 5;     // groups, largest first
-constexpr float kOutlierRate = 0.3f;  // weight of the newest frame
+constexpr int kMostProposals = 5;  // groups, largest first
 // Proposals stay nearly affine, or they would bend to cover two surfaces badly.
 constexpr float kProposalStiffness = 0.1f;
 constexpr float kFinalStiffness = 3e-3f;
@@ -30,37 +29,17 @@ float median_speed(const FlowSamples& samples) {
 }
 
 SurfaceFit elect(const FlowSamples& samples, const std::vector<SurfaceFit>& proposals,
-                 const ArrayXf& votes, float tolerance) {
+                 const ArrayXf& votes, float tolerance, float precision_weight) {
   SurfaceFit best = SurfaceFit::Zero();
   float most = -1;
   for (const SurfaceFit& proposal : proposals) {
     const SurfaceFit fit = refine(samples, proposal, votes, 2 * tolerance, kProposalStiffness, 2);
-    const float support = (votes * agreement(samples, fit, 1.5f * tolerance)).sum();
+    const ArrayXf rough = agreement(samples, fit, 1.5f * tolerance);
+    const ArrayXf precise = agreement(samples, fit, tolerance / 3).square();
+    const float support = (votes * (rough + precision_weight * precise)).sum();
     if (support > most) most = support, best = fit;
   }
   return refine(samples, best, votes, 1.5f * tolerance, kFinalStiffness, 3);
-}
-
-// Water can fill most of a fixed camera's view and drift as one, but never precisely.
-bool camera_stands(const FlowSamples& samples, const SurfaceFit& rival, const ArrayXf& votes,
-                   bool stood, const CameraOptions& options) {
-  // The sky stands still for a camera in a car too.
-  const ArrayXf textured = (samples.reliability > 0.5f).select(votes, 0);
-  const auto precise_support = [&](const SurfaceFit& fit) {
-    return (textured * agreement(samples, fit, options.flow_error / 3).square()).sum();
-  };
-  return (stood ? 3 : 1) * precise_support(SurfaceFit::Zero()) >
-         std::max((stood ? 3 : 1.5f) * precise_support(rival),
-                  options.still_share * textured.sum());
-}
-
-ArrayXf carried(FloatView grid, const FlowSamples& samples) {
-  ArrayXf values = ArrayXf::Zero(samples.size());
-  for (int i = 0; i < samples.size() && grid.size() > 0; ++i) {
-    values[i] = sample(grid, i % samples.columns + samples.flow(i, 0) / FlowSamples::kSpacing,
-                       i / samples.columns + samples.flow(i, 1) / FlowSamples::kSpacing)[0];
-  }
-  return values;
 }
 
 }  // namespace
@@ -82,46 +61,30 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
   samples.prefer(samples.terms.lazyProduct(to_fit(last_)), grey, previous_, options_.flat_votes);
   previous_ = Image<std::uint8_t>(grey);
   samples.ignore(ignored);
-  ArrayXf outlying = carried(outlying_, samples);
-  const ArrayXf votes = samples.reliability * (1 - options_.mover_discount * outlying);
+  const ArrayXf& votes = samples.reliability;
   const float tolerance = options_.flow_error + options_.error_growth * median_speed(samples);
 
   std::vector<MotionGroup> groups = grouper_.groups();
   std::stable_sort(groups.begin(), groups.end(), [](auto& a, auto& b) { return a.size > b.size; });
   groups.resize(std::min<std::size_t>(groups.size(), kMostProposals));
-  std::vector<SurfaceFit> proposals{to_fit(last_),
+  std::vector<SurfaceFit> proposals{to_fit(last_), SurfaceFit::Zero(),
                                     fit_quadratics(samples.terms, samples.flow, votes, 1)};
   for (const auto& group : groups)
     proposals.push_back(affine_fit(group.motion.inverse(), samples.frame));
-  SurfaceFit fit = elect(samples, proposals, votes, tolerance);
+  const SurfaceFit fit = elect(samples, proposals, votes, tolerance, options_.precision_weight);
+  last_ = to_motion(fit);
+
   // The scene streams out to both sides of a camera that moves forward. Its sway cancels in a mean.
   frames_ = std::min(frames_ + 1, 20);
   drift_ += (fit.col(0).head<2>() - drift_) / frames_;
   const bool advancing = -drift_[1] > std::abs(drift_[0]) / 3 + options_.advance_speed;
-  standing_ = !advancing && camera_stands(samples, fit, votes, standing_, options_);
-  if (standing_) {
-    fit = refine(samples, SurfaceFit::Zero(), votes, options_.flow_error / 3, kFinalStiffness, 1);
-  }
-
-  const ArrayXf misfit = 1 - agreement(samples, fit, 2 * tolerance);
-  outlying += kOutlierRate * (misfit.square() * samples.reliability - outlying);
-  outlying_ = Image<float>(FloatView{outlying.data(), samples.rows, samples.columns});
-  last_ = to_motion(fit);
 
   const Vectors moved = samples.terms.lazyProduct(fit);
   const SurfaceFit inverse = fit_quadratics(terms_at(samples.frame, samples.positions + moved),
                                             -moved, ArrayXf::Ones(samples.size()), 0);
   const float speed = moved.rowwise().norm().mean();
   const Parallax parallax = fit_parallax(samples, moved, tolerance, advancing, options_);
-  BackgroundMotion motion{samples.frame, to_motion(inverse), last_, parallax, speed, {}};
-  if (advancing) {
-    // One frame's epipole follows the camera's sway. Those near the picture weigh most in the sum.
-    const Eigen::Vector3f epipole(parallax.epipole.data());
-    heading_ += (epipole * epipole.z() - heading_) / frames_;
-    const Eigen::Vector2f place = heading_.head<2>() / (heading_.z() + 1e-6f) / samples.frame.scale;
-    motion.heading = {place.x() + samples.frame.centre_x, place.y() + samples.frame.centre_y};
-  }
-  return motion;
+  return {samples.frame, to_motion(inverse), last_, parallax, speed};
 }
 
 }  // namespace vseg

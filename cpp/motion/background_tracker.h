@@ -33,12 +33,8 @@ class BackgroundTracker {
   DenseTracker tracker_;
   OnlineGrouper grouper_;
   SurfaceMotion last_;
-  bool standing_ = false;
-  Eigen::Vector2f drift_ = Eigen::Vector2f::Zero();    // mean pan and stretch over `frames_`
-  Eigen::Vector3f heading_ = Eigen::Vector3f::Zero();  // the mean epipole, likewise
+  Eigen::Vector2f drift_ = Eigen::Vector2f::Zero();  // mean pan and stretch over `frames_`
   int frames_ = 0;
-  // On the sample grid: how steadily each place has left the background's motion, from 0 to 1.
-  Image<float> outlying_;
 };
 
 }  // namespace vseg

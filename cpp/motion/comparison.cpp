@@ -113,8 +113,6 @@ struct Side {
 Comparison compare(const Side& here, const Side& there, const BackgroundMotion& background,
                    Neighbour neighbour) {
   Comparison result;
-  result.camera_speed = background.speed;
-  result.advancing = background.parallax.advancing;
   result.flow = here.half_flow;
   result.round_trip = round_trip_error(here.half_flow, there.half_flow);
   for (float& error : result.round_trip.view()) error *= 2;

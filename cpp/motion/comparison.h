@@ -16,11 +16,9 @@ struct Comparison {
   Image<float> speed;        // the length of what parallax does not explain of it
   Image<float> round_trip;   // see round_trip_error()
   Image<float> flow_error, background_error;  // Lab distance from the warped neighbour
-  float camera_speed = 0;
-  bool advancing = false;  // see Parallax
-  float change = 0;        // the most that any small patch differs in place, in Lab units
-  float fastest = 0;       // the most explained_speed() of any small patch
-  Mask changed;            // plainly, and not by the background's motion
+  float change = 0;   // the most that any small patch differs in place, in Lab units
+  float fastest = 0;  // the most explained_speed() of any small patch
+  Mask changed;       // plainly, and not by the background's motion
   // 0 to 1: how badly flow links those pixels. None if there are next to none.
   std::optional<float> unlinked;
   Image<float> shared;  // 1 where the neighbour shows the same background; else 0

@@ -43,9 +43,7 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
     const auto background_errors = pairs(&Comparison::background_error);
     const float *before = &previous.relative[0], *after = &next.relative[0];
     const float assumed_change = &previous == &next ? kAssumedChange : 0;
-    const float advancing = next.advancing;
     const float precision = o.flow_precision / o.sensitivity;
-    const float least_error = precision / 2 + o.parallax_left * next.camera_speed / o.sensitivity;
     float *out = &cues[0], *explained_speeds = &explained[0], *differing_speeds = &differing[0];
     VSEG_INDEPENDENT
     for (int i = 0; i < size; ++i) {
@@ -66,12 +64,10 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
       const float unexplained = std::min(speed / std::sqrt(dx * dx + dy * dy + 1e-6f), 1.f);
       const float log_gain = clamp(fast_log(gain), -1, 2);
       float* cue = out + kCueCount * i;
-      cue[kMoving] = cue[kStirring] = 0;
-      // Before an advancing camera, all that is near moves against the main surface.
-      cue[kGain] = log_gain - advancing * (1 - unexplained) * std::max(log_gain, 0.f);
+      cue[kMoving] = cue[kStirring] = cue[kPadding] = 0;
+      // Flow that parallax explains fits the colours well, and yet shows no mover.
+      cue[kGain] = std::min(log_gain, unexplained * log_gain);
       cue[kConsistency] = log_speed_over(miss) + o.steadiness_weight * log_speed_over(change);
-      cue[kSlow] = ramp(speed / (miss + change + least_error), 1.2f, 2.5f) *
-                   (1 - ramp(speed, o.slow_speed, 2 * o.slow_speed));
       cue[kTravelX] = o.sensitivity * unexplained * dx;
       cue[kTravelY] = o.sensitivity * unexplained * dy;
       cue[kWeight] = 1;

@@ -11,10 +11,10 @@ enum Cue {
   kStirring,     // 0 to 1: whether it does so by more than noise, whatever the colours say
   kGain,         // log of how much better the flow explains the colours than the background does
   kConsistency,  // log of the speed over the flow's own errors; low on water, smoke and leaves
-  kSlow,         // 0 to 1: whether the speed is low, and yet well above those errors
   kTravelX,      // pixels against the background; swaying cancels in a sum
   kTravelY,
-  kWeight,  // the number of frames that the sums hold
+  kWeight,   // the number of frames that the sums hold
+  kPadding,  // so that a pixel fills one vector register
   kCueCount
 };
 

@@ -86,9 +86,10 @@ MotionOdds motion_odds(CueView sums, ColourView lab, float dynamic, const OddsOp
                 o.moving_weight * fast_log((moving[i] + kDoubt) / (1 - moving[i] + kDoubt)) +
                 o.gain_weight * std::min(gain[i], kMostGain) +
                 (o.consistency_weight - o.enclosure_weight * enclosed[i]) *
-                    std::min(consistency[i] - best, 0.f) +
+                    std::min(consistency[i] - std::min(best, o.full_consistency), 0.f) +
                 o.barrier_weight * (1 + dynamic) * fast_log(distinct[i]) -
                 o.restless_weight * restless[i];
+      travel[i] = std::sqrt(square(sums.pixel(i)[kTravelX]) + square(sums.pixel(i)[kTravelY]));
     }
     if (dynamic > 0) {
       const Image<float> rarity = colour_rarity(colours, rim);
@@ -97,19 +98,6 @@ MotionOdds motion_odds(CueView sums, ColourView lab, float dynamic, const OddsOp
       }
       const float excess = std::max(quantile(odds, 0.8f) - o.background_odds, 0.f);
       for (float& value : odds.view()) value -= dynamic * excess;
-    }
-
-    // The terms above favour the frame's fastest movers. A slow one has its own way to count.
-    // It does not where the rim drifts likewise, as calm water does.
-    Image<float> slow = box_mean(cue_mean(sums, kSlow), 1);
-    for (int i = 0; i < sums.size(); ++i) {
-      travel[i] = std::sqrt(square(sums.pixel(i)[kTravelX]) + square(sums.pixel(i)[kTravelY]));
-      slow[i] = ramp(slow[i], 0.3f, 0.85f) * ramp(travel[i] / o.slow_travel, 1, 2);
-    }
-    const float alone = (1 - dynamic) * (1 - ramp(rim_quantile(slow, rim, 0.9f), 0, 0.2f));
-    for (int i = 0; i < sums.size(); ++i) {
-      const float steady = alone * ramp(slow[i], 0.35f, 1) * (1 - restless[i]);
-      odds[i] += steady * std::max(o.slow_odds - odds[i], 0.f);
     }
     return MotionOdds{enlarge(odds, 2, lab.height, lab.width), stirring, travel, seen};
   });

@@ -86,7 +86,7 @@ Parallax fit_parallax(const FlowSamples& samples, const Vectors& moved, float to
   const float share = advancing ? (1 + kRangeShare) / 2 : kRangeShare;
   parallax.least = presence * std::min(on_rim(along, 1 - share), 0.f);
   parallax.most = presence * std::max(on_rim(along, share), 0.f);
-  parallax.advancing = advancing;
+  parallax.certain = advancing;
 
   float with_surface = 0;
   for (int i = 0; i < samples.size(); ++i) {

@@ -129,22 +129,15 @@ Image<std::uint8_t> Plate::outliers(ColourView lab, float deviations) const {
   return outliers;
 }
 
-Image<float> Plate::weigh(ColourView lab, FloatView log_odds) {
-  Image<float> revised(log_odds);
-  if (blank_) return revised;
+Field Plate::weigh(ColourView lab) {
+  if (blank_) return {height(), width()};
   scaled_ = scaled_to_contrast(options_, lab);
-  vectorised([&, lab, o = scaled_] {
+  return vectorised([&, lab, o = scaled_] {
     match_lighting(lab);
-    const Image<float> differs = difference_odds(colours_, lab, o);
+    const Field differs = difference_odds(colours_, lab, o);
     forget(find_ghosts(colours_, lab, differs, o));
-    const Image<float> trusted = trust();
-    VSEG_INDEPENDENT
-    for (int i = 0; i < lab.size(); ++i) {
-      const float waived = o.stillness_waiver * ramp(differs[i], 0, o.other_odds);
-      revised[i] += trusted[i] * (differs[i] - waived * std::min(revised[i], 0.f));
-    }
+    return per_pixel(std::multiplies<float>(), trust(), differs);
   });
-  return revised;
 }
 
 void Plate::learn(ColourView lab, ByteView covered) {

@@ -18,8 +18,8 @@ class Plate {
   // Moves the plate into the next frame, `lab`.
   void follow(const BackgroundMotion& background, ColourView lab);
 
-  // Revises the log-odds from motion by how each pixel of `lab` differs from the plate.
-  Image<float> weigh(ColourView lab, FloatView log_odds);
+  // The log-odds that something covers the background in `lab`; 0 where that is not known.
+  Field weigh(ColourView lab);
 
   // Takes in the pixels that lie clear of `covered`.
   void learn(ColourView lab, ByteView covered);

@@ -22,7 +22,7 @@ inline float squared_distance(float lightness, float a, float b) {
 // The options for a frame that may be dull or grey: fog and darkness shrink every difference.
 PlateOptions scaled_to_contrast(PlateOptions options, ColourView lab);
 
-// Log-odds that something covers the background. Shadows, and haze with no sharp edge, get none.
+// Log-odds that something covers the background.
 Image<float> difference_odds(const PlateColours& plate, ColourView lab,
                              const PlateOptions& options);
 

@@ -21,6 +21,14 @@ float greyness(ColourView lab) {
   return 1 - ramp(std::sqrt(squares / count), 4, 8);
 }
 
+// What to add to the colour of all that may move, for that of what plainly does to be `wanted`.
+float shortfall(FloatView colour, FloatView motion, float wanted) {
+  const Field plain = per_pixel([](float odds) { return odds > 1 ? 1.f : 0.f; }, motion);
+  const float area = sum_of(plain);
+  const float sum = sum_of(per_pixel(std::multiplies<float>(), colour, plain));
+  return area > 0 ? std::max(wanted - sum / area, 0.f) : 0;
+}
+
 }  // namespace
 
 Foreground::Foreground(int height, int width, const ForegroundOptions& options,
@@ -39,29 +47,23 @@ Foreground::Cut Foreground::cut(ColourView lab, FloatView by_flow, float dynamic
                                 ByteView excluded) {
   // Over water or smoke the plate is in doubt until the camera has long been still.
   const float calm = 1 - dynamic * ramp(camera_speed_, 0.05f, 0.15f);
-  const Field motion =
-      per_pixel([=](std::uint8_t out, float own,
-                    float revised) { return out ? kExcluded : mix(own, revised, calm); },
-                excluded, by_flow, plate_.weigh(lab, by_flow));
+  const auto added = [=](std::uint8_t out, float flow, float plate) {
+    return out ? kExcluded : flow + calm * plate;
+  };
+  Field motion = per_pixel(added, excluded, by_flow, plate_.weigh(lab));
 
-  Field colour = colour_odds(lab, motion);
-  const float roughness = plate_.blank() ? 1 : defer_to_plate(colour, lab, motion, calm);
+  const Field colour = colour_odds(lab, motion);
+  const float grey = plate_.blank() ? 0 : calm * greyness(lab);
+  const float camouflage =
+      grey > 0 ? grey * shortfall(colour, motion, options_.camouflage_odds) : 0;
   const Field odds = per_pixel(
-      [o = options_](std::uint8_t out, float by_colour, float by_motion) {
+      [o = options_, camouflage](std::uint8_t out, float by_colour, float by_motion) {
+        by_colour += by_motion > -1 ? camouflage : 0;
         return out ? kExcluded : by_colour + o.motion_weight * std::max(by_motion, o.least_odds);
       },
       excluded, colour, motion);
-  return {quick_graph_cut(odds, lab, roughness * options_.smoothness),
-          per_pixel([](float each) { return sigmoid(each); }, odds)};
-}
-
-void Foreground::learn(ColourView lab, FloatView motion, ByteView covered) {
-  const bool is_cautious = ++frames_ % options_.learning_period && greyness(lab) > 0.5f;
-  const auto hidden = [least = is_cautious ? -1 : INFINITY](std::uint8_t known,
-                                                            float odds) -> bool {
-    return known | (odds > least);
-  };
-  plate_.learn(lab, per_pixel(hidden, covered, motion));
+  return {quick_graph_cut(odds, lab, options_.smoothness),
+          per_pixel([](float each) { return sigmoid(each); }, odds), std::move(motion)};
 }
 
 Field Foreground::colour_odds(ColourView lab, FloatView motion) {
@@ -81,28 +83,6 @@ Field Foreground::colour_odds(ColourView lab, FloatView motion) {
       },
       likelihood(local_, colours.with_place({}, options_.local_bin), options_.local_keep),
       likelihood(global_, colours, options_.global_keep));
-}
-
-// The plate tells pixels apart that colour cannot, and needs less smoothing.
-float Foreground::defer_to_plate(Field& colour, ColourView lab, FloatView motion,
-                                 float calm) const {
-  const float grey = greyness(lab), discount = calm * options_.plate_discount * (1 + grey) / 2;
-  float camouflage = 0;
-  if (grey > 0) {
-    const Field plain = per_pixel([](float odds) { return odds > 1 ? 1.f : 0.f; }, motion);
-    if (const float area = sum_of(plain); area > 0) {
-      const float usual = sum_of(per_pixel(std::multiplies<float>(), colour, plain)) / area;
-      camouflage = calm * grey * std::max(options_.camouflage_odds - usual, 0.f);
-    }
-  }
-  const Field trust = plate_.trust();
-  colour = per_pixel(
-      [=](float by_colour, float by_motion, float trusted) {
-        by_colour += by_motion > -1 ? camouflage : 0;
-        return by_colour - discount * trusted * std::min(by_colour, 0.f);
-      },
-      colour, motion, trust);
-  return 1 - 0.7f * discount * mean_of(trust);
 }
 
 }  // namespace vseg

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from vseg._core.engine import Sighting, Track, View, colour_odds, settle
 from vseg._core.image import to_lab
-from vseg._core.segmentation import rim_contrasts
 from vseg.engine.moment import Moment, Neighbour
 from vseg.frames import WorkingImage
 from vseg.windows import window
@@ -75,12 +74,6 @@ def test_the_odds_of_a_colour_are_those_of_its_counts():
     odds = colour_odds(lab, inside, 1 - inside)
     np.testing.assert_allclose(odds[:30], np.log(401 / 801), atol=0.01)
     assert (odds[30:] == 4).all()
-
-
-def test_a_rim_has_the_contrast_of_what_it_borders_on():
-    lab, labels = np.full((20, 40, 3), 100, np.uint8), np.zeros((20, 40), np.int32)
-    labels[5:15, 5:15], labels[5:15, 25:35], lab[5:15, 5:15] = 1, 2, (130, 100, 95)
-    assert rim_contrasts(labels, lab) == {1: 35, 2: 0}
 
 
 def test_what_does_not_fit_the_frame_is_refused(moment):

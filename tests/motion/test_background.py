@@ -40,13 +40,6 @@ def test_parallax_is_explained_and_a_mover_amid_it_is_not():
     assert speed[30, 50] > 1.5
 
 
-def test_water_that_drifts_through_most_of_the_view_does_not_move_the_camera():
-    ripples = np.random.default_rng(0).normal((0.8, 0), 0.12, (*SHAPE, 2))
-    flow = np.where(Y[..., None] > 35, ripples, 0)
-    assert measured(flow)[0].speed < 0.05
-    assert measured(flow, still_share=1)[0].speed > 0.5
-
-
 def test_a_railing_beside_an_advancing_camera_is_explained():
     rate = np.where((X > 170) & (Y > 60), 0.04, 0.01)
     flow = -rate[..., None] * np.dstack([X - 100, Y - 60])
@@ -55,32 +48,16 @@ def test_a_railing_beside_an_advancing_camera_is_explained():
     assert measured(flow, advance_speed=9)[1][railing].mean() > 1
 
 
-def test_the_plate_tells_an_object_from_a_shadow_and_from_exposure():
-    plate, undecided = Plate(*SHAPE, PlateOptions()), np.zeros(SHAPE, np.float32)
+def test_the_plate_tells_an_object_from_a_change_of_exposure():
+    plate = Plate(*SHAPE, PlateOptions())
     for _ in range(30):
         plate.learn(IMAGE, np.zeros(SHAPE, bool))
     frame = IMAGE.copy()
     frame[..., 0] = (frame[..., 0] + 41) * 0.9 - 41
-    frame[20:40, 20:40, 0] = frame[20:40, 20:40, 0] * 0.8
     frame[MOVER] = (240, 20, 240)
-    odds = plate.weigh(frame, undecided)
+    odds = plate.weigh(frame)
     assert odds[MOVER].min() > 2
-    assert odds[20:40, 20:40].max() <= 0
     assert odds[90:].max() < -1
-
-
-def test_what_plainly_differs_from_the_plate_counts_though_it_is_still():
-    frame, still = IMAGE.copy(), np.full(SHAPE, -8, np.float32)
-    frame[MOVER] = (240, 20, 240)
-
-    def odds(options):
-        plate = Plate(*SHAPE, options)
-        for _ in range(30):
-            plate.learn(IMAGE, np.zeros(SHAPE, bool))
-        return plate.weigh(frame, still)[MOVER].mean()
-
-    without_waiver = PlateOptions(stillness_waiver=0)
-    assert odds(PlateOptions()) > 0 > odds(without_waiver)
 
 
 def test_the_plate_drops_an_outline_that_the_frame_lacks():
@@ -91,7 +68,7 @@ def test_the_plate_drops_an_outline_that_the_frame_lacks():
         plate = Plate(*SHAPE, options)
         for _ in range(30):
             plate.learn(parked, np.zeros(SHAPE, bool))
-        plate.weigh(IMAGE, np.zeros(SHAPE, np.float32))
+        plate.weigh(IMAGE)
         return plate.trust()[lone].mean()
 
     without_rule = PlateOptions(ghost_contrast=1e6)

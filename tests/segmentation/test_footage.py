@@ -106,13 +106,6 @@ def tiny_ball():
     return images, truths > 0
 
 
-def shadow():
-    images, truths = rendered([Mover(glide((-25, 40), (6, 0)), size=(30, 30))])
-    for image, truth in zip(images, truths, strict=True):
-        image[np.roll(truth, 22, axis=0) & ~truth] *= 0.65
-    return images + noise(images.shape, 1), truths
-
-
 def hard_shadow_under_a_pan():
     images, truths = rendered(
         [Mover(glide((40, 50), (4, 0.7)), size=(40, 30), shape="box")], camera=PAN
@@ -173,7 +166,6 @@ def faint_in_fog():
         (time_lapse, 0.8, {"lookahead": "all"}),
         (tiny_ball, 0.7, {"resolution": 120, "lookahead": "all"}),
         (switch_to_infrared, 0.8, {}),
-        (shadow, 0.78, {}),
         (hard_shadow_under_a_pan, 0.72, {}),
         (high_frame_rate, 0.85, {}),
         (high_frame_rate, 0.85, {"lookahead": "all"}),

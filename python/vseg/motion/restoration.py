@@ -43,14 +43,14 @@ class Restorer:
         self._usual_light = _log_light(first.grey)
         self._frames = self._banded = 0
         self._noise = self._speck_cover = 0.0
-        self._blur, self._precipitation = 0.0, False
+        self._blur, self._despeckles = 0.0, False
 
     def restore(self, image: WorkingImage, backward: Flow) -> tuple[WorkingImage, WorkingImage]:
         """The last image of the shot and this next one, both treated alike."""
-        earlier, treatment = self._restored, (self._blur, self._precipitation)
+        earlier, treatment = self._restored, (self._blur, self._despeckles)
         if self._is_due:
             self._measure(image.grey, self._raw.grey, backward)
-        if treatment != (self._blur, self._precipitation):
+        if treatment != (self._blur, self._despeckles):
             earlier = self._filtered(self._raw, self._raw.rgb)
         self._frames += 1
         self._raw, self._restored = image, self._filtered(image, self._without_bands(image))
@@ -64,13 +64,13 @@ class Restorer:
         options = self._options
         rate = 1 / min(self._frames + 1, MEASURING_PERIOD)
         self._noise += rate * (_noise(grey, previous, backward, options) - self._noise)
-        cover = _speck_cover(grey, previous, 1.15 if self._precipitation else 1.5, options)
+        cover = _speck_cover(grey, previous, 1.15 if self._despeckles else 1.5, options)
         self._speck_cover += rate * (cover - self._speck_cover)
         # Each switches off later than on, so that the treatment seldom changes.
         blur = options.blur_per_noise * self._noise
         if abs(blur - self._blur) > 0.5:
             self._blur = blur if blur > 0.5 else 0.0
-        self._precipitation = self._speck_cover > options.speck_cover / (1 + self._precipitation)
+        self._despeckles = self._speck_cover > options.speck_cover / (1 + self._despeckles)
 
     def _without_bands(self, image: WorkingImage) -> Pixels:
         """Flickering light on a rolling shutter scales whole rows."""
@@ -88,7 +88,7 @@ class Restorer:
         return cast(Pixels, cv2.convertScaleAbs(image.rgb * np.exp(-bands)[..., None]))
 
     def _filtered(self, image: WorkingImage, rgb: Pixels) -> WorkingImage:
-        if self._precipitation:
+        if self._despeckles:
             rgb = cast(Pixels, cv2.morphologyEx(rgb, cv2.MORPH_OPEN, _speck(self._options)))
         if self._blur:
             rgb = cast(Pixels, cv2.GaussianBlur(rgb, (0, 0), self._blur))

@@ -66,9 +66,8 @@ class Observation:
         return self.step.frame.index
 
     @property
-    def advancing(self) -> bool:
-        """Whether the camera has moved forward into this frame."""
-        return self.before is not None and self.before.background.heading is not None
+    def parallax_is_certain(self) -> bool:
+        return self.before is not None and self.before.background.parallax_is_certain
 
 
 @dataclass(slots=True, eq=False)

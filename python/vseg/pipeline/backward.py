@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vseg._core.engine import Outline, OutlineOptions
-from vseg.arrays import Field, Labels, Mask
+from vseg.arrays import Field, Labels
 from vseg.engine.finishing import ObjectState, object_states
 from vseg.engine.moment import Moment
 from vseg.pipeline.stored_frames import Replay
@@ -23,7 +23,6 @@ from vseg.tracking.proposal import Proposal
 from vseg.tracking.track import Track
 from vseg.tracking.tracker import Tracker
 from vseg.windows import window
-from vseg.workers import Workers
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,9 +39,9 @@ class BackwardOptions:
     plate_odds: float = 2.0
     """For an outline, on the pixels that its track has won, without and with a plate's help..."""
     taken_odds: float = -4.0
-    outside_odds: float = -1.5
+    outside_odds: float = -0.8
     """...on those of other tracks, and on the rest."""
-    least_agreement: float = 0.4
+    least_agreement: float = 0.25
     """An outline that holds less of what its track has won has gone astray, and starts anew."""
 
 
@@ -63,26 +62,21 @@ class BackwardPass:
         }
         """When each object came from nowhere. Before that, it may have been at rest there."""
         self._tracker = Tracker(tracking, closed=True)
-        self._objects: Mask | None = None
         self._confidence: dict[int, float] = {}
         self._camera_speed = 0.0
 
     def step(
-        self,
-        replay: Replay,
-        known: Labels,
-        states: Mapping[int, ObjectState],
-        workers: Workers,
+        self, replay: Replay, known: Labels, states: Mapping[int, ObjectState]
     ) -> tuple[Labels, dict[int, ObjectState]]:
         """The forward pass found the `known` objects."""
         lead = replay.stored.number - self._options.lead
         emerging = {each for each in states if self._emergences.get(each, lead - 1) >= lead}
-        tracker, moment = self._tracker, replay.moment(self._objects, workers)
+        tracker, moment = self._tracker, replay.moment
         self._camera_speed = max(replay.camera_speed, 0.9 * self._camera_speed)
         predicted = tracker.predict(moment)
         # An object that is followed beyond its first sighting may be on any foreground.
         is_following = any(each.label not in states for each in predicted.tracks)
-        offered = replay.stored.foreground if is_following else replay.stored.labels.unpacked() > 0
+        offered = replay.stored.foreground if is_following else replay.labels > 0
         proposals = labelled_regions(moment, known)
         proposals += [Proposal.of(moment, *blob) for blob in blobs_of(offered & (known == 0))]
         claims = tracker.associate(proposals, predicted)
@@ -99,7 +93,6 @@ class BackwardPass:
         for track in tracker.tracks:
             if track.label in states:
                 self._choose_outline(track, moment, labels, track.label in emerging)
-        self._objects = labels > 0
         moving = [label for label, state in states.items() if state.moving]
         return labels, object_states(moment, labels, confidence, backward=True, were_moving=moving)
 

@@ -14,7 +14,6 @@ from vseg.engine.moment import Moment
 from vseg.engine.spots import Spot
 from vseg.io.detections import Detections
 from vseg.motion import Observation
-from vseg.pipeline.scenery import SceneryOptions, without_scenery
 from vseg.proposals.context import FrameContext
 from vseg.tracking.track import Track
 from vseg.tracking.tracker import PredictedTracks
@@ -45,7 +44,6 @@ class ForegroundConfig:
     plate: PlateOptions = field(default_factory=PlateOptions)
     spots: SpotOptions = field(default_factory=SpotOptions)
     memory: MemoryOptions = MemoryOptions()
-    scenery: SceneryOptions = field(default_factory=SceneryOptions)
 
 
 class ForegroundModel:
@@ -65,17 +63,18 @@ class ForegroundModel:
         lab, motion = moment.small.lab, observation.motion
         if observation.before is not None:
             self._foreground.follow(observation.before.background, lab)
-        # Before an advancing camera, scenery once taken for an object would rest, and stay one.
-        odds = (
-            motion.log_odds
-            if observation.advancing
-            else self._with_memory(motion.log_odds, predicted)
+        odds = motion.log_odds
+        # Amid parallax, scenery that was once taken for an object would rest, and so stay one.
+        if not observation.parallax_is_certain:
+            odds = self._with_memory(odds, predicted)
+        mask, belief, evidence = self._foreground.cut(
+            lab, odds, motion.dynamic, observation.excluded
         )
-        mask, belief = self._foreground.cut(lab, odds, motion.dynamic, observation.excluded)
-        mask = without_scenery(mask, observation, moment, self._config.scenery)
         spots = self._spots(observation, mask)
         has_plate = not self._foreground.plate.blank
-        return FrameContext(observation, moment, mask, belief, has_plate, spots, detections)
+        return FrameContext(
+            observation, moment, mask, belief, evidence, has_plate, spots, detections
+        )
 
     def learn(self, context: FrameContext, labels: Labels, tracks: Iterable[Track]) -> None:
         """Take in the background that shows around the tracks."""
@@ -84,8 +83,7 @@ class ForegroundModel:
             if not track.body.confirmed and track.frames > self._config.memory.tentative_frames:
                 around = window(track.last.box)
                 covered[around] &= labels[around] != track.label
-        lab, odds = context.moment.small.lab, context.observation.motion.log_odds
-        self._foreground.learn(lab, odds, covered)
+        self._foreground.plate.learn(context.moment.small.lab, covered)
 
     def _with_memory(self, log_odds: Field, predicted: PredictedTracks) -> Field:
         options, raised = self._config.memory, log_odds.copy()
@@ -106,7 +104,7 @@ class ForegroundModel:
         """Frames that are hardly reduced hide nothing, and glints on water travel too."""
         step, into, plate = observation.step, observation.before, self._foreground.plate
         is_reduced = step.frame.image.size > 2 * step.image.rgb.size
-        if into is None or observation.advancing or plate.blank or not is_reduced:
+        if into is None or observation.parallax_is_certain or plate.blank or not is_reduced:
             return []
         # A blank background counts as dynamic, but does not change.
         if observation.motion.dynamic > 0.5 and cv2.mean(into.back.background_error)[0] > 1:

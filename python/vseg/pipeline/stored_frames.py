@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vseg.arrays import Flow, Mask, Pixels
+from vseg.arrays import Flow, Labels, Mask, Pixels
 from vseg.engine.finishing import ObjectState
 from vseg.engine.moment import Moment, Neighbour
 from vseg.engine.spots import Spot
@@ -80,41 +80,42 @@ class Replay:
     """A frame as a pass meets it that runs backward in time."""
 
     stored: StoredFrame
-    _image: WorkingImage
-    _behind: _Join | None
-    _ahead: _Join | None
-
-    @property
-    def camera_speed(self) -> float:
-        return max((join.camera_speed for join in (self._behind, self._ahead) if join), default=0)
-
-    def moment(self, objects: Mask | None, workers: Workers) -> Moment:
-        """With the objects known, the camera's fit holds even where they fill the frame."""
-        image = self._image
-
-        def neighbour(join: _Join, other: StoredFrame, flow: Flow, reverse: Flow) -> Neighbour:
-            if join.camera_speed < STILL_SPEED:
-                found = Neighbour(other.rgb, flow, reverse, np.zeros_like(flow), join.later.noise)
-            else:
-                found = Neighbour.fitted(other.rgb, flow, reverse, image.grey, objects)
-            return replace(found, repeats=join.later.repeats)
-
-        before = after = None
-        if join := self._behind:
-            before = neighbour(join, join.later, join.link.forward, join.link.backward)
-        if join := self._ahead:
-            after = neighbour(join, join.earlier, join.link.backward, join.link.forward)
-        return Moment(image.rgb, image, before, after, workers)
+    labels: Labels
+    """The forward pass's, unpacked."""
+    moment: Moment
+    camera_speed: float
 
 
-def replayed(frames: Iterable[StoredFrame]) -> Iterator[Replay]:
+def replayed(frames: Iterable[StoredFrame], workers: Workers) -> Iterator[Replay]:
     """Of consecutive frames of one shot, from the last to the first."""
     behind = None
     for stored, earlier in pairwise(chain(frames, [None])):
         assert stored is not None
         ahead = None if earlier is None else _join(earlier, stored)
-        yield Replay(stored, WorkingImage.of(stored.rgb), behind, ahead)
+        yield _replay(stored, behind, ahead, workers)
         behind = ahead
+
+
+def _replay(
+    stored: StoredFrame, behind: _Join | None, ahead: _Join | None, workers: Workers
+) -> Replay:
+    """With the objects known, the camera's fit holds even where they fill the frame."""
+    image, labels = WorkingImage.of(stored.rgb), stored.labels.unpacked()
+
+    def neighbour(join: _Join, other: StoredFrame, flow: Flow, reverse: Flow) -> Neighbour:
+        if join.camera_speed < STILL_SPEED:
+            found = Neighbour(other.rgb, flow, reverse, np.zeros_like(flow), join.later.noise)
+        else:
+            found = Neighbour.fitted(other.rgb, flow, reverse, image.grey, labels > 0)
+        return replace(found, repeats=join.later.repeats)
+
+    before = after = None
+    if behind:
+        before = neighbour(behind, behind.later, behind.link.forward, behind.link.backward)
+    if ahead:
+        after = neighbour(ahead, ahead.earlier, ahead.link.backward, ahead.link.forward)
+    speed = max((join.camera_speed for join in (behind, ahead) if join), default=0)
+    return Replay(stored, labels, Moment(image.rgb, image, before, after, workers), speed)
 
 
 def _join(earlier: StoredFrame, later: StoredFrame) -> _Join:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from itertools import islice
 from typing import Self
 
@@ -97,10 +96,9 @@ class WholeShot:
             return
         tracking = self._config.tracker
         is_lapse = 2 * self._lapsed > len(self._analysed)
-        if is_lapse:  # Everything is brief there, and nothing is seen to travel.
-            life_cycle = replace(tracking.life_cycle, brief_reach=0, slight_reach=0)
-            tracking = replace(tracking, life_cycle=life_cycle)
-        linking = Linking(self._recorder.finish(), self._earlier, tracking, self._count)
+        linking = Linking(
+            self._recorder.finish(), self._earlier, tracking, self._count, time_lapse=is_lapse
+        )
         self._revise(linking, is_lapse)
         lasts = {number: chain[-1] for number, chain in linking.objects.items()}
         self._identities = {
@@ -131,7 +129,8 @@ class WholeShot:
             if max(each.end.area for each in chain) >= config.tracker.life_cycle.least_area
         }
         backward = BackwardPass(starts, config.backward, config.tracker, config.outline)
-        replays = self._workers.prefetched(replayed(self._stored[index] for index in indices))
+        frames = (self._stored[index] for index in indices)
+        replays = self._workers.prefetched(replayed(frames, self._workers))
         with closing(replays):
             shown = tracked(replays, "following back", len(indices))
             for index, replay in zip(indices, shown, strict=True):
@@ -141,12 +140,12 @@ class WholeShot:
                     for label in stored.states
                     if (number := linking.object_of(self._tracks[label], stored.number))
                 }
-                labels = relabelled(stored.labels.unpacked(), new)
+                labels = relabelled(replay.labels, new)
                 states = {new[label]: stored.states[label] for label in new}
                 spots = {new[label]: stored.spots[label] for label in new.keys() & stored.spots}
                 if follows:
                     with serial_opencv():
-                        labels, found = backward.step(replay, labels, states, self._workers)
+                        labels, found = backward.step(replay, labels, states)
                     spots = {label: spots[label] for label in spots.keys() & found}
                     states = found | {label: states[label] for label in spots}
                 self._revised[index] = PackedLabels.of(labels), states, spots

@@ -24,6 +24,8 @@ class FrameContext:
     foreground: Mask
     belief: Field
     """The probability that each pixel is foreground."""
+    evidence: Field
+    """Its log-odds by flow and the plate. Colour only repeats what these have taught it."""
     has_plate: bool
     """The camera stands, so that outlines are sharp enough to show heads."""
     spots: list[Spot]
@@ -38,7 +40,8 @@ class FrameContext:
             speed = before.back.speed
         else:
             speed = 0 * odds.stirring if after is None else after.onward.speed
-        means = [region_means(labels, field) for field in (speed, odds.stirring, odds.travel)]
+        fields = speed, odds.stirring, odds.travel, self.evidence
+        means = [region_means(labels, field) for field in fields]
         return {label: Stirring(*(each[label][0] for each in means)) for label in means[0]}
 
 

@@ -14,8 +14,8 @@ from vseg.windows import gap, window
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SpeckOptions:
     falling_share: float = 0.7
-    least_flakes: int = 6
-    """If this share of the specks fall, and so many more, it snows."""
+    least_falling: int = 6
+    """If this share of the specks fall, and so many more, they are weather and not objects."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,15 +28,15 @@ class SpeckProposer:
         self, context: FrameContext, predicted: PredictedTracks, earlier: Sequence[Proposal]
     ) -> list[Proposal]:
         moment, proposals = context.moment, []
-        for spot in () if self._is_snowing(predicted) else context.spots:
+        for spot in () if self._most_fall(predicted) else context.spots:
             is_blob = np.count_nonzero(context.foreground[window(spot.box, 1)]) >= self.least_area
             if not is_blob and all(gap(spot.box, each.box) for each in earlier):
                 mask = np.ones_like(context.foreground[window(spot.box)])
                 proposals.append(Proposal.of(moment, spot.box, mask, kind=Kind.SPECK))
         return proposals
 
-    def _is_snowing(self, predicted: PredictedTracks) -> bool:
+    def _most_fall(self, predicted: PredictedTracks) -> bool:
         specks = (each for each in predicted.tracks if each.kind is Kind.SPECK)
         ways = [each.way for each in specks if abs(each.way) > each.extent.radius]
         falling = sum(way.imag > abs(way.real) / 2 for way in ways)
-        return falling > self.options.falling_share * len(ways) + self.options.least_flakes
+        return falling > self.options.falling_share * len(ways) + self.options.least_falling

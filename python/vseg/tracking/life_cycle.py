@@ -6,6 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
+from vseg.arrays import Mask
 from vseg.tracking.link_odds import link_odds
 from vseg.tracking.options import LifeCycleOptions, TrackerConfig
 from vseg.tracking.proposal import Kind
@@ -86,11 +87,23 @@ def substantial(
     is_slight = areas < options.slight * (together @ areas**2) / (together @ areas)
     is_brief = last - first < min(options.brief_frames, max(last - first) / 2)
     needed = options.brief_reach * is_brief + options.slight_reach * is_slight
+    stays = (reaches >= needed * np.sqrt(areas)) & _were_plain(chains, together > 0, options)
     return [
         chain
-        for chain, goes in zip(chains, reaches >= needed * np.sqrt(areas), strict=True)
-        if goes or chain[0].identity or chain[0].track.kind is Kind.WHOLE
+        for chain, is_object in zip(chains, stays, strict=True)
+        if is_object or chain[0].identity or chain[0].track.kind is Kind.WHOLE
     ]
+
+
+def _were_plain(
+    chains: Sequence[list[Tracklet]], together: Mask, options: LifeCycleOptions
+) -> Mask:
+    """Water and near scenery move too, but never as clearly as a solid object beside them does."""
+    evidence = np.array([max(each.track.best_evidence for each in chain) for chain in chains])
+    best = np.where(together, evidence, 0).max(axis=1)
+    needed = np.minimum(options.plain_evidence, best - options.plain_evidence)
+    is_speck = np.array([chain[0].track.kind is Kind.SPECK for chain in chains])
+    return np.asarray((evidence >= needed) | is_speck)
 
 
 def _summary(chain: list[Tracklet]) -> tuple[int, int, float, float]:

@@ -24,6 +24,8 @@ class Linking:
         earlier: Sequence[Tracklet],
         config: TrackerConfig,
         count: int | None,
+        *,
+        time_lapse: bool = False,
     ) -> None:
         """The objects of the `earlier` tracklets may go on. There are `count` at most."""
         self._own = {track: list(own) for track, own in tracklets.items()}
@@ -32,10 +34,10 @@ class Linking:
         for own in self._own.values():
             own.sort(key=lambda each: each.start.frame)
         chains = _chains(list(self._own.values()), config.link)
-        if count is None:
-            chains = substantial(chains, config.life_cycle)
-        else:
+        if count is not None:
             chains = _threaded(chains, config.link, count)
+        elif not time_lapse:  # Everything is brief there, and nothing is seen to travel.
+            chains = substantial(chains, config.life_cycle)
         self.objects = dict(enumerate(chains, 1))
         """The tracklets of each, in order."""
         self._numbers = {each: number for number, chain in self.objects.items() for each in chain}

@@ -110,6 +110,8 @@ class LifeCycleOptions:
     slight: float = 0.1
     slight_reach: float = 4.0
     """...and so much further, if it has less than this share of the usual area in its time."""
+    plain_evidence: float = 1.5
+    """Log-odds. An object must once reach them, or come within as many of the best in its time."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -22,6 +22,8 @@ AREA_KEPT = 0.97
 """A frame, of the memory of a track's largest area."""
 CLEAR_SHARE = 0.6
 """Of its usual area."""
+EVIDENCE_RATE = 0.2
+"""The weight of the newest frame."""
 LEAP_CHANGE = 0.35
 """Of its length, by which a leap may differ from the one before on a steady course."""
 
@@ -50,6 +52,8 @@ class Stirring(NamedTuple):
     """The share of them that clearly move in the frames around."""
     travel: float
     """How far they get in those frames."""
+    evidence: float
+    """Their log-odds of being an object's, by flow and the plate."""
 
 
 class Track(engine.Track):
@@ -79,6 +83,8 @@ class Track(engine.Track):
         """Its displacement against the background, and the sum of a speck's changes of step."""
         self.travel = 0.0
         """The most that its pixels have got in a few frames, or half of `way`: a sway goes back."""
+        self.evidence = self.best_evidence = 0.0
+        """The recent mean of `Stirring.evidence`, and the most that it has been."""
         self.leap, self.outruns_flow = 0j, False
         """Its last step if the flow missed it, and whether the one before was much the same."""
 
@@ -147,6 +153,8 @@ class Track(engine.Track):
 
     def note(self, stirring: Stirring) -> None:
         self.speed = stirring.speed
+        self.evidence += EVIDENCE_RATE * (stirring.evidence - self.evidence)
+        self.best_evidence = max(self.best_evidence, self.evidence)
         self.active_frames += stirring.activity > ACTIVE_SHARE
         if stirring.activity > ACTIVE_SHARE / 4 and self.kind is not Kind.SPECK:
             self.way += complex(*self.last.velocity)
@@ -160,5 +168,6 @@ class Track(engine.Track):
         if part.confirmed and not (self.confirmed and self.identity.id):
             self.confirmed, self.identity = True, part.identity
         self.active_frames = max(self.active_frames, part.active_frames)
+        self.best_evidence = max(self.best_evidence, part.best_evidence)
         self.start = min(self.start, part.start, key=lambda each: each.frame)
         self.travel = max(self.travel, part.travel)
