@@ -10,7 +10,7 @@ from vseg.arrays import Mask
 from vseg.tracking.link_odds import link_odds
 from vseg.tracking.options import LifeCycleOptions, TrackerConfig
 from vseg.tracking.proposal import Kind
-from vseg.tracking.track import Track
+from vseg.tracking.track import EVIDENCE_RATE, Track
 from vseg.tracking.tracklets import Tracklet
 
 MOST_LOST = 64
@@ -101,7 +101,9 @@ def _were_plain(
     """Water and near scenery move too, but never as clearly as a solid object beside them does."""
     evidence = np.array([max(each.track.best_evidence for each in chain) for chain in chains])
     best = np.where(together, evidence, 0).max(axis=1)
-    needed = np.minimum(options.plain_evidence, best - options.plain_evidence)
+    # The running mean starts at 0, and a shot of a few frames ends before it has risen.
+    risen = 1 - (1 - EVIDENCE_RATE) ** max(chain[-1].end.frame + 1 for chain in chains)
+    needed = np.minimum(risen * options.plain_evidence, best - options.plain_evidence)
     is_speck = np.array([chain[0].track.kind is Kind.SPECK for chain in chains])
     return np.asarray((evidence >= needed) | is_speck)
 
