@@ -14,9 +14,9 @@ def test_keywords_change_their_fields_and_no_others():
 
 
 def test_replace_gives_a_changed_copy():
-    first = CameraOptions(mover_discount=2, flat_votes=3)
+    first = CameraOptions(precision_weight=2, flat_votes=3)
     second = first.replace(flat_votes=4)
-    assert (first.flat_votes, second.flat_votes, second.mover_discount) == (3, 4, 2)
+    assert (first.flat_votes, second.flat_votes, second.precision_weight) == (3, 4, 2)
 
 
 def test_options_cannot_be_overwritten_and_so_serve_as_defaults():
