@@ -9,6 +9,9 @@ namespace vseg {
 
 inline float square(float x) { return x * x; }
 
+// Unlike std::max, which returns a reference, it vectorises in a reduction.
+inline float larger(float one, float other) { return one > other ? one : other; }
+
 inline float clamp(float x, float low, float high) { return std::min(std::max(low, x), high); }
 
 // 0 up to `from`, 1 from `to`, linear between.

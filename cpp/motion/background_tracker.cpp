@@ -29,7 +29,8 @@ float median_speed(const FlowSamples& samples) {
 }
 
 SurfaceFit elect(const FlowSamples& samples, const std::vector<SurfaceFit>& proposals,
-                 const ArrayXf& votes, float tolerance, float precision_weight) {
+                 float tolerance, float precision_weight) {
+  const ArrayXf& votes = samples.reliability;
   SurfaceFit best = SurfaceFit::Zero();
   float most = -1;
   for (const SurfaceFit& proposal : proposals) {
@@ -61,17 +62,16 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
   samples.prefer(samples.terms.lazyProduct(to_fit(last_)), grey, previous_, options_.flat_votes);
   previous_ = Image<std::uint8_t>(grey);
   samples.ignore(ignored);
-  const ArrayXf& votes = samples.reliability;
   const float tolerance = options_.flow_error + options_.error_growth * median_speed(samples);
 
   std::vector<MotionGroup> groups = grouper_.groups();
   std::stable_sort(groups.begin(), groups.end(), [](auto& a, auto& b) { return a.size > b.size; });
   groups.resize(std::min<std::size_t>(groups.size(), kMostProposals));
   std::vector<SurfaceFit> proposals{to_fit(last_), SurfaceFit::Zero(),
-                                    fit_quadratics(samples.terms, samples.flow, votes, 1)};
+                                    fit_quadratics(samples.terms, samples.flow, samples.reliability, 1)};
   for (const auto& group : groups)
     proposals.push_back(affine_fit(group.motion.inverse(), samples.frame));
-  const SurfaceFit fit = elect(samples, proposals, votes, tolerance, options_.precision_weight);
+  const SurfaceFit fit = elect(samples, proposals, tolerance, options_.precision_weight);
   last_ = to_motion(fit);
 
   // The scene streams out to both sides of a camera that moves forward. Its sway cancels in a mean.

@@ -32,11 +32,11 @@ Field restless_area(FloatView stirring, FloatView consistency, float best) {
       per_pixel([=](float own) { return ramp(own, best - 1.5f, best); }, consistency));
 }
 
-Field enclosed_area(CueView sums, FloatView moving, FloatView consistency, float best) {
+Field enclosed_area(CueView sums, FloatView near_moving, FloatView consistency, float best) {
   const auto is_solid = [=](float own, float moves) -> bool {
     return (own > best - 1) & (moves > 0.5f);
   };
-  const Mask solid = per_pixel(is_solid, box_max(consistency, 2), box_max(moving, 2));
+  const Mask solid = per_pixel(is_solid, box_max(consistency, 2), near_moving);
   return enclosure(cue_mean(sums, kTravelX), cue_mean(sums, kTravelY), solid);
 }
 
@@ -71,11 +71,12 @@ MotionOdds motion_odds(CueView sums, ColourView lab, float dynamic, const OddsOp
         (1 - ramp(best - rim_quantile(consistency, rim, 0.75f), 1, 2));
 
     const Image<std::uint8_t, 3> colours = halve(lab);
-    const Image<float> distinct =
-        distinctness(edge_barrier(colours, moving, dynamic), moving, gain, dynamic, o.full_barrier);
+    const Field near_moving = box_max(moving, 2);
+    const Image<float> distinct = distinctness(edge_barrier(colours, near_moving, dynamic), moving,
+                                               gain, dynamic, o.full_barrier);
     // What a jump in the flow encloses is no part of the water or the crowd around it.
     const Field stirring = cue_mean(sums, kStirring);
-    const Field enclosed = enclosed_area(sums, moving, consistency, best);
+    const Field enclosed = enclosed_area(sums, near_moving, consistency, best);
     const Field restless = per_pixel(
         [=](float unrest, float apart) { return unrest * (1 - o.enclosure_waiver * apart); },
         restless_area(stirring, consistency, best), enclosed);

@@ -25,8 +25,6 @@ struct Ranked {
   }
 };
 
-float larger(float one, float other) { return one > other ? one : other; }
-
 Feature mean_of(FloatView features, const Ranked* first, const Ranked* last) {
   Feature mean{};
   for (const Ranked* item = first; item != last; ++item) {

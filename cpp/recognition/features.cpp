@@ -79,10 +79,7 @@ void add_products(const float* vector, const float* rows, float* sums) {
 RoundedFeature::RoundedFeature(const float* feature) {
   float largest = std::numeric_limits<float>::epsilon();
 #pragma omp simd reduction(max : largest)
-  for (int i = 0; i < kFeatureLength; ++i) {
-    const float size = std::abs(feature[i]);
-    largest = size > largest ? size : largest;
-  }
+  for (int i = 0; i < kFeatureLength; ++i) largest = larger(std::abs(feature[i]), largest);
   step = largest / kMostSteps;
   const float scale = kMostSteps / largest;
 #pragma omp simd

@@ -1,6 +1,7 @@
 // Descriptors reduced to a few principal components, and their products with many others at once.
 #pragma once
 
+#include "image/fast_math.h"
 #include "image/image.h"
 
 namespace vseg {
@@ -57,10 +58,7 @@ template <class Key>
 int place_of_largest(const float* values, int count, const Key& key) {
   float largest = key(values[0]);
 #pragma omp simd reduction(max : largest)
-  for (int i = 0; i < count; ++i) {
-    const float own = key(values[i]);
-    largest = own > largest ? own : largest;
-  }
+  for (int i = 0; i < count; ++i) largest = larger(key(values[i]), largest);
   int place = count - 1;
 #pragma omp simd reduction(min : place)
   for (int i = 0; i < count; ++i) {

@@ -70,13 +70,10 @@ class Encoded(Protocol):
 class Video(Protocol):
     """What a video file can do beyond other clips."""
 
-    def frames_ahead(self, first: int, prefetch: Prefetch) -> Generator[SourceFrame, None, None]:
-        """`frames`, with only their decoding left to `prefetch`."""
-
-    def frames_with_planes(
-        self, first: int, prefetch: Prefetch
+    def frames_ahead(
+        self, first: int, prefetch: Prefetch, *, planes: bool = False
     ) -> Generator[SourceFrame, None, None]:
-        """`frames_ahead`, with their `planes` where they have any."""
+        """`frames`, with only their decoding left to `prefetch`, and if asked their `planes`."""
 
     def frames_during(self, spans: Iterable[Span]) -> Generator[SourceFrame, None, None]:
         """Yield the frames in the spans, seeking only where that is quicker than decoding on."""

@@ -84,27 +84,23 @@ class Source:
         return map(numbered_stem, indices)
 
     def __iter__(self) -> Generator[SourceFrame, None, None]:
-        count = yield from self._checked(self.clip.frames(self.first))
-        self._check_length(count)
+        return self.frames()
 
-    def decoded_ahead(self, prefetch: Prefetch) -> Generator[SourceFrame, None, None]:
-        """The same frames of a video, decoded by way of `prefetch` and converted by the caller."""
-        assert isinstance(self.clip, Video)
-        self._check_length((yield from self._checked(self.clip.frames_ahead(self.first, prefetch))))
+    def frames(self, prefetch: Prefetch = in_turn) -> Generator[SourceFrame, None, None]:
+        """All of them, which must be enough to show motion."""
+        self._check_length((yield from self.frames_from(self.first, prefetch=prefetch)))
 
     def frames_from(
         self, index: int, *, planes: bool = False, prefetch: Prefetch = in_turn
-    ) -> Generator[SourceFrame, None, None]:
+    ) -> Generator[SourceFrame, None, int]:
         """The frames from `index` to `last`. It seeks, and may run on several threads at once.
 
-        A video is decoded by way of `prefetch`.
+        A video is decoded by way of `prefetch`, and converted by the caller.
         """
         clip, first = self.clip, max(index, self.first)
         if isinstance(clip, Video):
-            frames = (clip.frames_with_planes if planes else clip.frames_ahead)(first, prefetch)
-        else:
-            frames = clip.frames(first)
-        yield from self._checked(frames)
+            return self._checked(clip.frames_ahead(first, prefetch, planes=planes))
+        return self._checked(clip.frames(first))
 
     def frames_during(self, spans: Iterable[Span]) -> Generator[SourceFrame, None, None]:
         """The frames in spans of time that are in order and apart, in one pass over the input."""

@@ -83,18 +83,14 @@ class VideoClip:
     def frames(self, first: int) -> Generator[SourceFrame, None, None]:
         return self.frames_ahead(first, in_turn)
 
-    def frames_ahead(self, first: int, prefetch: Prefetch) -> Generator[SourceFrame, None, None]:
-        display = Display(self.path, self._start.geometry, self._levels)
-        with closing(self._played_from(first)) as played, closing(prefetch(played)) as frames:
-            yield from (_shown(each, display) for each in frames)
-
-    def frames_with_planes(
-        self, first: int, prefetch: Prefetch
+    def frames_ahead(
+        self, first: int, prefetch: Prefetch, *, planes: bool = False
     ) -> Generator[SourceFrame, None, None]:
         display = Display(self.path, self._start.geometry, self._levels)
         with closing(self._played_from(first)) as played, closing(prefetch(played)) as frames:
             for each in frames:
-                yield replace(_shown(each, display), planes=display.planes(each.frame))
+                shown = _shown(each, display)
+                yield replace(shown, planes=display.planes(each.frame)) if planes else shown
 
     def frames_during(self, spans: Iterable[Span]) -> Generator[SourceFrame, None, None]:
         display, last = Display(self.path, self._start.geometry, self._levels), None

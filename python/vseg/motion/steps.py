@@ -99,5 +99,5 @@ def read_ahead(
     """The workers read frames that come `from_file`. A caller's iterable may need its thread."""
     if is_file(frames) and isinstance(frames.clip, Video):
         # A video decodes in order. That sets the pace, so a worker does nothing in between.
-        return frames.decoded_ahead(workers.prefetched)
+        return frames.frames(workers.prefetched)
     return workers.prefetched(iter(frames)) if from_file else iter(frames)

@@ -5,6 +5,7 @@ from contextlib import closing
 from itertools import islice
 from typing import Self
 
+from vseg.arrays import Labels
 from vseg.engine.fields import relabelled
 from vseg.engine.finishing import ObjectState
 from vseg.engine.spots import Spot
@@ -99,7 +100,11 @@ class WholeShot:
         linking = Linking(
             self._recorder.finish(), self._earlier, tracking, self._count, time_lapse=is_lapse
         )
-        self._revise(linking, is_lapse)
+        # No flow leads back through a time-lapse, and a detector has said where its objects are.
+        if is_lapse or all(each.kind is Kind.WHOLE for each in self._tracks.values()):
+            self._relabel(linking)
+        else:
+            self._follow_back(linking)
         lasts = {number: chain[-1] for number, chain in linking.objects.items()}
         self._identities = {
             number: each.identity for number, each in lasts.items() if each.identity
@@ -119,10 +124,8 @@ class WholeShot:
         self._revised.clear()
         self._store.release(self._waiting.stop)
 
-    def _revise(self, linking: Linking, is_lapse: bool) -> None:
+    def _follow_back(self, linking: Linking) -> None:
         config, indices = self._config, self._analysed[::-1]
-        # No flow leads back through a time-lapse, and a detector has said where its objects are.
-        follows = not (is_lapse or all(each.kind is Kind.WHOLE for each in self._tracks.values()))
         starts = {
             number: chain[0].start
             for number, chain in linking.objects.items()
@@ -134,21 +137,31 @@ class WholeShot:
         with closing(replays):
             shown = tracked(replays, "following back", len(indices))
             for index, replay in zip(indices, shown, strict=True):
-                stored = replay.stored
-                new = {
-                    label: number
-                    for label in stored.states
-                    if (number := linking.object_of(self._tracks[label], stored.number))
-                }
-                labels = relabelled(replay.labels, new)
-                states = {new[label]: stored.states[label] for label in new}
-                spots = {new[label]: stored.spots[label] for label in new.keys() & stored.spots}
-                if follows:
-                    with serial_opencv():
-                        labels, found = backward.step(replay, labels, states)
-                    spots = {label: spots[label] for label in spots.keys() & found}
-                    states = found | {label: states[label] for label in spots}
+                labels, states, spots = self._linked(replay.stored, replay.labels, linking)
+                with serial_opencv():
+                    labels, found = backward.step(replay, labels, states)
+                spots = {label: spots[label] for label in spots.keys() & found}
+                states = found | {label: states[label] for label in spots}
                 self._revised[index] = PackedLabels.of(labels), states, spots
+
+    def _relabel(self, linking: Linking) -> None:
+        for index in tracked(self._analysed, "linking", len(self._analysed)):
+            stored = self._stored[index]
+            labels, states, spots = self._linked(stored, stored.labels.unpacked(), linking)
+            self._revised[index] = PackedLabels.of(labels), states, spots
+
+    def _linked(
+        self, stored: StoredFrame, labels: Labels, linking: Linking
+    ) -> tuple[Labels, dict[int, ObjectState], dict[int, Spot]]:
+        """A frame's `labels`, states and spots, by the numbers of objects and not of tracks."""
+        new = {
+            label: number
+            for label in stored.states
+            if (number := linking.object_of(self._tracks[label], stored.number))
+        }
+        states = {new[label]: stored.states[label] for label in new}
+        spots = {new[label]: stored.spots[label] for label in new.keys() & stored.spots}
+        return relabelled(labels, new), states, spots
 
     def _deliver(self) -> Iterator[Frame]:
         """The workers finish each frame while the caller has the one before."""
