@@ -101,14 +101,6 @@ void bind_labelling(py::module_ module) {
   module.def("carry", &carry_array<float>, "field"_a, "flow"_a);
   module.def("carry_labels", &carry_array<std::int32_t>, "labels"_a, "flow"_a);
   module.def(
-      "round_trip_error",
-      [](const Floats& flow, const Floats& reverse) {
-        const FlowView there = flow_view(flow), back = flow_view(reverse);
-        require_same_size(there, back);
-        return to_array(without_gil([&] { return round_trip_error(there, back); }));
-      },
-      "flow"_a, "reverse"_a);
-  module.def(
       "barrier_distance",
       [](const Bytes& lab, const Bytes& seeds) {
         const ColourView colours = view_of<3>(lab, "lab");

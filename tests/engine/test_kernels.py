@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import maximum_flow
 
 from vseg._core.engine import colour_odds
 from vseg._core.image import to_lab
-from vseg._core.labelling import connected_components, round_trip_error, upsample_labels
+from vseg._core.labelling import connected_components, upsample_labels
 from vseg.engine import (
     barrier_distance,
     carry,
@@ -64,12 +64,6 @@ def test_carrying_moves_values_and_drops_labels_that_leave():
     )
     carried = carry_labels(np.int32(field), steady_flow((6, 8), 2, 0))
     np.testing.assert_array_equal(carried, np.pad(field[:, 2:], ((0, 0), (0, 2))))
-
-
-def test_the_round_trip_error_is_what_the_way_back_misses():
-    error = round_trip_error(steady_flow((6, 8), 2, 0), steady_flow((6, 8), -2, 1.5))
-    np.testing.assert_allclose(error[:, :6], 1.5)
-    assert error[:, 6:].min() > 100
 
 
 def test_the_barrier_is_the_colour_range_of_the_easiest_way():

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from vseg._core import engine
-from vseg._core.labelling import round_trip_error
 from vseg._core.motion import fit_background
-from vseg.arrays import Field, Flow, Labels, Mask, Pixels
+from vseg.arrays import Flow, Labels, Mask, Pixels
 from vseg.engine.fields import middle
 from vseg.frames import WorkingImage
 from vseg.motion import Observation, Transition
@@ -40,11 +38,6 @@ class Neighbour:
         """With the background's motion fitted around the `objects` in the current frame, `grey`."""
         covered = np.zeros(grey.shape, bool) if objects is None else objects
         return cls(image, flow, reverse, *fit_background(grey, flow, reverse, covered))
-
-    @cached_property
-    def round_trip(self) -> Field:
-        """How far each pixel ends from its start after going there and back."""
-        return round_trip_error(self.flow, self.reverse)
 
 
 @dataclass(frozen=True, eq=False)
