@@ -95,6 +95,8 @@ def render(
     _check_options(effect, given | {"invert": invert or None})
     run = open_footage_run(run)
     drawing, encoding = share_threads(thread_count(threads))
+    if effect == "trails" and threads is None:  # So little is drawn that the encoder sets the pace.
+        encoding = thread_count(None)
     with serial_opencv(), ExitStack() as resources:
         if isinstance(input, Iterator) and effect in TWO_PASS_EFFECTS and not invert:
             input = resources.enter_context(closing(SpooledFrames(input)))
