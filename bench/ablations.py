@@ -2,7 +2,7 @@
 
 python -m bench.ablations [RULE|STAGE ...] [--on GROUP[/CLIP] ...] [--frames N] [--hard CASES]
 
-A STAGE is pixels, footage, scales, objects or outlines: the cues of `propagate`, which
+A STAGE is pixels, footage, objects or outlines: the cues of `propagate`, which
 follows the first frame's true masks. The clips are those of `bench.accuracy`, cut to N frames
 unless a rule needs them whole. With CASES, the folder of `bench.hard_footage`, a rule that serves
 one of those is scored on it instead.

@@ -9,6 +9,8 @@ NEVER = 10**6
 """A threshold that nothing reaches."""
 SHORT = ("davis", "subjects", "instances", "assorted", "restless")
 """The groups whose clips last a few seconds."""
+WITH_IDS = ("subjects", "instances", "people", "animals")
+"""The groups whose truth tells objects apart."""
 
 
 @dataclass(frozen=True)
@@ -70,28 +72,25 @@ FOOTAGE: dict[str, Rule] = {
     "captions": Rule({"motion.overlays.stroke_contrast": 255}, case="clock_goat"),
     "dissolves": Rule({"motion.shots.dissolve_share": NEVER}, case="dissolve"),
     "time-lapse": Rule({"motion.scene.time_lapse_unlinked": NEVER}, case="time_lapse"),
+    "longer steps": Rule({"motion.slow_motion.plain_step": 0}),
     "specks": Rule({"foreground.spots.deviations": NEVER}, case="small_ball"),
 }
-OBJECTS: dict[str, Rule] = {
-    "contest colour": Rule({"tracker.contest.colour_weight": 0}),
-    "contest velocity": Rule({"tracker.contest.velocity_weight": 0}),
-    "contest shape": Rule({"tracker.contest.edge_slope": 0}),
-    "link colour": Rule({"tracker.link.colour_weight": 0}),
-    "figures": Rule({"figures.least_height": NEVER}),
-    "slipping": Rule({"slips.least_tracks": NEVER}),
-    "abreast": Rule({"tracker.grouping.upright": 0}),
-    "single figure": Rule({"tracker.grouping.single": 0}),
-    "limbs": Rule({"tracker.association.limb_area": 0}),
-    "brief or slight": Rule(
-        {"tracker.life_cycle.brief_reach": 0, "tracker.life_cycle.slight_reach": 0}
-    ),
-    "outlines": Rule({"backward.camera_speed": NEVER, "backward.large": NEVER}),
-    "following back": Rule({"backward.lead": -1}),
+_OBJECTS_OFF: dict[str, dict[str, float]] = {
+    "finer size": {"scale.most_zoom": 1},
+    "contest colour": {"tracker.contest.colour_weight": 0},
+    "contest velocity": {"tracker.contest.velocity_weight": 0},
+    "contest shape": {"tracker.contest.edge_slope": 0},
+    "link colour": {"tracker.link.colour_weight": 0},
+    "figures": {"figures.least_height": NEVER},
+    "slipping": {"slips.least_tracks": NEVER},
+    "abreast": {"tracker.grouping.upright": 0},
+    "single figure": {"tracker.grouping.single": 0},
+    "limbs": {"tracker.association.limb_area": 0},
+    "brief or slight": {"tracker.life_cycle.brief_reach": 0, "tracker.life_cycle.slight_reach": 0},
+    "outlines": {"backward.camera_speed": NEVER, "backward.large": NEVER},
+    "following back": {"backward.lead": -1},
 }
-SCALES: dict[str, Rule] = {
-    "finer size": Rule({"scale.most_zoom": 1}),
-    "longer steps": Rule({"motion.slow_motion.plain_speed": 0}),
-}
+OBJECTS = {name: Rule(off, whole=WITH_IDS) for name, off in _OBJECTS_OFF.items()}
 CUES_OF_OUTLINES: dict[str, Rule] = {
     "key looks": Rule({"outline.appearance.key_weight": 0}),
     "lasting looks": Rule({"outline.appearance.lasting_weight": 0}),
@@ -111,7 +110,6 @@ CUES_OF_OUTLINES: dict[str, Rule] = {
 STAGES = {
     "pixels": PIXELS,
     "footage": FOOTAGE,
-    "scales": SCALES,
     "objects": OBJECTS,
     "outlines": CUES_OF_OUTLINES,
 }

@@ -187,11 +187,12 @@ void bind_cues(py::module_ module) {
   module.attr("CUE_COUNT") = int(kCueCount);
   module.def(
       "measure_cues",
-      [](const Comparison& previous, const Comparison& next, const CueOptions& options) {
+      [](const Comparison& previous, const Comparison& next, int frames,
+         const CueOptions& options) {
         require_same_size(previous.speed.view(), next.speed.view());
-        return to_array(without_gil([&] { return measure_cues(previous, next, options); }));
+        return to_array(without_gil([&] { return measure_cues(previous, next, frames, options); }));
       },
-      "previous"_a, "next"_a, "options"_a);
+      "previous"_a, "next"_a, "frames"_a, "options"_a);
   module.def(
       "add_along_flow",
       [](const std::vector<Floats>& cues, const Floats& neighbour, const Comparison& link,

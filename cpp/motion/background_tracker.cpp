@@ -67,8 +67,9 @@ BackgroundMotion BackgroundTracker::advance(ByteView grey, FlowView forward, Flo
   std::vector<MotionGroup> groups = grouper_.groups();
   std::stable_sort(groups.begin(), groups.end(), [](auto& a, auto& b) { return a.size > b.size; });
   groups.resize(std::min<std::size_t>(groups.size(), kMostProposals));
-  std::vector<SurfaceFit> proposals{to_fit(last_), SurfaceFit::Zero(),
-                                    fit_quadratics(samples.terms, samples.flow, samples.reliability, 1)};
+  std::vector<SurfaceFit> proposals{
+      to_fit(last_), SurfaceFit::Zero(),
+      fit_quadratics(samples.terms, samples.flow, samples.reliability, 1)};
   for (const auto& group : groups)
     proposals.push_back(affine_fit(group.motion.inverse(), samples.frame));
   const SurfaceFit fit = elect(samples, proposals, tolerance, options_.precision_weight);

@@ -26,7 +26,8 @@ float saturate(float ratio) { return 1 - 1 / (1 + ratio * ratio * ratio); }
 
 }  // namespace
 
-Cues measure_cues(const Comparison& previous, const Comparison& next, const CueOptions& options) {
+Cues measure_cues(const Comparison& previous, const Comparison& next, int frames,
+                  const CueOptions& options) {
   const int height = next.speed.height(), width = next.speed.width(), size = height * width;
   Cues cues = Cues::unset(height, width);
   Image<float> explained(height, width), differing(height, width);
@@ -43,7 +44,7 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
     const auto background_errors = pairs(&Comparison::background_error);
     const float *before = &previous.relative[0], *after = &next.relative[0];
     const float assumed_change = &previous == &next ? kAssumedChange : 0;
-    const float precision = o.flow_precision / o.sensitivity;
+    const float precision = o.flow_precision / o.sensitivity, pace = o.sensitivity / frames;
     float *out = &cues[0], *explained_speeds = &explained[0], *differing_speeds = &differing[0];
     VSEG_INDEPENDENT
     for (int i = 0; i < size; ++i) {
@@ -68,8 +69,8 @@ Cues measure_cues(const Comparison& previous, const Comparison& next, const CueO
       // Flow that parallax explains fits the colours well, and yet shows no mover.
       cue[kGain] = std::min(log_gain, unexplained * log_gain);
       cue[kConsistency] = log_speed_over(miss) + o.steadiness_weight * log_speed_over(change);
-      cue[kTravelX] = o.sensitivity * unexplained * dx;
-      cue[kTravelY] = o.sensitivity * unexplained * dy;
+      cue[kTravelX] = pace * unexplained * dx;
+      cue[kTravelY] = pace * unexplained * dy;
       cue[kWeight] = 1;
     }
 

@@ -22,8 +22,9 @@ enum Cue {
 using Cues = Image<float, kCueCount>;
 using CueView = ImageView<const float, kCueCount>;
 
-// Give one comparison twice where there is no other.
-Cues measure_cues(const Comparison& previous, const Comparison& next, const CueOptions& options);
+// Give one comparison twice where there is no other. Their travel is spread over `frames`.
+Cues measure_cues(const Comparison& previous, const Comparison& next, int frames,
+                  const CueOptions& options);
 
 // Adds to each of `cues` the sums of the neighbour that `link` leads to, faded where the flow is in
 // doubt.

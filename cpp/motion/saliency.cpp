@@ -40,7 +40,7 @@ float rim_quantile(FloatView image, FloatView rim, float share) {
 }
 
 Image<float> edge_barrier(ColourView lab, FloatView moving, float dynamic) {
-  const auto is_mover = [=](float near) { return near >= 0.5f + dynamic; };
+  const auto is_mover = [=](float moves) { return moves >= 0.5f + dynamic; };
   Field barrier = barrier_distance(lab, edge_seeds(per_pixel(is_mover, moving)));
   if (dynamic > 0) {
     const Image<float> opened = box_max(negated(box_max(negated(barrier), 1)), 1);

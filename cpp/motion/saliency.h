@@ -11,7 +11,7 @@ Image<float> rim_band(int height, int width);
 // The value below which `share` of the pixels on `rim` lie.
 float rim_quantile(FloatView image, FloatView rim, float share);
 
-// The minimum barrier distance from those pixels of the frame's edge that are clear of `moving`.
+// The minimum barrier distance from those pixels of the frame's edge that are not `moving`.
 // With `dynamic` at 1, moving ones count too, and the ridge between two such areas is levelled.
 Image<float> edge_barrier(ColourView lab, FloatView moving, float dynamic);
 

@@ -22,7 +22,7 @@ def test_objects_are_found_and_kept_apart_without_help():
         people/TUD-Campus fixed/IBMtest2 restless/birds restless/bottle restless/cyclists
         restless/rain assorted/ice faint/thermal-7-1 restless/boats
     """
-    assert mean_score(names) > 77.1 - TOLERANCE
+    assert mean_score(names) > 77.4 - TOLERANCE
 
 
 def test_objects_are_followed_from_a_mask():

@@ -179,6 +179,13 @@ def test_the_movers_are_found(make, least, options):
     assert quality(*make(), **options) > least
 
 
+@pytest.mark.parametrize("speed", [0.05, 0.12, 0.2, 0.45])
+def test_a_dull_mover_is_found_however_slow(speed):
+    mover = Mover(glide((50, 60), (speed, 0)), size=(40, 40))
+    images, truths = rendered([mover], length=40, noise=1.5)
+    assert quality(0.3 * images + 90, truths) > 0.9
+
+
 def test_a_dissolve_ends_the_ids():
     first, second = rendered(length=30)[0], rendered(length=30, seed=5)[0]
     share = np.linspace(-1, 2, 30).clip(0, 1)[:, None, None, None]

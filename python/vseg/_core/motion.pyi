@@ -82,7 +82,7 @@ def compare(
     earlier: Pixels, later: Pixels, forward: Flow, backward: Flow, background: BackgroundMotion
 ) -> tuple[Comparison, Comparison]: ...
 def measure_cues(
-    previous: Comparison, next: Comparison, options: CueOptions
+    previous: Comparison, next: Comparison, frames: int, options: CueOptions
 ) -> NDArray[np.float32]: ...
 def add_along_flow(
     cues: list[NDArray[np.float32]],

@@ -13,16 +13,20 @@ class SceneOptions:
     """The kind of scene is judged over this many, so that a passing close-up has no say."""
     whip_speed: float = 8.0
     """Working pixels a frame. Under a faster pan the flow fails on solid ground too."""
+    least_change: float = 1.0
+    """Lab units, on average. Flow strays on a blank sky too, but only water changes."""
     time_lapse_unlinked: float = 0.3
     """Of `Comparison.unlinked`. Fast traffic gives 0.1, and a breakdancer 0.2."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SlowMotionOptions:
-    plain_speed: float = 0.3
-    """Working pixels a frame. If anything or the camera moves this fast, consecutive frames do."""
-    span: int = 10
-    """Frames. If not, those this far apart are compared."""
+    plain_step: float = 1.2
+    """Working pixels. Frames are compared once the fastest thing has gone so far between them..."""
+    longest_span: int = 10
+    """...or once they are this many apart."""
+    camera_speed: float = 0.2
+    """A faster camera gains nothing by that: the errors of its fit grow with the step."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, pairwise
-from statistics import fmean
 from typing import TypeAlias
 
 import numpy as np
@@ -22,6 +21,7 @@ from vseg._core.motion import (
 from vseg.arrays import Field, Mask, Pixels
 from vseg.motion.config import MotionConfig
 from vseg.motion.overlays import Area, Bars
+from vseg.motion.scene_kind import SceneKind
 from vseg.motion.slow_motion import SlowMotionMeter
 from vseg.motion.steps import Step
 from vseg.motion.transitions import Transition, TransitionMeter
@@ -95,17 +95,14 @@ class EvidenceWindow:
         self._shape = ignored.shape[0] // 2, ignored.shape[1] // 2
         self._newest: tuple[Step, Transition | None] | None = None
         self._entries: deque[_Entry] = deque()
-        self._dynamic: deque[float] = deque(maxlen=config.scene.frames)
-        self._unlinked: deque[float] = deque(maxlen=config.scene.frames)
+        self._scene = SceneKind(config.scene)
         self._fresh = 0  # Entries whose sums ahead will do.
         self._behind: Cues | None = None
 
     def push(self, step: Step) -> list[Observation]:
         transition = self._meter.measure(step)
-        if transition is not None and transition.back.unlinked is not None:
-            last = self._newest[1] if self._newest else None
-            may_be_lapse = transition.background.speed < 1 and not _blinks(last, transition)
-            self._unlinked.append(transition.back.unlinked if may_be_lapse else 0.0)
+        if transition is not None:
+            self._scene.note_transition(transition, self._newest[1] if self._newest else None)
         self._complete_newest(transition)
         self._newest = step, transition
         self._heed_slow_motion(step, transition)
@@ -126,30 +123,31 @@ class EvidenceWindow:
         )
         comparisons = [before.back] if before and not before.repeats else []
         comparisons += [after.onward] if after and not after.repeats else []
-        if self._slow_cues is not None:
-            cues = self._slow_cues
-        elif comparisons:
+        if comparisons:
             cues = self._cues(comparisons[0], comparisons[-1])
         else:
             cues = np.zeros((*self._shape, CUE_COUNT), np.float32)
+        if self._slow_cues is not None:
+            cues = _clearer(self._slow_cues, cues)
         self._entries.append(_Entry(step, before, after, cues, cues))
 
     def _heed_slow_motion(self, step: Step, into: Transition | None) -> None:
         """A span's cues serve its own frames, if they still wait, and those of the next."""
-        if (spans := self._slow_meter.measure(step, into)) is not None:
-            self._slow_cues, self._fresh = self._cues(*spans), 0
-            for entry in islice(reversed(self._entries), self._config.slow_motion.span):
-                entry.cues = entry.ahead = self._slow_cues
-        elif not self._slow_meter.frames:
+        if (span := self._slow_meter.measure(step, into)) is not None:
+            self._slow_cues = self._cues(span.previous, span.latest, span.travel_frames)
+            self._fresh = 0
+            for entry in islice(reversed(self._entries), span.frames):
+                entry.cues = entry.ahead = _clearer(self._slow_cues, entry.cues)
+        elif not self._slow_meter.is_slow:
             self._slow_cues = None
 
-    def _cues(self, previous: Comparison, following: Comparison) -> Cues:
-        cues = measure_cues(previous, following, self._cue_options)
+    def _cues(self, previous: Comparison, following: Comparison, frames: int = 1) -> Cues:
+        cues = measure_cues(previous, following, frames, self._cue_options)
         cues[self._meter.ignored[1::2, 1::2]] = 0
         return cues
 
     def _pop(self) -> Observation:
-        config, scene = self._config, self._config.scene
+        config, scene = self._config, self._scene
         if self._fresh == 0:
             for later, entry in pairwise(reversed(self._entries)):
                 if entry.after is not None:
@@ -171,24 +169,17 @@ class EvidenceWindow:
         bars = Bars.of(entry.step.image.grey, config.overlays)
         weigh = partial(_odds_within, bars.clear, sums, entry.step.image.lab, config.odds)
         if entry.before is None:
-            self._dynamic.clear()
-            self._dynamic.append(weigh(0.0).dynamic)
-        dynamic = float(np.clip(3 * fmean(self._dynamic) - 1, 0, 1))
-        motion = weigh(dynamic)
-        is_whip = entry.before is not None and entry.before.background.speed > scene.whip_speed
-        self._dynamic.append(0.0 if is_whip else motion.dynamic)
-        motion = replace(motion, dynamic=dynamic)
-        time_lapse = len(self._unlinked) > 2 and fmean(self._unlinked) > scene.time_lapse_unlinked
+            scene.start_shot(weigh(0.0).dynamic)
+        seen = weigh(dynamic := scene.dynamic)
+        scene.note_frame(seen.dynamic, entry.before)
+        motion, time_lapse = replace(seen, dynamic=dynamic), scene.is_time_lapse
         excluded = self._ignored | bars.outside(bars.picture)
         return Observation(entry.step, entry.before, entry.after, motion, excluded, time_lapse)
 
 
-def _blinks(last: Transition | None, now: Transition) -> bool:
-    """Flow cannot link a lamp's states either, but the same pixels change each time."""
-    if last is None:
-        return False
-    first, second = last.back.changed, now.back.changed
-    return bool(4 * np.count_nonzero(first ^ second) < np.count_nonzero(first & second))
+def _clearer(one: Cues, other: Cues) -> Cues:
+    """For each pixel, those that show it moving more clearly, which is the first cue."""
+    return np.where(one[..., :1] >= other[..., :1], one, other)
 
 
 def _odds_within(

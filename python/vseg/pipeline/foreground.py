@@ -102,12 +102,10 @@ class ForegroundModel:
 
     def _spots(self, observation: Observation, mask: Mask) -> list[Spot]:
         """Frames that are hardly reduced hide nothing, and glints on water travel too."""
-        step, into, plate = observation.step, observation.before, self._foreground.plate
+        step, plate = observation.step, self._foreground.plate
         is_reduced = step.frame.image.size > 2 * step.image.rgb.size
-        if into is None or observation.parallax_is_certain or plate.blank or not is_reduced:
-            return []
-        # A blank background counts as dynamic, but does not change.
-        if observation.motion.dynamic > 0.5 and cv2.mean(into.back.background_error)[0] > 1:
+        is_restless = observation.parallax_is_certain or observation.motion.dynamic > 0.5
+        if is_restless or plate.blank or not is_reduced:
             return []
         found = find_spots(plate, step.image.lab, mask, observation.excluded, self._config.spots)
         return [Spot(*each) for each in found]
