@@ -23,7 +23,7 @@ class Footage:
         self._capacity = max(8, CACHE_BYTES // frame_bytes)
         self._stride = min(STRIDE, self._capacity // 2)
         self._cache: OrderedDict[int, SourceFrame] = OrderedDict()
-        self._cursors: list[tuple[int, Generator[SourceFrame, None, None]]] = []
+        self._cursors: list[tuple[int, Generator[SourceFrame, None, object]]] = []
         """With the index that each gives next; the one used last is at the end."""
         self._lock = threading.Lock()
 
@@ -50,7 +50,7 @@ class Footage:
                 return
         raise VsegError(f"{self.source.name} has no frame {index}; has it changed?")
 
-    def _cursor_before(self, index: int) -> Generator[SourceFrame, None, None]:
+    def _cursor_before(self, index: int) -> Generator[SourceFrame, None, object]:
         for place, (position, _) in enumerate(self._cursors):
             if 0 <= index - position < self._stride:
                 return self._cursors.pop(place)[1]
